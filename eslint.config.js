@@ -1,0 +1,40 @@
+import js from '@eslint/js'
+import { defineConfig } from 'eslint/config'
+import ts from 'typescript-eslint'
+
+/** A folder of src/ imports only from the rows below its own. */
+const LAYERS = [
+  ['cli'],
+  ['bench'],
+  ['restore', 'doctor', 'verify'],
+  ['transfer'],
+  ['archive', 'backup'],
+  ['source', 'changes'],
+  ['dsh'],
+  ['frames'],
+  ['system'],
+]
+
+const oneWayImports = LAYERS.flatMap((row, level) =>
+  row.map((folder) => {
+    const forbidden = LAYERS.slice(0, level + 1)
+      .flat()
+      .filter((other) => other !== folder)
+    const patterns = forbidden.map((other) => ({ regex: `^(\\.\\./)+${other}/`, message: 'Imports point one way.' }))
+    return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } }
+  }),
+)
+
+export default defineConfig(
+  { ignores: ['dist'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  { rules: { 'no-undef': 'off' } },
+  {
+    files: ['src/**'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  oneWayImports,
+)

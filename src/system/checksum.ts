@@ -1,0 +1,45 @@
+import xxhash, { type XXHash } from 'xxhash-wasm'
+import * as z from 'zod/mini'
+import type { Chunks } from './chunks.js'
+
+const hashes = await xxhash()
+
+export const checksumSchema = z.string().check(z.regex(/^[0-9a-f]{16}$/))
+
+/** Input is copied into WebAssembly memory, which never shrinks; slices this size also stay in the cache. */
+const SLICE_BYTES = 128 * 1024
+
+/** XXH64 with seed 0. */
+export class Checksum {
+  readonly #state: XXHash<bigint> = hashes.create64()
+
+  update(bytes: Uint8Array): this {
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#state.update(bytes.subarray(at, at + SLICE_BYTES))
+    return this
+  }
+
+  /** The part that a zstd frame carries. */
+  get low32(): number {
+    return Number(BigInt.asUintN(32, this.#state.digest()))
+  }
+
+  get hex(): string {
+    return this.#state.digest().toString(16).padStart(16, '0')
+  }
+}
+
+export async function checksumOf(chunks: Chunks): Promise<string> {
+  const checksum = new Checksum()
+  for await (const chunk of chunks) checksum.update(chunk)
+  return checksum.hex
+}
+
+/** Passes bytes through, and throws `mismatch()` at their end unless they have this checksum. */
+export async function* checked(chunks: Chunks, expected: string, mismatch: () => Error): AsyncGenerator<Buffer> {
+  const checksum = new Checksum()
+  for await (const chunk of chunks) {
+    checksum.update(chunk)
+    yield chunk
+  }
+  if (checksum.hex !== expected) throw mismatch()
+}

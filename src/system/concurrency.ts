@@ -1,0 +1,55 @@
+/** Maps with up to `limit` calls under way. On a failure it starts no more, and rejects once the rest have ended. */
+export async function mapConcurrently<Item, Result>(
+  items: readonly Item[],
+  limit: number,
+  work: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  const results = new Array<Result>(items.length)
+  const errors: unknown[] = []
+  let next = 0
+  const worker = async (): Promise<void> => {
+    while (next < items.length && errors.length === 0) {
+      const index = next++
+      try {
+        results[index] = await work(items[index]!)
+      } catch (error) {
+        errors.push(error)
+      }
+    }
+  }
+  await Promise.all(Array.from({ length: Math.min(limit, items.length) }, worker))
+  if (errors.length > 0) throw errors[0]
+  return results
+}
+
+/** Marks a promise that is awaited later, so that its failure is not an unhandled rejection in the meantime. */
+export function awaitedLater<Result>(promise: Promise<Result>): Promise<Result> {
+  promise.catch(() => {})
+  return promise
+}
+
+/** Admits work, first come first served, while the costs under way stay within a total. */
+export class Budget {
+  #free: number
+  readonly #waiting: { cost: number; admit: () => void }[] = []
+
+  constructor(total: number) {
+    this.#free = total
+  }
+
+  async spend<Result>(cost: number, work: () => Promise<Result>): Promise<Result> {
+    if (this.#waiting.length > 0 || cost > this.#free)
+      await new Promise<void>((admit) => this.#waiting.push({ cost, admit }))
+    else this.#free -= cost
+    try {
+      return await work()
+    } finally {
+      this.#free += cost
+      while (this.#waiting[0] && this.#waiting[0].cost <= this.#free) {
+        const next = this.#waiting.shift()!
+        this.#free -= next.cost
+        next.admit()
+      }
+    }
+  }
+}

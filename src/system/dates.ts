@@ -1,0 +1,37 @@
+import { PackError } from './errors.js'
+
+export const HOUR_MS = 60 * 60 * 1000
+export const DAY_MS = 24 * HOUR_MS
+const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS }
+const DATE = /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[t ](\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)?(z|[+-]\d\d:\d\d)?)?$/
+
+/** The first and last millisecond that a typed time covers: `2027-01-02` is that whole local day. Year first only. */
+export function parseTime(typed: string, now = Date.now()): { start: number; end: number } | undefined {
+  const text = typed.normalize('NFKC').trim().toLowerCase()
+  const [, amount, unit] = /^(\d+) ?([hdw])$/.exec(text) ?? []
+  if (unit) return { start: now - Number(amount) * UNIT_MS[unit]!, end: now - Number(amount) * UNIT_MS[unit]! }
+
+  const [, year, month, day, hour, minute, second, zone = ''] = DATE.exec(text) ?? []
+  if (!day || new Date(Number(year), Number(month) - 1, Number(day)).getDate() !== Number(day)) return undefined
+  const at = (...clock: string[]): number =>
+    Date.parse(`${year}-${[month!, day].map(pad).join('-')}T${clock.map(pad).join(':')}${zone.toUpperCase()}`)
+  const start = at(hour ?? '0', minute ?? '0', second ?? '0')
+  return Number.isNaN(start) ? undefined : { start, end: at(hour ?? '23', minute ?? '59', second ?? '59') + 999 }
+}
+
+export function badTime(option: string, typed: string): PackError {
+  const hint =
+    'Give an age such as 12h, 7d or 2w, or a date with the year first, such as 2027-01-31 or "2027-01-31 18:00".'
+  return new PackError('usage', `${option} ${typed} is not a time.`, hint)
+}
+
+function pad(part: string | number): string {
+  return String(part).padStart(2, '0')
+}
+
+/** `2027-01-02 03:00`, in local time. */
+export function formatTime(time: number | string): string {
+  const date = new Date(time)
+  const day = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map(pad).join('-')
+  return `${day} ${pad(date.getHours())}:${pad(date.getMinutes())}`
+}

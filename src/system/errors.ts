@@ -1,0 +1,74 @@
+/** Every error code, with the exit status that it gives. */
+const EXIT_STATUS = {
+  usage: 2,
+  'no-match': 1,
+  ambiguous: 1,
+  'no-root': 1,
+  'sqlite-root': 1,
+  'bad-storage': 1,
+  'mixed-encoding': 1,
+  'log-changed': 1,
+  'output-exists': 1,
+  'not-a-source': 1,
+  'unknown-format': 1,
+  'bad-archive': 1,
+  'bad-repository': 1,
+  'bad-key': 1,
+  'too-large': 1,
+  unmapped: 1,
+  'unsafe-plan': 1,
+  'root-changed': 1,
+  'bad-journal': 1,
+  'nothing-to-undo': 1,
+  'work-since': 1,
+  'no-rclone': 1,
+  remote: 1,
+  scheduler: 1,
+  'disk-full': 1,
+  'file-system': 1,
+  internal: 1,
+  'dsh-running': 4,
+  locked: 4,
+  interrupted: 130,
+} as const
+
+export type ErrorCode = keyof typeof EXIT_STATUS
+
+/** A job that failed. `message` names the file and the cause; `hint` is the next step, one line each. */
+export class PackError extends Error {
+  override readonly name = 'PackError'
+  readonly code: ErrorCode
+  readonly hint: string[]
+
+  constructor(code: ErrorCode, message: string, hint: string | string[] = [], options?: ErrorOptions) {
+    super(message, options)
+    this.code = code
+    this.hint = [hint].flat()
+  }
+
+  get exitStatus(): number {
+    return EXIT_STATUS[this.code]
+  }
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return codes.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '')
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+export function toPackError(cause: unknown): PackError {
+  if (cause instanceof PackError) return cause
+  const fail = (code: ErrorCode, hint: string): PackError => {
+    const { path } = cause as NodeJS.ErrnoException
+    const message = messageOf(cause)
+    return new PackError(code, path && !message.includes(path) ? `${path}: ${message}` : message, hint, { cause })
+  }
+  if (hasCode(cause, 'ENOSPC', 'EDQUOT')) return fail('disk-full', 'Free some space on that disk and run it again.')
+  if (hasCode(cause, 'EACCES', 'EPERM', 'EBUSY', 'EROFS'))
+    return fail('file-system', 'Check its permissions, close any program that holds it, and run it again.')
+  if (cause instanceof Error && 'syscall' in cause) return fail('file-system', 'Check the path and run it again.')
+  return fail('internal', 'This is a fault in dsh-pack. Please report it.')
+}

@@ -1,0 +1,93 @@
+import { setImmediate } from 'node:timers/promises'
+import type { Chunks } from './chunks.js'
+import { PackError, toPackError } from './errors.js'
+
+export interface Progress {
+  phase: string
+  /** Bytes of this phase. */
+  done: number
+  /** 0 if it is not known. */
+  total: number
+}
+
+export interface JobOptions {
+  signal?: AbortSignal
+  onProgress?: (progress: Progress) => void
+}
+
+/** Something wrong that did not stop the job. */
+export interface Problem {
+  code: string
+  message: string
+  session?: string
+  path?: string
+  offset?: number
+}
+
+/** The part that every result has. Any problem gives exit status 3; a note does not. */
+export interface Report {
+  problems: Problem[]
+  notes: string[]
+}
+
+const BREATH_MS = 40
+
+/** One run of a command: its progress, its cancellation, and what it has to report. */
+export class Job implements Report {
+  readonly problems: Problem[] = []
+  readonly notes: string[] = []
+  readonly signal: AbortSignal | undefined
+  readonly #onProgress: JobOptions['onProgress']
+  #progress: Progress = { phase: '', done: 0, total: 0 }
+  #nextBreath = Date.now() + BREATH_MS
+
+  constructor({ signal, onProgress }: JobOptions = {}) {
+    this.signal = signal
+    this.#onProgress = onProgress
+  }
+
+  begin(phase: string, total: number): void {
+    this.#progress = { phase, done: 0, total }
+    this.#onProgress?.({ ...this.#progress })
+  }
+
+  /** File calls are synchronous, which is several times faster on small files; this lets signals and timers in. */
+  async advance(bytes = 0): Promise<void> {
+    this.#progress.done = Math.min(this.#progress.total || Infinity, this.#progress.done + bytes)
+    if (Date.now() >= this.#nextBreath) {
+      this.#nextBreath = Date.now() + BREATH_MS
+      if (this.#progress.phase) this.#onProgress?.({ ...this.#progress })
+      await setImmediate()
+    }
+    if (this.signal?.aborted) throw interrupted()
+  }
+
+  async *track(chunks: Chunks): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      await this.advance(chunk.length)
+      yield chunk
+    }
+  }
+}
+
+export function interrupted(): PackError {
+  return new PackError('interrupted', 'Interrupted.')
+}
+
+/** Runs a library call, which rejects with a PackError and nothing else. */
+export async function runJob<Result extends object>(
+  options: JobOptions,
+  work: (job: Job) => Result | Promise<Result>,
+): Promise<Result & Report> {
+  const job = new Job(options)
+  try {
+    await job.advance()
+    return { ...(await work(job)), problems: job.problems, notes: job.notes }
+  } catch (error) {
+    throw job.signal?.aborted ? interrupted() : toPackError(error)
+  }
+}
+
+export function exitStatusOf({ problems }: Report): number {
+  return problems.length > 0 ? 3 : 0
+}

@@ -1,0 +1,28 @@
+import type * as z from 'zod/mini'
+import { messageOf } from './errors.js'
+
+export type Parsed<Value> = { value: Value; fault?: undefined } | { value?: undefined; fault: string }
+
+const utf8 = new TextDecoder('utf-8', { fatal: true })
+
+/** Checks a value and returns it untouched, so that unknown keys and their order are kept. */
+export function validate<Schema extends z.ZodMiniType>(schema: Schema, value: unknown): Parsed<z.infer<Schema>> {
+  const issue = schema.safeParse(value).error?.issues[0]
+  if (!issue) return { value: value as z.infer<Schema> }
+  const where = issue.path.join('.') || 'its top level'
+  return { fault: `${where} is not ${issue.code === 'invalid_type' ? `of type ${issue.expected}` : 'valid'}` }
+}
+
+export function parseJson<Schema extends z.ZodMiniType>(schema: Schema, bytes: Uint8Array): Parsed<z.infer<Schema>> {
+  let value: unknown
+  try {
+    value = JSON.parse(utf8.decode(bytes))
+  } catch (error) {
+    return { fault: `it is not JSON in UTF-8 (${messageOf(error)})` }
+  }
+  return validate(schema, value)
+}
+
+export function jsonBytes(value: unknown, indent = 0): Buffer {
+  return Buffer.from(`${JSON.stringify(value, null, indent)}\n`)
+}

@@ -1,0 +1,87 @@
+import fs from 'node:fs'
+import { hostname, uptime } from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { hasCode, PackError } from './errors.js'
+import { unlessMissing } from './read.js'
+
+/** A folder of empty files, on a disk or a remote. It need not offer an exclusive create. */
+export interface LockFolder {
+  location: string
+  list(): Promise<string[]> | string[]
+  add(name: string): Promise<void> | void
+  remove(name: string): Promise<void> | void
+}
+
+const LOCK_NAME = /^(?<host>[\w-]+)\.(?<pid>\d+)\.(?<birth>\w+)\.(?<since>\d+)\.\w+\.lock$/
+const ATTEMPTS = 3
+/** We cannot see another machine's processes, so its lock counts for this long. */
+const FOREIGN_LOCK_MS = 24 * 60 * 60 * 1000
+
+const heldHere = new Set<string>()
+
+export function hostLabel(): string {
+  const label = hostname().split('.')[0]!.toLowerCase()
+  return (
+    encodeURIComponent(label)
+      .replace(/[^\w-]/g, '')
+      .slice(0, 40) || 'host'
+  )
+}
+
+/** Tells a process from a later one with its pid, where the system says when it started. A zombie has none. */
+function birthOf(pid: number): string | undefined {
+  if (process.platform !== 'linux') return '0'
+  const stat = unlessMissing(() => fs.readFileSync(`/proc/${pid}/stat`, 'latin1'))
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ')
+  return fields?.[0] === 'Z' ? undefined : fields?.[19]
+}
+
+export function isHeld(name: string): boolean {
+  const { host, pid, birth, since } = LOCK_NAME.exec(name)?.groups ?? {}
+  const age = Date.now() - Number(since)
+  if (host !== hostLabel()) return age < FOREIGN_LOCK_MS
+  if (Number(pid) === process.pid) return heldHere.has(name)
+  try {
+    process.kill(Number(pid), 0)
+  } catch (error) {
+    if (hasCode(error, 'ESRCH')) return false
+  }
+  return process.platform === 'linux' ? birthOf(Number(pid)) === birth : age < uptime() * 1000
+}
+
+/** Each contender adds its own file and then looks for others, so two can both lose but never both win. */
+export async function withLock<Result>(folder: LockFolder, work: () => Promise<Result>): Promise<Result> {
+  const nonce = Math.random().toString(36).slice(2, 8)
+  const name = `${hostLabel()}.${process.pid}.${birthOf(process.pid)}.${Date.now()}.${nonce}.lock`
+  heldHere.add(name)
+  try {
+    for (let attempt = 1; ; attempt++) {
+      await folder.add(name)
+      const others = (await folder.list()).filter((other) => other !== name && LOCK_NAME.test(other))
+      const holder = others.find(isHeld)
+      if (!holder) {
+        for (const stale of others) await folder.remove(stale)
+        return await work()
+      }
+      await folder.remove(name)
+      await sleep(Math.random() * 50)
+      if (attempt === ATTEMPTS || (await folder.list()).includes(holder)) throw lockedBy(holder, folder)
+    }
+  } finally {
+    heldHere.delete(name)
+    try {
+      await folder.remove(name)
+    } catch {
+      // A lock that cannot be removed is stale from now on, and the next run removes it.
+    }
+  }
+}
+
+function lockedBy(holder: string, folder: LockFolder): PackError {
+  const [host, pid] = holder.split('.')
+  return new PackError(
+    'locked',
+    `Another dsh-pack (process ${pid} on ${host}) holds the lock in ${folder.location}.`,
+    `Wait for it to finish. If that process is not dsh-pack, delete ${holder} there.`,
+  )
+}

@@ -1,0 +1,23 @@
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`
+}
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3))
+  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`
+}
+
+/** One argument of a command that we print for the user to paste: into PowerShell on Windows, else a POSIX shell. */
+export function shellWord(text: string, platform = process.platform): string {
+  if (/^[\p{L}\p{N}_./:=-]+$/u.test(text)) return text
+  if (platform !== 'win32') return `'${text.replaceAll("'", "'\\''")}'`
+  // cmd.exe takes double quotes too, so they are used wherever neither shell expands anything inside them.
+  return /[$`"%!“”„]|\\$/.test(text) ? `'${text.replace(/['‘’‚‛]/g, '$&$&')}'` : `"${text}"`
+}
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.ceil(milliseconds / 1000))
+  if (seconds < 90) return `${seconds} s`
+  if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`
+  return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h` : count(Math.round(seconds / 86400), 'day')
+}

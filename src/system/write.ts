@@ -1,0 +1,154 @@
+import fs from 'node:fs'
+import { dirname } from 'node:path'
+import { promisify } from 'node:util'
+import type { Chunks } from './chunks.js'
+import { awaitedLater } from './concurrency.js'
+import { hasCode } from './errors.js'
+import { flushFolder } from './flush.js'
+import { statOf, unlessMissing } from './read.js'
+import { rename } from './rename.js'
+
+export const PRIVATE_FILE = 0o600
+export const PRIVATE_FOLDER = 0o700
+
+const GATHER_BYTES = 256 * 1024
+const WRITE_BACK_BYTES = 16 * 1024 * 1024
+
+/** A new file, written in order. It fails if the file exists. */
+export class OutputFile {
+  size = 0
+  readonly path: string
+  #fd: number | undefined
+  #gathered: Buffer[] = []
+  #written = 0
+  #writtenBack = 0
+  #writingBack: Promise<void> | undefined
+
+  constructor(path: string, mode = PRIVATE_FILE) {
+    this.path = path
+    this.#fd = fs.openSync(path, 'wx', mode)
+  }
+
+  write(chunk: Buffer): void {
+    this.#gathered.push(chunk)
+    this.size += chunk.length
+    if (this.size - this.#written >= GATHER_BYTES) this.#writeGathered()
+    // The disk works while we do, which leaves little for the last flush.
+    if (this.#writingBack || this.#written - this.#writtenBack < WRITE_BACK_BYTES) return
+    this.#writtenBack = this.#written
+    this.#writingBack = awaitedLater(this.#flush().then(() => (this.#writingBack = undefined)))
+  }
+
+  /** Closes the file, flushed unless the caller will flush it in another way. */
+  async finish({ flush = true } = {}): Promise<fs.Stats> {
+    this.#writeGathered()
+    if (this.#writingBack) await this.#writingBack
+    if (flush) await this.#flush()
+    const stats = fs.fstatSync(this.#fd!)
+    this.#close()
+    return stats
+  }
+
+  async discard(): Promise<void> {
+    await this.#writingBack?.catch(() => {})
+    this.#close()
+    removeFile(this.path)
+  }
+
+  #writeGathered(): void {
+    try {
+      while (this.#written < this.size) {
+        const count = fs.writevSync(this.#fd!, this.#gathered)
+        this.#written += count
+        this.#gathered = this.#written < this.size ? [Buffer.concat(this.#gathered).subarray(count)] : []
+      }
+    } catch (error) {
+      throw Object.assign(error as Error, { path: this.path })
+    }
+  }
+
+  async #flush(): Promise<void> {
+    try {
+      await promisify(fs.fsync)(this.#fd!)
+    } catch (error) {
+      throw Object.assign(error as Error, { path: this.path })
+    }
+  }
+
+  #close(): void {
+    const fd = this.#fd
+    this.#fd = undefined
+    if (fd !== undefined) fs.closeSync(fd)
+  }
+}
+
+/** Writes a new file, and leaves none if it fails. */
+export async function writeFile(
+  path: string,
+  chunks: Chunks,
+  options: { mode?: number; flush?: boolean } = {},
+): Promise<fs.Stats> {
+  const file = new OutputFile(path, options.mode)
+  try {
+    for await (const chunk of chunks) file.write(chunk)
+    return await file.finish(options)
+  } catch (error) {
+    await file.discard()
+    throw error
+  }
+}
+
+/** Puts a whole, flushed file at `path` or nothing. A file left at `temporary` by a crash is replaced. */
+export async function writeAtomically(path: string, chunks: Chunks, temporary = `${path}.tmp`): Promise<fs.Stats> {
+  removeFile(temporary)
+  const stats = await writeFile(temporary, chunks)
+  try {
+    await rename(temporary, path)
+  } catch (error) {
+    removeFile(temporary)
+    throw error
+  }
+  await flushFolder(dirname(path))
+  return stats
+}
+
+export function removeFile(path: string): void {
+  unlessMissing(() => fs.unlinkSync(path))
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder)
+  } catch (error) {
+    if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR')) throw error
+  }
+}
+
+/** The folders that must be made for all of these to exist, parents first. */
+export function missingFolders(folders: Iterable<string>): string[] {
+  const seen = new Set<string>()
+  const missing = new Set<string>()
+  const visit = (folder: string): void => {
+    if (seen.has(folder)) return
+    seen.add(folder)
+    const parent = dirname(folder)
+    if (parent !== folder) visit(parent)
+    if (missing.has(parent) || !statOf(folder)) missing.add(folder)
+  }
+  for (const folder of folders) visit(folder)
+  return [...missing]
+}
+
+/** Makes a private folder and its parents so that they outlast a power cut, and returns those that were new. */
+export async function makeFolder(folder: string): Promise<string[]> {
+  const made = missingFolders([folder])
+  if (made.length > 0) fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER })
+  for (const each of made) await flushFolder(dirname(each))
+  return made
+}
+
+/** Replaces a small file atomically, making its folder if need be. */
+export async function saveFile(path: string, bytes: Buffer): Promise<void> {
+  await makeFolder(dirname(path))
+  await writeAtomically(path, [bytes])
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config'
+
+const shared = { globalSetup: 'test/support/build.ts', testTimeout: 300_000, hookTimeout: 600_000 }
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/real-dsh/**'] } },
+      { test: { ...shared, name: 'dsh', include: ['test/real-dsh/*.test.ts'] } },
+    ],
+  },
+})
