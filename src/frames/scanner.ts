@@ -1,0 +1,160 @@
+import type { Checksum } from '../system/checksum.js'
+
+export const FRAME_MAGIC = 0xfd2fb528
+export const MAX_BLOCK_BYTES = 128 * 1024
+export const CHECKSUM_FLAG = 0b100
+
+export interface Fault {
+  /** Where the frame at fault starts. */
+  offset: number
+  cause: string
+}
+
+export interface Scan {
+  state: 'whole' | 'torn' | 'corrupt'
+  size: number
+  /** Complete frames. */
+  frames: number
+  /** Where the last complete frame ends. */
+  wholeBytes: number
+  fault?: Fault
+}
+
+export interface ScanListener {
+  /** A block ends at this offset. */
+  onBlock?(end: number): void
+  /** A frame, with its checksum if it has one, ends at this offset. */
+  onFrame?(end: number): void
+}
+
+const enum Field {
+  /** The magic number and the frame header descriptor. */
+  Start,
+  /** The rest of the frame header. */
+  Sizes,
+  BlockHeader,
+  Block,
+  Checksum,
+}
+
+/** Walks zstd frame and block headers (RFC 8878) without decoding. Input may be cut into chunks anywhere. */
+export class FrameScanner {
+  /** How much history the current frame needs to decode. */
+  windowBytes = 0
+  readonly #listener: ScanListener
+  readonly #checksum: Checksum | undefined
+  #size = 0
+  #frames = 0
+  #wholeBytes = 0
+  #fault: Fault | undefined
+  #field = Field.Start
+  #fieldBytes = 5
+  #descriptor = 0
+  #lastBlock = false
+  /** Bytes of the current field that earlier chunks held; only a header's are kept. */
+  #seen = 0
+  readonly #partial = Buffer.alloc(13)
+
+  /** `checksum` is fed every byte, those after a fault included. */
+  constructor(listener: ScanListener = {}, checksum?: Checksum) {
+    this.#listener = listener
+    this.#checksum = checksum
+  }
+
+  push(chunk: Buffer): void {
+    this.#checksum?.update(chunk)
+    const base = this.#size
+    this.#size += chunk.length
+    for (let at = 0; !this.#fault;) {
+      const end = at + this.#fieldBytes - this.#seen
+      const split = this.#seen > 0
+      if ((split || end > chunk.length) && this.#field < Field.Block) chunk.copy(this.#partial, this.#seen, at, end)
+      if (end > chunk.length) {
+        this.#seen += chunk.length - at
+        if (this.#field === Field.Start && this.#seen === 4) this.#checkMagic(this.#partial.readUInt32LE())
+        return
+      }
+      this.#seen = 0
+      this.#readField(split ? this.#partial : chunk, split ? 0 : at, base + end)
+      at = end
+    }
+  }
+
+  /** The verdict if the input ends here. */
+  get result(): Scan {
+    const scan = { size: this.#size, frames: this.#frames, wholeBytes: this.#wholeBytes }
+    if (this.#fault) return { state: 'corrupt', ...scan, fault: this.#fault }
+    return { state: this.#size === this.#wholeBytes ? 'whole' : 'torn', ...scan }
+  }
+
+  #readField(bytes: Buffer, at: number, end: number): void {
+    switch (this.#field) {
+      case Field.Start:
+        return this.#readStart(bytes.readUInt32LE(at), bytes[at + 4]!)
+      case Field.Sizes:
+        return this.#readSizes(bytes, at)
+      case Field.BlockHeader:
+        return this.#readBlockHeader(bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16))
+      case Field.Block:
+        this.#listener.onBlock?.(end)
+        if (!this.#lastBlock) return this.#expect(Field.BlockHeader, 3)
+        return this.#expect(Field.Checksum, this.#descriptor & CHECKSUM_FLAG ? 4 : 0)
+      case Field.Checksum:
+        this.#frames++
+        this.#wholeBytes = end
+        this.#listener.onFrame?.(end)
+        return this.#expect(Field.Start, 5)
+    }
+  }
+
+  #checkMagic(magic: number): void {
+    if (magic === 0) this.#fail('zero bytes where a frame should start')
+    else if (magic >>> 4 === 0x184d2a5) this.#fail('a skippable frame, which DSH does not read')
+    else if (magic !== FRAME_MAGIC) this.#fail('no zstd magic number where a frame should start')
+  }
+
+  #readStart(magic: number, descriptor: number): void {
+    if (magic !== FRAME_MAGIC) return this.#checkMagic(magic)
+    if (descriptor & 0b11000) return this.#fail('a reserved bit is set in the frame header')
+    this.#descriptor = descriptor
+    const singleSegment = (descriptor >> 5) & 1
+    const dictionaryBytes = (1 << (descriptor & 3)) >> 1
+    const contentSizeBytes = descriptor >> 6 === 0 ? singleSegment : 1 << (descriptor >> 6)
+    this.#expect(Field.Sizes, 1 - singleSegment + dictionaryBytes + contentSizeBytes)
+  }
+
+  #readSizes(bytes: Buffer, at: number): void {
+    if (this.#descriptor & 0b100000) {
+      // A single segment's window is its content size, the header's last field.
+      const length = 1 << (this.#descriptor >> 6)
+      this.windowBytes = bytes.readUIntLE(at + this.#fieldBytes - length, Math.min(length, 6))
+    } else this.windowBytes = 2 ** (7 + (bytes[at]! >> 3)) * (8 + (bytes[at]! & 7))
+    this.#expect(Field.BlockHeader, 3)
+  }
+
+  #readBlockHeader(header: number): void {
+    const type = (header >> 1) & 3
+    const size = header >> 3
+    if (type === 3) return this.#fail('a block of the reserved type')
+    if (size > MAX_BLOCK_BYTES) return this.#fail('a block larger than 128 KiB')
+    this.#lastBlock = (header & 1) === 1
+    const isRun = type === 1
+    this.#expect(Field.Block, isRun ? 1 : size)
+  }
+
+  #expect(field: Field, bytes: number): void {
+    this.#field = field
+    this.#fieldBytes = bytes
+  }
+
+  #fail(cause: string): void {
+    this.#fault = { offset: this.#wholeBytes, cause }
+  }
+}
+
+/** Where each complete frame of a buffer ends. */
+export function frameEnds(bytes: Buffer): number[] {
+  const ends: number[] = []
+  new FrameScanner({ onFrame: (end) => ends.push(end) }).push(bytes)
+  return ends
+}

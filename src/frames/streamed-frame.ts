@@ -1,0 +1,30 @@
+import { Decompress } from 'fzstd'
+import { Checksum } from '../system/checksum.js'
+import { join } from '../system/chunks.js'
+import type { FramePart } from './batcher.js'
+import { CHECKSUM_FLAG } from './scanner.js'
+
+/** DSH writes 2 MiB, and `zstd -19` 8 MiB. */
+const MAX_WINDOW_MIB = 32
+
+/** Decodes one frame a block at a time. fzstd checks no checksum, so that is done here. */
+export class StreamedFrame {
+  readonly #checksum = new Checksum()
+  readonly #output: Buffer[] = []
+  readonly #decoder = new Decompress((text) =>
+    this.#output.push(Buffer.from(text.buffer, text.byteOffset, text.length)),
+  )
+  #hasChecksum: boolean | undefined
+
+  /** The text of the frame's next part. Throws the cause if the frame is corrupt. */
+  decode({ bytes, windowBytes, endsFrame }: FramePart): Buffer {
+    if (windowBytes > MAX_WINDOW_MIB * 2 ** 20) throw new Error(`its window is over the limit of ${MAX_WINDOW_MIB} MiB`)
+    this.#hasChecksum ??= (bytes[4]! & CHECKSUM_FLAG) !== 0
+    this.#decoder.push(bytes)
+    const text = join(this.#output.splice(0))
+    this.#checksum.update(text)
+    if (endsFrame && this.#hasChecksum && bytes.readUInt32LE() !== this.#checksum.low32)
+      throw new Error("Restored data doesn't match checksum")
+    return text
+  }
+}
