@@ -1,0 +1,71 @@
+// Compares two copies of one generation.
+import { commonLength } from '../system/chunks.js'
+import type { LogFacts } from './facts.js'
+import { alignBody, heal } from './heal.js'
+import { bodyOf, type LogCopy, startOf, textOf } from './log-copy.js'
+import { hasWork, readTail, type Tail } from './tail.js'
+
+/** A log to put in place of the local one. */
+export interface Replacement {
+  log: LogCopy
+  facts: LogFacts
+  /** A title that only the local copy had, to append. */
+  rename?: string
+}
+
+export interface LogComparison {
+  localWork: boolean
+  incomingWork: boolean
+  localDamaged?: boolean
+  /** What should replace the local copy, unless there is a conflict. */
+  replacement?: Replacement
+  /** The first `seq` that the copies do not share, and how many turns each starts from there on. */
+  parting?: { seq: number; localTurns: number; incomingTurns: number }
+}
+
+const NO_DIFFERENCE: LogComparison = { localWork: false, incomingWork: false }
+
+async function hasSameBody(left: LogCopy, right: LogCopy): Promise<boolean> {
+  const length = left.size - left.headerBytes
+  return length === right.size - right.headerBytes && (await commonLength(bodyOf(left), bodyOf(right))) === length
+}
+
+/** By text rather than by frame, because DSH rewrites the lines of a torn frame into a new one. */
+async function tailsOf(local: LogCopy, incoming: LogCopy): Promise<[Tail, Tail]> {
+  const shared = await commonLength(textOf(bodyOf(local), local), textOf(bodyOf(incoming), incoming))
+  const tailOf = (log: LogCopy): Promise<Tail> => readTail(log, (_, line) => line.position >= shared)
+  return [await tailOf(local), await tailOf(incoming)]
+}
+
+/** A damaged incoming copy never wins. */
+export async function compareLogs(found: LogCopy, incoming: LogCopy): Promise<LogComparison> {
+  if (found.header && (await hasSameBody(found, incoming))) return NO_DIFFERENCE
+  const local = found.header ? found : await alignBody(found, incoming)
+  const [ours, theirs] = await tailsOf(local, incoming)
+  if (theirs.facts.fault) return NO_DIFFERENCE
+  if (local.header && !ours.facts.fault) return weigh(ours, theirs, incoming)
+
+  const healed = await heal(local, incoming, await hasWorkBeforeFault(local, ours, incoming))
+  if (!healed) return { ...weigh(ours, theirs, incoming), localWork: true, incomingWork: true, localDamaged: true }
+  const [mended, others] = await tailsOf(healed, incoming)
+  const comparison = weigh(mended, others, incoming)
+  return { replacement: { log: healed, facts: mended.facts }, ...comparison, localDamaged: true }
+}
+
+async function hasWorkBeforeFault(local: LogCopy, { facts }: Tail, incoming: LogCopy): Promise<boolean> {
+  const [ours, theirs] = await tailsOf(startOf(local, facts.fault?.offset ?? local.size), incoming)
+  return hasWork(ours, theirs)
+}
+
+function weigh(ours: Tail, theirs: Tail, incoming: LogCopy): LogComparison {
+  const [localWork, incomingWork] = [hasWork(ours, theirs), hasWork(theirs, ours)]
+  const seq = theirs.firstSeq ?? theirs.facts.lastSeq + 1
+  const comparison = { localWork, incomingWork, parting: { seq, localTurns: ours.turns, incomingTurns: theirs.turns } }
+  const isRenamedThereOnly = theirs.rename !== undefined && ours.rename === undefined
+  if (!incomingWork && (localWork || !isRenamedThereOnly)) return comparison
+  const keepsRename = theirs.rename === undefined && ours.rename !== theirs.facts.title?.text
+  return {
+    ...comparison,
+    replacement: { log: incoming, facts: theirs.facts, rename: keepsRename ? ours.rename : undefined },
+  }
+}

@@ -1,0 +1,94 @@
+// Paths inside a root are written with forward slashes on every system.
+import { homedir } from 'node:os'
+import { join, sep } from 'node:path'
+import { PackError } from '../system/errors.js'
+import type { JobOptions } from '../system/job.js'
+import { resolveTyped } from '../system/paths.js'
+import { statOf } from '../system/read.js'
+
+export const SESSIONS = 'sessions'
+export const ATTACHMENTS = 'attachments/v1'
+export const STORAGES = 'storages'
+export const REGISTRY = 'storages/workspace.json'
+export const AGGREGATE_CACHE = 'storages/session_projcache.json'
+export const CACHE_FOLDER = 'storages/session_projcache/sessions'
+export const SQLITE_MARK = 'sessions/.segments'
+
+export interface RootOptions extends JobOptions {
+  /** DSH's data folder. The default is `$DSH_HOME`, then `~/.dsh`. */
+  root?: string
+}
+
+export function resolveRoot(root: string | undefined, env = process.env, home = homedir()): string {
+  if (root?.trim() === '') throw new PackError('usage', 'The root is blank.', 'Give --root a folder, or leave it out.')
+  return resolveTyped(root ?? (env.DSH_HOME?.trim() ? env.DSH_HOME : join(home, '.dsh')))
+}
+
+export function inRoot(root: string, path: string): string {
+  return `${root.endsWith(sep) ? root : root + sep}${sep === '/' ? path : path.replaceAll('/', sep)}`
+}
+
+export function requireRoot(root: string): void {
+  if (!statOf(root)?.isDirectory())
+    throw new PackError('no-root', `There is no DSH data folder at ${root}.`, 'Name it with --root, or set DSH_HOME.')
+}
+
+export function refuseSqliteRoot(root: string): void {
+  if (!statOf(inRoot(root, SQLITE_MARK))) return
+  throw new PackError(
+    'sqlite-root',
+    `${root} keeps its sessions in DSH's SQLite store (it has ${SQLITE_MARK}), so its log files are stale.`,
+    'dsh-pack works on the JSONL store only. Stop DSH and copy the whole folder instead.',
+  )
+}
+
+function escapeUnits(text: string): string {
+  return text.replace(/[^\w.-]/g, (unit) => `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`)
+}
+
+/** Lossy: two paths can share a slug, so it is never decoded. */
+export function slugOf(cwd: string | undefined): string {
+  if (cwd === undefined) return '_no-cwd'
+  const readable = escapeUnits(cwd.replace(/[/\\:]+/g, '-')).replace(/^-+/, '')
+  return `--${(readable || 'root').slice(0, 251)}--`
+}
+
+export function folderNameOf(id: string): string {
+  return id === '.' || id === '..' ? '~002E'.repeat(id.length) : escapeUnits(id)
+}
+
+export function sessionFolder({ id, cwd }: { id: string; cwd?: string }): string {
+  return `${SESSIONS}/${slugOf(cwd)}/${folderNameOf(id)}`
+}
+
+export const NEWEST_KNOWN_VERSION = 4
+
+export interface LogFormat {
+  /** The generation: 0 for the legacy file. */
+  version: number
+  compressed: boolean
+}
+
+export function parseLogName(name: string): LogFormat | undefined {
+  const match = /^session(?:\.v([1-9]\d*))?\.jsonl(\.zstd)?$/.exec(name)
+  return match ? { version: Number(match[1] ?? 0), compressed: match[2] !== undefined } : undefined
+}
+
+export function logName({ version, compressed }: LogFormat): string {
+  return `session${version === 0 ? '' : `.v${version}`}.jsonl${compressed ? '.zstd' : ''}`
+}
+
+/** The format of the log at this path, if DSH would take the file for one. */
+export function logFormatAt(path: string): LogFormat | undefined {
+  const parts = path.split('/')
+  return parts.length === 4 && parts[0] === SESSIONS ? parseLogName(parts[3]!) : undefined
+}
+
+/** DSH keeps no file for an id that is not safe as a file name. */
+export function cacheFileOf(id: string): string | undefined {
+  return /^[\w-]+$/.test(id) ? `${CACHE_FOLDER}/${id}.json` : undefined
+}
+
+export function shortId(id: string): string {
+  return id.replace(/^session-/, '').slice(0, 8)
+}

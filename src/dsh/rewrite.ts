@@ -1,0 +1,82 @@
+// The only ways in which a log's bytes are ever changed.
+import { makeFrame } from '../frames/encode.js'
+import { ChunkReader, type Chunks, drain } from '../system/chunks.js'
+import { jsonBytes } from '../system/json.js'
+import { type DirectoryEvent, type LogFacts } from './facts.js'
+import { encodeHeader, type Header } from './header.js'
+import { NEWLINE } from './lines.js'
+import { type LogCopy, textOf } from './log-copy.js'
+
+export interface LogChange {
+  /** The new header; the old frame is kept if this is the log's own. */
+  header: Header
+  directories?: { type: DirectoryEvent; cwd: string }[]
+  rename?: string
+}
+
+export interface RewrittenLog {
+  header: Header
+  facts: Pick<LogFacts, 'lastSeq' | 'title'>
+  content: () => Chunks
+}
+
+/** The complete lines of a text, as frames of about a megabyte or as they are. */
+export async function* encodeLines(text: Chunks, compressed: boolean): AsyncGenerator<Buffer> {
+  const FRAME_TEXT_BYTES = 1024 * 1024
+  const encode = (lines: Buffer): Promise<Buffer> | Buffer => (compressed ? makeFrame(lines) : lines)
+  let held: Buffer[] = []
+  let heldBytes = 0
+  for await (const chunk of text) {
+    const end = (heldBytes += chunk.length) < FRAME_TEXT_BYTES ? 0 : chunk.lastIndexOf(NEWLINE) + 1
+    if (end > 0) {
+      yield encode(Buffer.concat([...held, chunk.subarray(0, end)]))
+      held = []
+      heldBytes = chunk.length - end
+    }
+    held.push(chunk.subarray(end))
+  }
+  const rest = Buffer.concat(held)
+  const end = rest.lastIndexOf(NEWLINE) + 1
+  if (end > 0) yield encode(rest.subarray(0, end))
+}
+
+/** Replaces the header and appends events, keeping every other byte. Nothing is appended to a damaged log. */
+export function rewriteLog(
+  log: LogCopy,
+  facts: LogFacts,
+  { header, directories = [], rename }: LogChange,
+): RewrittenLog {
+  const appended: { type: string; data: object }[] = directories.map(({ type, cwd }) => ({ type, data: { cwd } }))
+  if (rename !== undefined)
+    appended.push({ type: 'session/title', data: { title: rename, messageSeqs: [], source: { kind: 'user' } } })
+  const events = (facts.fault ? [] : appended).map(({ type, data }, index) => ({
+    type,
+    seq: facts.lastSeq + 1 + index,
+    time: Date.now(),
+    data,
+  }))
+  const lastSeq = facts.lastSeq + events.length
+  const title = rename !== undefined && events.length > 0 ? { seq: lastSeq, text: rename } : facts.title
+
+  async function* content(): AsyncGenerator<Buffer> {
+    const input = new ChunkReader(log.read())
+    try {
+      if (header !== log.header) {
+        await drain(input.take(log.headerBytes))
+        yield await encodeHeader(header, log.compressed)
+      } else yield* input.take(log.headerBytes)
+      yield* input.take(events.length > 0 ? facts.wholeBytes - log.headerBytes : Infinity)
+      if (events.length === 0) return
+      // DSH keeps the complete lines of a torn tail, so they become a whole frame before anything follows them.
+      yield* encodeLines(textOf(input.take(), log), log.compressed)
+      await drain(input.take())
+      yield* encodeLines(
+        events.map((event) => jsonBytes(event)),
+        log.compressed,
+      )
+    } finally {
+      await input.close()
+    }
+  }
+  return { header, facts: { lastSeq, title }, content }
+}

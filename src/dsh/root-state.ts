@@ -1,0 +1,22 @@
+import type { Job } from '../system/job.js'
+import { ProjectionCache } from './cache.js'
+import { findLogs, type KnownHeader, type LogFile } from './inventory.js'
+import { readRegistry, type Registry } from './registry.js'
+import type { StorageFile } from './storage-file.js'
+
+/** A root as it was found, however damaged. */
+export interface RootState {
+  root: string
+  logs: LogFile[]
+  registry: StorageFile<Registry>
+  cache: ProjectionCache
+}
+
+export async function readRootState(root: string, job: Job, known?: KnownHeader): Promise<RootState> {
+  return {
+    root,
+    logs: await findLogs(root, job, known),
+    registry: readRegistry(root),
+    cache: new ProjectionCache(root),
+  }
+}

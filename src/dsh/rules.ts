@@ -1,0 +1,71 @@
+// What DSH demands of the files under sessions/.
+import { posix } from 'node:path'
+import { groupBy } from '../system/collections.js'
+import { realFolder } from '../system/paths.js'
+import type { HeaderFault } from './header.js'
+import type { LogPlace } from './inventory.js'
+import { inRoot, sessionFolder } from './layout.js'
+
+export interface LogFault<Log extends LogPlace = LogPlace> {
+  code:
+    HeaderFault['code'] | 'loose-log' | 'version-mismatch' | 'mixed-encoding' | 'misplaced-log' | 'duplicate-session'
+  cause: string
+  log: Log
+}
+
+/** DSH passes over these, which loses one session. Any other fault stops it. */
+const PASSED_OVER: LogFault['code'][] = ['empty-log', 'torn-header', 'no-header']
+
+export function stopsDsh({ code }: LogFault): boolean {
+  return !PASSED_OVER.includes(code)
+}
+
+/** Whether the root is one of compressed logs. DSH's setting is not on disk, so the majority decides. */
+export function isCompressedRoot(logs: LogPlace[]): boolean {
+  return logs.filter((log) => log.compressed).length * 2 >= logs.length
+}
+
+/** Two spellings can be one folder where the disk ignores letter case, and DSH accepts that. */
+export function isSameFolder(root: string, left: string, right: string): boolean {
+  if (left === right) return true
+  const real = left.toLowerCase() === right.toLowerCase() && realFolder(inRoot(root, left))
+  return !!real && real === realFolder(inRoot(root, right))
+}
+
+export function isInPlace(root: string, log: LogPlace): boolean {
+  return !!log.header && isSameFolder(root, posix.dirname(log.path), sessionFolder(log.header))
+}
+
+/** What makes a file unusable as a generation of a session, wherever it is put. */
+export function faultOfFile<Log extends LogPlace>(log: Log, compressedRoot: boolean): LogFault<Log> | undefined {
+  if (log.compressed !== compressedRoot && log.fault?.code !== 'loose-log') {
+    const cause = `it is ${log.compressed ? 'compressed among plain' : 'plain among compressed'} logs`
+    return { code: 'mixed-encoding', cause, log }
+  }
+  if (log.fault) return { ...log.fault, log }
+  if (log.header?.version === log.version) return undefined
+  return {
+    code: 'version-mismatch',
+    cause: `its name says v${log.version} and its header v${log.header?.version}`,
+    log,
+  }
+}
+
+export function logFaults<Log extends LogPlace>(root: string, logs: Log[]): LogFault<Log>[] {
+  const compressedRoot = isCompressedRoot(logs)
+  const faults: LogFault<Log>[] = []
+  const placed: Log[] = []
+  for (const log of logs) {
+    const fault = faultOfFile(log, compressedRoot)
+    if (fault) faults.push(fault)
+    else if (isInPlace(root, log)) placed.push(log)
+    else faults.push({ code: 'misplaced-log', cause: `its header says ${sessionFolder(log.header!)}`, log })
+  }
+  for (const [first, ...others] of groupBy(placed, (log) => log.header!.id).values()) {
+    const folder = others.length > 0 ? posix.dirname(first!.path) : ''
+    for (const log of others)
+      if (!isSameFolder(root, folder, posix.dirname(log.path)))
+        faults.push({ code: 'duplicate-session', cause: `the same session is in ${folder}`, log })
+  }
+  return faults
+}

@@ -1,0 +1,40 @@
+import fs from 'node:fs'
+import type * as z from 'zod/mini'
+import { PackError } from '../system/errors.js'
+import { type Parsed, parseJson } from '../system/json.js'
+import { unlessMissing } from '../system/read.js'
+import { inRoot } from './layout.js'
+
+/** A JSON file under storages/. One that does not exist has no bytes, no value and no fault. */
+export interface StorageFile<Value> {
+  path: string
+  bytes?: Buffer
+  value?: Value
+  fault?: string
+}
+
+export function readStorageFile<Value>(
+  root: string,
+  path: string,
+  parse: (bytes: Buffer) => Parsed<Value>,
+): StorageFile<Value> {
+  const bytes = unlessMissing(() => fs.readFileSync(inRoot(root, path)))
+  return bytes ? { path, bytes, ...parse(bytes) } : { path }
+}
+
+export function parserOf<Schema extends z.ZodMiniType>(schema: Schema): (bytes: Buffer) => Parsed<z.infer<Schema>> {
+  return (bytes) => parseJson(schema, bytes)
+}
+
+/** We read past a byte-order mark. DSH does not. */
+export function hasByteOrderMark({ bytes }: StorageFile<unknown>): boolean {
+  return bytes?.[0] === 0xef
+}
+
+export function badStorage(root: string, path: string, cause: string): PackError {
+  return new PackError(
+    'bad-storage',
+    `${inRoot(root, path)} is damaged: ${cause}.`,
+    'Run `dsh-pack doctor --fix` first.',
+  )
+}
