@@ -1,0 +1,63 @@
+import fs from 'node:fs'
+import type { LogFacts } from '../dsh/facts.js'
+import type { OpenFile } from '../dsh/live-log.js'
+import type { Catalog } from '../source/catalog.js'
+import { StoredSource } from '../source/source.js'
+import { checked } from '../system/checksum.js'
+import { drain } from '../system/chunks.js'
+import { sum } from '../system/collections.js'
+import type { PackError } from '../system/errors.js'
+import type { Job } from '../system/job.js'
+import { readRange } from '../system/read.js'
+import { type ArchiveEntry, damagedArchive, readMetadata } from './metadata.js'
+
+export class ArchiveSource extends StoredSource {
+  readonly location: string
+  catalog: Catalog
+  readonly entries: ReadonlyMap<string, ArchiveEntry>
+  readonly #fd: number
+  readonly #unread: Set<ArchiveEntry>
+
+  constructor(fd: number, location: string) {
+    super()
+    const { catalog, entries } = readMetadata(fd, location)
+    this.location = location
+    this.catalog = catalog
+    this.entries = entries
+    this.#fd = fd
+    this.#unread = new Set(entries.values())
+  }
+
+  open(file: string): OpenFile | undefined {
+    const entry = this.entries.get(file)
+    return entry && { size: entry.size, chunks: this.#read(entry) }
+  }
+
+  factsOf(file: string): LogFacts | undefined {
+    return this.entries.get(file)?.facts
+  }
+
+  damaged(cause: string): PackError {
+    return damagedArchive(this.location, cause)
+  }
+
+  override async checkUnread(job: Job): Promise<void> {
+    if (this.#unread.size > 0)
+      job.begin(
+        'Checking',
+        sum(this.#unread, ({ size }) => size),
+      )
+    for (const entry of this.#unread) await drain(job.track(this.#read(entry)))
+  }
+
+  close(): void {
+    fs.closeSync(this.#fd)
+  }
+
+  async *#read(entry: ArchiveEntry): AsyncGenerator<Buffer> {
+    const { file, offset, size, checksum } = entry
+    const mismatch = (): Error => this.damaged(`its entry ${file}, at byte ${offset}, fails its checksum`)
+    yield* checked(readRange(this.#fd, offset, offset + size), checksum, mismatch)
+    this.#unread.delete(entry)
+  }
+}

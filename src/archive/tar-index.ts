@@ -1,0 +1,59 @@
+// tar-stream cannot seek, and restore needs entries in any order, so their headers are walked here.
+import { readAt } from '../system/read.js'
+
+export const TAR_BLOCK = 512
+
+export interface TarEntry {
+  name: string
+  offset: number
+  size: number
+}
+
+const TYPES: Record<string, string> = { '1': 'a hard link', '2': 'a symbolic link', '5': 'a folder' }
+const ZEROS = Buffer.alloc(2 * TAR_BLOCK)
+
+function isZero(bytes: Buffer): boolean {
+  return bytes.equals(ZEROS.subarray(0, bytes.length))
+}
+
+function textAt(header: Buffer, start: number, length: number): string {
+  const end = header.indexOf(0, start)
+  return header.toString('utf8', start, end < 0 ? start + length : Math.min(end, start + length))
+}
+
+function hasRightChecksum(header: Buffer): boolean {
+  let total = 0
+  for (let at = 0; at < TAR_BLOCK; at++) total += at >= 148 && at < 156 ? 32 : header[at]!
+  return (
+    /^[0-7]{6}(?: \0|\0 )$/.test(header.toString('latin1', 148, 156)) && parseInt(textAt(header, 148, 6), 8) === total
+  )
+}
+
+/** The regular files of a ustar archive, in order. Any other entry, and any stray byte, throws `damaged(cause)`. */
+export function* tarEntries(fd: number, damaged: (cause: string) => Error): Generator<TarEntry> {
+  for (let end = 0; ;) {
+    const padding = -end & (TAR_BLOCK - 1)
+    const offset = end + padding + TAR_BLOCK
+    const gap = readAt(fd, end, padding + TAR_BLOCK)
+    const header = gap.subarray(padding)
+    if (header.length < TAR_BLOCK) throw damaged('it is truncated')
+    if (!isZero(gap.subarray(0, padding))) throw damaged(`the padding after byte ${end} is not zero`)
+    if (isZero(header)) return checkEnd(fd, offset, damaged)
+    if (!hasRightChecksum(header)) throw damaged(`the tar header at byte ${offset - TAR_BLOCK} fails its checksum`)
+
+    const name = [textAt(header, 345, 155), textAt(header, 0, 100)].filter(Boolean).join('/')
+    const type = textAt(header, 156, 1) || '0'
+    const size = parseInt(textAt(header, 124, 12), 8)
+    if (type !== '0' || !(size >= 0)) throw damaged(`its entry ${name} is ${TYPES[type] ?? 'not a plain file'}`)
+    yield { name, offset, size }
+    end = offset + size
+  }
+}
+
+/** tar pads its output to a whole record, so more zeros may follow the two blocks that end it. */
+function checkEnd(fd: number, offset: number, damaged: (cause: string) => Error): void {
+  const MAX_RECORD_BYTES = 1024 * 1024
+  const rest = readAt(fd, offset, MAX_RECORD_BYTES)
+  if (rest.length < TAR_BLOCK) throw damaged('it is truncated')
+  if (rest.length === MAX_RECORD_BYTES || rest.some((byte) => byte !== 0)) throw damaged('other bytes follow its end')
+}

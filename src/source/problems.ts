@@ -1,0 +1,59 @@
+// What every command says about damage in a source, in the same words.
+import type { AttachmentRef } from '../dsh/attachments.js'
+import { isTorn, type LogFacts } from '../dsh/facts.js'
+import { logName } from '../dsh/layout.js'
+import type { Problem, Report } from '../system/job.js'
+import { formatOf, type StrayEntry } from './catalog.js'
+import type { Described } from './describe.js'
+import { attachmentFile, type StoredSource } from './source.js'
+
+export function damagedLog(session: string, path: string, { offset, cause }: NonNullable<LogFacts['fault']>): Problem {
+  const message = `Session ${session}: ${path} is damaged at byte ${offset}: ${cause}. DSH cannot open it.`
+  return { code: 'damaged-log', message, session, path, offset }
+}
+
+export function strayProblem({ path, session, code, cause }: StrayEntry, outcome: string): Problem {
+  return { code, message: `${path} is not a usable log: ${cause}. ${outcome}`, session, path }
+}
+
+export function attachmentProblem(
+  session: string,
+  { sha256, name }: AttachmentRef,
+  state: 'missing' | 'altered',
+): Problem {
+  const what = state === 'missing' ? 'is missing' : 'does not match its name'
+  const message = `Session ${session}: attachment ${name ?? 'image'} (sha256 ${sha256}) ${what}. New turns will fail without it.`
+  return { code: `${state}-attachment`, message, session }
+}
+
+/** Damage is a problem. A torn tail, which DSH mends by itself, is a note. */
+export function reportLogs(source: Described, report: Report): void {
+  for (const { id, logs } of source.catalog.sessions) {
+    for (const log of logs) {
+      const facts = source.factsOf(log.file)
+      if (!facts || (!facts.fault && !isTorn(facts))) continue
+      const name = logName(formatOf(source.catalog, log))
+      if (facts.fault) report.problems.push(damagedLog(id, name, facts.fault))
+      else
+        report.notes.push(
+          `Session ${id}: ${name} had a torn tail from byte ${facts.wholeBytes} at its source. That is legal, and it is carried as it was.`,
+        )
+    }
+  }
+}
+
+/** Each attachment that the sessions refer to, once a session. */
+export function attachmentUses(source: Described): { session: string; ref: AttachmentRef }[] {
+  return source.catalog.sessions.flatMap(({ id, logs }) => {
+    const refs = logs.flatMap(({ file }) => source.factsOf(file)?.attachments ?? [])
+    return [...new Map(refs.map((ref) => [`${ref.sha256}/${ref.name}`, { session: id, ref }])).values()]
+  })
+}
+
+/** Everything that was already wrong at the source when an archive or a snapshot was made. */
+export function reportStored(source: StoredSource, report: Report): void {
+  reportLogs(source, report)
+  for (const stray of source.catalog.strays) report.problems.push(strayProblem(stray, 'It is kept as bytes.'))
+  for (const { session, ref } of attachmentUses(source))
+    if (!source.open(attachmentFile(ref.sha256))) report.problems.push(attachmentProblem(session, ref, 'missing'))
+}

@@ -1,0 +1,69 @@
+import { homedir } from 'node:os'
+import { identifies } from '../dsh/cache-record.js'
+import type { CacheEntry, ProjectionCache } from '../dsh/cache.js'
+import { emptyRegistry, marksOf, workspacesOf } from '../dsh/registry.js'
+import type { RootState } from '../dsh/root-state.js'
+import { isCompressedRoot } from '../dsh/rules.js'
+import { idOfFile, sortLogs } from '../dsh/sessions.js'
+import { memoize } from '../system/collections.js'
+import { hostLabel } from '../system/lock.js'
+import { realFolder } from '../system/paths.js'
+import { fingerprintOf } from '../system/read.js'
+import { type Catalog, headerOf, type SessionEntry } from './catalog.js'
+
+/** Everything but the cache entries, which cost a file each. */
+export function catalogOfRoot({ root, logs, registry: file }: RootState): Catalog {
+  const registry = file.value ?? emptyRegistry(false)
+  const marks = marksOf(registry)
+  const real = memoize(realFolder)
+  const sorted = sortLogs(root, logs)
+
+  const sessions = [...sorted.sessions].map(([id, generations]): SessionEntry => {
+    const { cwd } = generations.at(-1)!.header
+    return {
+      id,
+      logs: generations.map(({ path, stats, header, headerBytes }) => ({
+        file: path,
+        size: stats.size,
+        fingerprint: fingerprintOf(stats),
+        header,
+        headerBytes,
+      })),
+      modifiedAt: Math.round(Math.max(0, ...generations.map(({ stats }) => stats.mtimeMs))),
+      mark: marks.get(id),
+      folderGone: (cwd !== undefined && !real(cwd)) || undefined,
+      cache: [],
+    }
+  })
+
+  const workspaces = [...workspacesOf(registry)].map(([id, { path, title, sessionIds, createdAt, updatedAt }]) => {
+    const isMember = (session: string): boolean => {
+      const cwd = sorted.sessions.get(session)?.at(-1)!.header.cwd
+      return cwd !== undefined && (cwd === path || real(cwd) === path)
+    }
+    return { id, path, title, sessionIds: sessionIds.filter(isMember), createdAt, updatedAt }
+  })
+
+  const strays = sorted.strays.map(({ code, cause, log }) => {
+    const { path, stats } = log
+    return {
+      file: path,
+      size: stats.size,
+      fingerprint: fingerprintOf(stats),
+      path,
+      session: idOfFile(log),
+      code,
+      cause,
+    }
+  })
+  const origin = { host: hostLabel(), platform: process.platform, home: homedir() }
+  return { createdAt: Date.now(), origin, compressed: isCompressedRoot(logs), workspaces, sessions, strays }
+}
+
+/** An entry with an old cwd is still this session's, and its rows hold no path. */
+export function cacheEntriesOf(cache: ProjectionCache, session: SessionEntry): CacheEntry[] {
+  const header = headerOf(session)
+  return cache
+    .entriesOf(session.id, ({ record }) => session.logs.length === 1 && identifies(record, header))
+    .filter(({ record }) => record.identity.createdAt === header.createdAt)
+}

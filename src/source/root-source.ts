@@ -1,0 +1,107 @@
+import { type AttachmentRef, attachmentPaths, attachmentState } from '../dsh/attachments.js'
+import type { LogFacts } from '../dsh/facts.js'
+import type { KnownHeader } from '../dsh/inventory.js'
+import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../dsh/layout.js'
+import { type LiveLog, type OpenFile, openLiveLog } from '../dsh/live-log.js'
+import { readFacts } from '../dsh/read-facts.js'
+import { readRootState, type RootState } from '../dsh/root-state.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import type { Job } from '../system/job.js'
+import { fingerprintOf, readFile, statOf, unlessMissing } from '../system/read.js'
+import { type Catalog, formatOf, type SessionEntry } from './catalog.js'
+import { cacheEntriesOf, catalogOfRoot } from './root-catalog.js'
+import { needsDetails, select, type Selection } from './select.js'
+import type { Source } from './source.js'
+
+export interface RootReading {
+  selection?: Selection
+  /** Decode the logs of sessions that the cache does not know, for their titles and turns. */
+  titles?: boolean
+  /** For a backup: fingerprint every file, and read none that has not changed since this catalog. */
+  since?: Pick<Catalog, 'sessions'>
+}
+
+/** The sessions of a root, read without writing to it. DSH may be running. */
+export class RootSource implements Source {
+  readonly location: string
+  catalog: Catalog
+  readonly #state: RootState
+  readonly #facts = new Map<string, LogFacts>()
+
+  private constructor(state: RootState) {
+    this.location = state.root
+    this.catalog = catalogOfRoot(state)
+    this.#state = state
+  }
+
+  static async open(root: string, job: Job, reading: RootReading = {}): Promise<RootSource> {
+    requireRoot(root)
+    refuseSqliteRoot(root)
+    const { selection = {}, since } = reading
+    const source = new RootSource(await readRootState(root, job, since && knownHeaders(since)))
+    if (needsDetails(selection)) await source.#readDetails({ ...reading, titles: true }, job)
+    source.catalog = select(source, selection)
+    if (!needsDetails(selection)) await source.#readDetails(reading, job)
+
+    const { registry, cache } = source.#state
+    const report = (path: string, cause: string, loss: string): void => {
+      const message = `${inRoot(root, path)} is damaged, so ${loss} are left out: ${cause}. Run \`dsh-pack doctor\`.`
+      job.problems.push({ code: 'bad-storage', message, path })
+    }
+    if (registry.fault) report(REGISTRY, registry.fault, 'workspace titles and archived and pinned marks')
+    if (cache.fault) report(AGGREGATE_CACHE, cache.fault, 'its statistics')
+    return source
+  }
+
+  open(file: string): LiveLog | undefined {
+    return unlessMissing(() => openLiveLog(inRoot(this.location, file)))
+  }
+
+  hasAttachment(ref: AttachmentRef): boolean {
+    return attachmentPaths(ref).some((path) => statOf(inRoot(this.location, path)))
+  }
+
+  async openAttachment(ref: AttachmentRef): Promise<OpenFile | 'missing' | 'altered'> {
+    let found: 'missing' | 'altered' = 'missing'
+    for (const path of attachmentPaths(ref)) {
+      const state = await attachmentState(this.location, path, ref.sha256)
+      if (state === 'altered') found = state
+      if (state !== 'whole') continue
+      const { size } = statOf(inRoot(this.location, path))!
+      return { size, chunks: readFile(inRoot(this.location, path), 0, size) }
+    }
+    return found
+  }
+
+  factsOf(file: string): LogFacts | undefined {
+    return this.#facts.get(file)
+  }
+
+  async #readDetails({ titles, since }: RootReading, job: Job): Promise<void> {
+    const { cache } = this.#state
+    const earlier = new Map(since?.sessions.map((session) => [session.id, session]))
+    for (const [index, session] of this.catalog.sessions.entries()) {
+      if (since) session.cacheFingerprint = `${cache.fingerprintOf(session.id)}/${session.logs.length}`
+      const known = earlier.get(session.id)
+      const isUnchanged = known && known.cacheFingerprint === session.cacheFingerprint && known.cache.length > 0
+      session.cache = isUnchanged ? known.cache : cacheEntriesOf(cache, session)
+      if (index % 256 === 0) await job.advance()
+    }
+    const unknown = titles ? this.catalog.sessions.filter((session) => session.cache.length === 0) : []
+    await mapConcurrently(unknown, 8, (session) => this.#decode(session, job))
+  }
+
+  async #decode(session: SessionEntry, job: Job): Promise<void> {
+    const log = session.logs.at(-1)!
+    const chunks = this.open(log.file)?.chunks
+    if (chunks) this.#facts.set(log.file, await readFacts(job.track(chunks), formatOf(this.catalog, log)))
+  }
+}
+
+function knownHeaders({ sessions }: Pick<Catalog, 'sessions'>): KnownHeader {
+  const logs = new Map(sessions.flatMap((session) => session.logs.map((log) => [log.file, log])))
+  return (path, stats) => {
+    const log = logs.get(path)
+    return log?.fingerprint === fingerprintOf(stats) ? log : undefined
+  }
+}

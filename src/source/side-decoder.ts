@@ -1,0 +1,51 @@
+import type { LogFacts } from '../dsh/facts.js'
+import type { LogFormat } from '../dsh/layout.js'
+import { type FactsOptions, readFacts } from '../dsh/read-facts.js'
+import type { Chunks } from '../system/chunks.js'
+import { awaitedLater } from '../system/concurrency.js'
+
+const MAX_PENDING_LOGS = 32
+const MAX_PENDING_BYTES = 4 * 1024 * 1024
+
+/** Decodes logs while they are copied. The copy moves on to the next log while the thread pool finishes the last. */
+export class SideDecoder {
+  readonly #facts = new Map<string, LogFacts>()
+  readonly #pending: { done: Promise<unknown>; bytes: number }[] = []
+  #pendingBytes = 0
+
+  /** Resolves once `write` has had every chunk. */
+  async copy(
+    log: LogFormat & FactsOptions & { file: string; chunks: Chunks },
+    write: (chunk: Buffer) => Promise<void> | void,
+  ): Promise<void> {
+    let bytes = 0
+    let done!: Promise<unknown>
+    await new Promise<void>((copied, failed) => {
+      async function* tee(): AsyncGenerator<Buffer> {
+        for await (const chunk of log.chunks) {
+          await write(chunk)
+          bytes = chunk.length
+          yield chunk
+        }
+        copied()
+      }
+      done = awaitedLater(readFacts(tee(), log, log).then((facts) => this.#facts.set(log.file, facts)))
+      done.catch(failed)
+    })
+    this.#pending.push({ done, bytes })
+    this.#pendingBytes += bytes
+    while (this.#pending.length > MAX_PENDING_LOGS || this.#pendingBytes > MAX_PENDING_BYTES) await this.#finishOldest()
+  }
+
+  /** The facts of every log, by file. */
+  async finish(): Promise<Map<string, LogFacts>> {
+    while (this.#pending.length > 0) await this.#finishOldest()
+    return this.#facts
+  }
+
+  async #finishOldest(): Promise<void> {
+    const { done, bytes } = this.#pending.shift()!
+    this.#pendingBytes -= bytes
+    await done
+  }
+}
