@@ -1,0 +1,110 @@
+// The executor: stage, flush, journal, switch.
+import fs from 'node:fs'
+import { posix, relative, resolve } from 'node:path'
+import { inRoot } from '../dsh/layout.js'
+import { sum } from '../system/collections.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import { PackError } from '../system/errors.js'
+import type { Job } from '../system/job.js'
+import { readFile } from '../system/read.js'
+import { makeFolder, missingFolders, PRIVATE_FOLDER, writeFile } from '../system/write.js'
+import { abandon, commit, flusherFor, foldersTouched, stepsOf, sweep } from './conclude.js'
+import { entryFolder, entryIds, type Journal, type JournalStep, savedPath, writeJournal } from './history.js'
+import { type Plan, stampAt, stampOf, type Step } from './plan.js'
+import { isSharedStorage } from './rebase.js'
+import { besidePath, duplicate, switchStep, unswitchStep } from './switch.js'
+
+const FILES_AT_ONCE = 16
+
+function journalOf(root: string, { kind, summary, undoes, groups, folders = [] }: Plan): Journal {
+  const needed = groups.flatMap(({ steps }) => steps.map(({ path }) => inRoot(root, posix.dirname(path))))
+  let index = 0
+  return {
+    version: 1,
+    id: (entryIds(root).at(-1) ?? 0) + 1,
+    kind,
+    summary,
+    time: Date.now(),
+    undoes,
+    folders: missingFolders([...folders, ...needed]).map((folder) => relative(root, folder)),
+    groups: groups.map(({ session, irreplaceable, steps }) => ({
+      session,
+      irreplaceable,
+      steps: steps.map(({ path, before }) => ({ index: index++, path, before })),
+    })),
+  }
+}
+
+function expectUnchanged(root: string, { path, before }: JournalStep): void {
+  if (stampAt(root, path) === before) return
+  throw new PackError(
+    'root-changed',
+    `${inRoot(root, path)} was changed by another program in the meantime.`,
+    'Make sure that DSH is stopped, and run the command again.',
+  )
+}
+
+async function stage(root: string, journal: Journal, planned: Step[], job: Job): Promise<void> {
+  const { id } = journal
+  for (const folder of journal.folders) fs.mkdirSync(resolve(root, folder), { mode: PRIVATE_FOLDER })
+  const flusher = flusherFor(root, journal)
+  job.begin(
+    'Writing',
+    sum(planned, ({ size = 0 }) => size),
+  )
+
+  await mapConcurrently(stepsOf(journal), FILES_AT_ONCE, async (step) => {
+    const { content, mode } = planned[step.index]!
+    const [path, staged] = [inRoot(root, step.path), besidePath(root, id, step, 'new')]
+    if (step.before !== undefined) {
+      expectUnchanged(root, step)
+      await duplicate(path, savedPath(root, id, step))
+      if (content) await duplicate(path, besidePath(root, id, step, 'old'))
+    }
+    if (!content) return
+    step.after = stampOf(await writeFile(staged, job.track(content()), { mode, flush: flusher.eachFile }))
+    if (isSharedStorage(step.path)) await writeFile(savedPath(root, id, step, 'after'), readFile(staged))
+  })
+  await flusher.flush(foldersTouched(root, journal))
+}
+
+/** Applies all of a plan or none of it, and returns its number in the history. The caller holds the root's lock. */
+export async function applyPlan(root: string, plan: Plan, job: Job): Promise<number> {
+  const journal = journalOf(root, plan)
+  const switched: JournalStep[] = []
+  try {
+    await makeFolder(entryFolder(root, journal.id))
+    await writeJournal(root, journal, 'staging')
+    await stage(
+      root,
+      journal,
+      plan.groups.flatMap(({ steps }) => steps),
+      job,
+    )
+    await plan.confirm?.()
+    await writeJournal(root, journal, 'switching')
+    for (const step of stepsOf(journal)) {
+      await job.advance()
+      expectUnchanged(root, step)
+      await switchStep(root, journal.id, step)
+      switched.push(step)
+    }
+    await commit(root, journal)
+  } catch (error) {
+    try {
+      for (const step of switched.reverse()) await unswitchStep(root, journal.id, step)
+      await abandon(root, journal)
+    } catch {
+      // The journal stays, so the next writing command takes over. The first error is the one to report.
+    }
+    throw error
+  }
+  try {
+    await sweep(root, journal)
+  } catch {
+    job.notes.push(
+      'The change is in place, but some temporary files could not be removed. The next change removes them.',
+    )
+  }
+  return journal.id
+}

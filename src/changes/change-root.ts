@@ -1,0 +1,73 @@
+// The one way in which anything is written to a root.
+import { refuseSqliteRoot, type RootOptions } from '../dsh/layout.js'
+import { readRootState, type RootState } from '../dsh/root-state.js'
+import { refuseRunningDsh } from '../dsh/running.js'
+import type { Job } from '../system/job.js'
+import { applyPlan } from './apply.js'
+import { checkPlan } from './check-plan.js'
+import { ageHistory } from './history-bound.js'
+import { type Journal, noteUnfinishedChange } from './history.js'
+import type { Plan } from './plan.js'
+import { recover } from './recover.js'
+import { withRootLock } from './root-lock.js'
+
+export interface ChangeOptions extends RootOptions {
+  /** Plan and check, but write nothing. */
+  dryRun?: boolean
+  /** Go ahead though DSH seems to be running on the root. */
+  force?: boolean
+}
+
+export interface ChangeResult {
+  root: string
+  dryRun: boolean
+  /** The change's number in the history; null if nothing was written. */
+  change: number | null
+}
+
+export interface Planned {
+  plan: Plan
+  /** Undoing a repair brings its faults back, on purpose. */
+  mayStopDsh?: boolean
+}
+
+/** `finished` names the interrupted changes that were completed first. What `makePlan` returns beside its plan is passed on. */
+export async function changeRoot<Outcome extends object>(
+  root: string,
+  { dryRun = false, force = false }: ChangeOptions,
+  job: Job,
+  makePlan: (state: RootState, finished: Journal['kind'][]) => Promise<Planned & { outcome: Outcome }>,
+): Promise<Outcome & ChangeResult> {
+  const prepare = async (finished: Journal['kind'][]): Promise<{ plan: Plan; outcome: Outcome }> => {
+    const state = await readRootState(root, job)
+    const { plan, mayStopDsh, outcome } = await makePlan(state, finished)
+    const groups = plan.groups.filter(({ steps }) => steps.length > 0)
+    if (!mayStopDsh) await checkPlan(state, plan)
+    return { plan: { ...plan, groups }, outcome }
+  }
+  refuseSqliteRoot(root)
+
+  if (dryRun) {
+    noteUnfinishedChange(root, job)
+    const { plan, outcome } = await prepare([])
+    await plan.confirm?.()
+    return { root, dryRun, change: null, ...outcome }
+  }
+
+  const refuseRunning = (): Promise<void> | undefined => (force ? undefined : refuseRunningDsh(root))
+  await refuseRunning()
+  return withRootLock(root, async () => {
+    const { plan, outcome } = await prepare(await recover(root, job))
+    if (plan.groups.length === 0 && plan.undoes === undefined) {
+      await plan.confirm?.()
+      return { root, dryRun, change: null, ...outcome }
+    }
+    const confirm = async (): Promise<void> => {
+      await plan.confirm?.()
+      await refuseRunning()
+    }
+    const change = await applyPlan(root, { ...plan, confirm }, job)
+    ageHistory(root, job)
+    return { root, dryRun, change, ...outcome }
+  })
+}

@@ -1,0 +1,35 @@
+import type { LogPlace } from '../dsh/inventory.js'
+import { logFormatAt, REGISTRY } from '../dsh/layout.js'
+import { parseRegistry, registryFaults } from '../dsh/registry.js'
+import type { RootState } from '../dsh/root-state.js'
+import { logFaults, stopsDsh } from '../dsh/rules.js'
+import { collect } from '../system/chunks.js'
+import { PackError } from '../system/errors.js'
+import type { Plan } from './plan.js'
+
+/** Holds a plan's result to the rules that `doctor` checks, and refuses one that adds a fault that stops DSH. */
+export async function checkPlan({ root, logs }: RootState, { kind, groups }: Plan): Promise<void> {
+  const steps = groups.flatMap((group) => group.steps)
+  const touched = new Set(steps.map(({ path }) => path))
+  const written = steps.flatMap(({ path, header, content }): LogPlace[] => {
+    const format = content && logFormatAt(path)
+    return format ? [{ ...format, path, header, fault: header ? undefined : { code: 'no-header', cause: '' } }] : []
+  })
+  const key = ({ code, log }: { code: string; log: LogPlace }): string => `${code} ${log.path}`
+  const remaining = logFaults(root, [...logs.filter(({ path }) => !touched.has(path)), ...written]).filter(stopsDsh)
+  const known = new Set(remaining.length > 0 ? logFaults(root, logs).map(key) : [])
+  const faults = remaining.filter((fault) => !known.has(key(fault))).map(({ log, cause }) => `${log.path}: ${cause}`)
+
+  const content = steps.find(({ path }) => path === REGISTRY)?.content
+  const registry = content && parseRegistry(await collect(content()))
+  if (registry)
+    faults.push(
+      ...(registry.value ? registryFaults(registry.value) : [registry.fault]).map((cause) => `${REGISTRY}: ${cause}`),
+    )
+  if (faults.length > 0)
+    throw new PackError(
+      'unsafe-plan',
+      `This ${kind} would stop DSH from starting on ${root}: ${faults[0]}.`,
+      'Nothing was changed. Run `dsh-pack doctor`.',
+    )
+}

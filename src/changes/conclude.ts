@@ -1,0 +1,83 @@
+// The last part of a change: committing or abandoning it, and clearing up.
+import { dirname, isAbsolute, posix, resolve } from 'node:path'
+import { ATTACHMENTS, inRoot, SESSIONS, STORAGES } from '../dsh/layout.js'
+import { flushFolder, Flusher } from '../system/flush.js'
+import { rename } from '../system/rename.js'
+import { removeFile, removeIfEmpty } from '../system/write.js'
+import {
+  deleteEntry,
+  entryFolder,
+  hasStage,
+  type Journal,
+  journalPath,
+  type JournalStep,
+  readJournal,
+} from './history.js'
+import { removeTemporaries } from './switch.js'
+
+export function stepsOf({ groups }: Journal): JournalStep[] {
+  return groups.flatMap(({ steps }) => steps)
+}
+
+/** `sessions/` and the others may be links to other disks. */
+export function flusherFor(root: string, journal: Journal): Flusher {
+  const tops = [SESSIONS, STORAGES, ATTACHMENTS].map((top) => inRoot(root, top))
+  const outside = journal.folders.filter(isOutside).map((folder) => resolve(root, folder))
+  return new Flusher([entryFolder(root, journal.id), ...tops, ...outside], stepsOf(journal).length)
+}
+
+function isOutside(folder: string): boolean {
+  return folder.startsWith('..') || isAbsolute(folder)
+}
+
+export function* foldersTouched(root: string, journal: Journal): Generator<string> {
+  yield entryFolder(root, journal.id)
+  for (const { path } of stepsOf(journal)) yield inRoot(root, posix.dirname(path))
+  for (const folder of journal.folders) yield dirname(resolve(root, folder))
+}
+
+export async function commit(root: string, journal: Journal): Promise<void> {
+  await flusherFor(root, journal).flush(foldersTouched(root, journal))
+  await rename(journalPath(root, journal.id, 'switching'), journalPath(root, journal.id, 'done'))
+}
+
+function removeFolders(root: string, folders: string[]): void {
+  for (const folder of folders.toReversed()) removeIfEmpty(resolve(root, folder))
+}
+
+/** Clears up after a change that is done. `planned` is what was staged, which a recovery may not have used in full. */
+export async function sweep(root: string, done: Journal, planned?: Journal): Promise<void> {
+  await flushFolder(entryFolder(root, done.id))
+  for (const step of stepsOf(planned ?? done)) removeTemporaries(root, done.id, step, { staged: !!planned })
+  for (const { path, after } of stepsOf(done)) {
+    if (after !== undefined || !path.startsWith(`${SESSIONS}/`)) continue
+    for (let folder = posix.dirname(path); folder !== SESSIONS; folder = posix.dirname(folder))
+      removeIfEmpty(inRoot(root, folder))
+  }
+  if (planned)
+    removeFolders(
+      root,
+      planned.folders.filter((folder) => !isOutside(folder)),
+    )
+
+  const { undoes } = done
+  if (undoes !== undefined && hasStage(root, undoes, 'done')) {
+    removeFolders(root, readJournal(root, undoes, 'done').folders)
+    const isComplete = !planned || stepsOf(planned).length === stepsOf(done).length
+    if (isComplete) deleteEntry(root, undoes)
+    else await rename(journalPath(root, undoes, 'done'), journalPath(root, undoes, 'kept'))
+  }
+  removeFile(journalPath(root, done.id, 'staging'))
+}
+
+/** Clears up after a change of which nothing is visible. */
+export async function abandon(root: string, journal: Journal): Promise<void> {
+  if (hasStage(root, journal.id, 'switching')) {
+    await flusherFor(root, journal).flush(foldersTouched(root, journal))
+    removeFile(journalPath(root, journal.id, 'switching'))
+    await flushFolder(entryFolder(root, journal.id))
+  }
+  for (const step of stepsOf(journal)) removeTemporaries(root, journal.id, step)
+  removeFolders(root, journal.folders)
+  deleteEntry(root, journal.id)
+}

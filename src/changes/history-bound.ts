@@ -1,0 +1,68 @@
+// What the history holds, and how much of it is kept.
+import { sum } from '../system/collections.js'
+import { messageOf } from '../system/errors.js'
+import type { Job } from '../system/job.js'
+import { stepsOf } from './conclude.js'
+import { deleteEntry, entryFolder, entryIds, hasStage, type Journal, readJournal } from './history.js'
+import { parseStamp } from './plan.js'
+
+const KEPT_CHANGES = 20
+const KEPT_BYTES = 2e9
+
+export interface HistoryEntry {
+  id: number
+  kind: Journal['kind']
+  summary: string
+  time: number
+  /** Bytes of the files that it replaced or removed, which are in `folder`. */
+  size: number
+  folder: string
+  undoable: boolean
+  /** Sessions of which it may hold the only copy of some turns. */
+  onlyCopyOf: string[]
+}
+
+/** Finished changes, newest first. */
+export function readHistory(root: string): HistoryEntry[] {
+  return entryIds(root)
+    .reverse()
+    .flatMap((id) => {
+      const stage = (['done', 'kept'] as const).find((each) => hasStage(root, id, each))
+      if (!stage || hasStage(root, id, 'staging')) return []
+      const journal = readJournal(root, id, stage)
+      const { kind, summary, time, groups } = journal
+      const size = sum(stepsOf(journal), ({ before = '' }) => parseStamp(before).size)
+      const onlyCopyOf = groups.flatMap(({ irreplaceable, session }) => (irreplaceable && session ? [session] : []))
+      return [
+        {
+          id,
+          kind,
+          summary,
+          time,
+          size,
+          folder: entryFolder(root, id),
+          undoable: stage === 'done' && kind !== 'undo',
+          onlyCopyOf,
+        },
+      ]
+    })
+}
+
+/** Drops the oldest entries beyond the bound, but never the newest, nor one that may hold the only copy of a turn. */
+export function ageHistory(root: string, job: Job): void {
+  try {
+    if (entryIds(root).length < 2) return
+    let bytes = 0
+    for (const [index, { id, size, onlyCopyOf, folder }] of readHistory(root).entries()) {
+      bytes += size
+      if (index === 0 || (index < KEPT_CHANGES && bytes <= KEPT_BYTES)) continue
+      if (onlyCopyOf.length === 0) deleteEntry(root, id)
+      else
+        job.notes.push(
+          `${folder} is past the history's bound, but stays because it may hold turns that exist nowhere else. \`dsh-pack undo --clear ${id}\` deletes it.`,
+        )
+    }
+  } catch (error) {
+    job.notes.push(`The change is in place, but old history could not be cleared: ${messageOf(error)}`)
+  }
+}

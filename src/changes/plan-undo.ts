@@ -1,0 +1,132 @@
+import fs from 'node:fs'
+import { posix } from 'node:path'
+import { attachmentPaths } from '../dsh/attachments.js'
+import { copyOfFile, type LogFile, readFileHeader } from '../dsh/inventory.js'
+import { ATTACHMENTS, logFormatAt } from '../dsh/layout.js'
+import { readBodyFacts } from '../dsh/log-copy.js'
+import type { RootState } from '../dsh/root-state.js'
+import { groupBy, unique } from '../system/collections.js'
+import { PackError } from '../system/errors.js'
+import type { Job } from '../system/job.js'
+import { readFile } from '../system/read.js'
+import { stepsOf } from './conclude.js'
+import { entryFolder, type Journal, type JournalGroup, type JournalStep, savedPath } from './history.js'
+import { type Group, type Plan, setFile, stampAt, stampOf, type Step } from './plan.js'
+import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
+import { changesSince } from './work-since.js'
+
+/** The plan that takes a change back. It throws rather than discard work done since. */
+export async function planUndo(state: RootState, journal: Journal, job: Job): Promise<Plan> {
+  const planner = new UndoPlanner(state, journal, job)
+  const groups: Group[] = []
+  for (const group of journal.groups) groups.push(await planner.invert(group))
+  planner.refuseIfWorkedOn()
+  // As on the way in, attachments are there for as long as a log refers to them.
+  const removesAttachment = ({ steps }: Group): number =>
+    Number(steps.every(({ path }) => path.startsWith(ATTACHMENTS)))
+  groups.sort((a, b) => removesAttachment(a) - removesAttachment(b))
+  return { kind: 'undo', summary: `${journal.kind}: ${journal.summary}`, undoes: journal.id, groups }
+}
+
+class UndoPlanner {
+  readonly #state: RootState
+  readonly #journal: Journal
+  readonly #job: Job
+  readonly #logsByFolder: Map<string, LogFile[]>
+  readonly #workedOn: string[] = []
+  #attachmentsInUse: Promise<Set<string>> | undefined
+
+  constructor(state: RootState, journal: Journal, job: Job) {
+    this.#state = state
+    this.#journal = journal
+    this.#job = job
+    this.#logsByFolder = groupBy(state.logs, ({ folder }) => folder)
+  }
+
+  async invert({ session, steps }: JournalGroup): Promise<Group> {
+    await this.#job.advance()
+    const first = steps[0]!
+    if (isSharedStorage(first.path)) return { steps: [this.#invertStorage(first)] }
+    if (first.path.startsWith(ATTACHMENTS) && !first.before && (await this.#isInUse(first.path))) return { steps: [] }
+
+    const inverse = await this.#dropLaterGenerations(steps)
+    for (const step of steps.toReversed()) inverse.push(await this.#invertStep(step))
+    const needed = inverse.filter(({ before, content }) => before !== undefined || content)
+    return { session, steps: [...needed.filter(({ content }) => !content), ...needed.filter(({ content }) => content)] }
+  }
+
+  refuseIfWorkedOn(): void {
+    if (this.#workedOn.length === 0) return
+    const { kind, id } = this.#journal
+    const way =
+      kind === 'move'
+        ? 'Run `dsh-pack move` the other way instead.'
+        : `The files that it replaced are in ${entryFolder(this.#state.root, id)}.`
+    throw new PackError(
+      'work-since',
+      `Undoing the last ${kind} would discard work done since, in ${unique(this.#workedOn).join(', ')}.`,
+      `Nothing was changed. ${way}`,
+    )
+  }
+
+  #invertStorage(step: JournalStep): Step {
+    const { root } = this.#state
+    const { before, after, current } = versionsOf(root, this.#journal.id, step)
+    const result = rebaseStorage(step.path, after, before, current)
+    if (!result) this.#workedOn.push(step.path)
+    return setFile(root, step.path, result?.bytes)
+  }
+
+  async #invertStep(step: JournalStep): Promise<Step> {
+    const { root } = this.#state
+    const { path } = step
+    const found = stampAt(root, path)
+    const log = this.#logsByFolder.get(posix.dirname(path))?.find((each) => each.path === path)
+    if (log && found !== step.after) await this.#checkLog(log, step.after)
+    if (step.before === undefined) return { path, before: found }
+
+    const saved = savedPath(root, this.#journal.id, step)
+    const { size, mode } = fs.statSync(saved)
+    const format = logFormatAt(path)
+    const header = format && (await readFileHeader(saved, format.compressed)).header
+    return { path, before: found, content: () => readFile(saved), size, mode, header }
+  }
+
+  /** A newer DSH makes a new generation of a log that it merely opens. It goes with the log that it came from. */
+  async #dropLaterGenerations(steps: JournalStep[]): Promise<Step[]> {
+    const folders = unique(
+      steps.filter(({ path, after }) => after && logFormatAt(path)).map(({ path }) => posix.dirname(path)),
+    )
+    const top = Math.max(...steps.map(({ path }) => logFormatAt(path)?.version ?? 0))
+    const later = folders
+      .flatMap((folder) => this.#logsByFolder.get(folder) ?? [])
+      .filter(({ version, stats }) => version > top && stats.mtimeMs > this.#journal.time)
+    for (const log of later) await this.#checkLog(log)
+    return later.map(({ path, stats }) => ({ path, before: stampOf(stats) }))
+  }
+
+  async #checkLog(log: LogFile, stamp?: string): Promise<void> {
+    const { work, rename } = await changesSince(this.#state.root, log, this.#journal, stamp)
+    const name = log.header ? `session ${log.header.id}` : log.path
+    if (work) this.#workedOn.push(name)
+    else if (rename !== undefined)
+      this.#job.notes.push(`The title "${rename}", given to ${name} since, is taken back too.`)
+  }
+
+  /** DSH stores an attachment once, so another session may since have come to rely on the file that we put there. */
+  async #isInUse(path: string): Promise<boolean> {
+    return (await (this.#attachmentsInUse ??= this.#findAttachmentsInUse())).has(path)
+  }
+
+  async #findAttachmentsInUse(): Promise<Set<string>> {
+    const { root, logs } = this.#state
+    const ours = new Set(stepsOf(this.#journal).map(({ path }) => path))
+    const paths = new Set<string>()
+    for (const log of logs) {
+      if (ours.has(log.path) || !log.header || log.stats.mtimeMs < this.#journal.time) continue
+      const { attachments } = await readBodyFacts(copyOfFile(root, log))
+      for (const path of attachments.flatMap(attachmentPaths)) paths.add(path)
+    }
+    return paths
+  }
+}

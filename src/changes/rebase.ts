@@ -1,0 +1,59 @@
+// The registry and the aggregate cache hold every session's entries, and DSH rewrites them whole.
+import fs from 'node:fs'
+import { isDeepStrictEqual } from 'node:util'
+import { aggregateBytes, parseAggregate, recordsOf } from '../dsh/cache.js'
+import { AGGREGATE_CACHE, inRoot, REGISTRY } from '../dsh/layout.js'
+import { rebaseRegistry } from '../dsh/registry-rebase.js'
+import { emptyRegistry, parseRegistry, registryBytes } from '../dsh/registry.js'
+import { unlessMissing } from '../system/read.js'
+import { type JournalStep, savedPath } from './history.js'
+
+/** Undefined stands for no file. */
+type Bytes = Buffer | undefined
+
+export function isSharedStorage(path: string): boolean {
+  return path === REGISTRY || path === AGGREGATE_CACHE
+}
+
+export function versionsOf(root: string, id: number, step: JournalStep): Record<'before' | 'after' | 'current', Bytes> {
+  const saved = (side: 'before' | 'after'): Bytes =>
+    step[side] === undefined ? undefined : fs.readFileSync(savedPath(root, id, step, side))
+  return {
+    before: saved('before'),
+    after: saved('after'),
+    current: unlessMissing(() => fs.readFileSync(inRoot(root, step.path))),
+  }
+}
+
+/**
+ * What the file should hold for the change `from` → `to` to be made in `current`, leaving the cache records of the
+ * `except` sessions alone. Undefined if that cannot be told, because a version is unreadable.
+ */
+export function rebaseStorage(
+  path: string,
+  from: Bytes,
+  to: Bytes,
+  current: Bytes,
+  except = new Set<string>(),
+): { bytes: Bytes } | undefined {
+  const isUntouched = isDeepStrictEqual(current, from) || isDeepStrictEqual(current, to)
+  if (isUntouched && (path === REGISTRY || except.size === 0)) return { bytes: to }
+  if (path === AGGREGATE_CACHE) return { bytes: rebaseAggregate(from, to, current, except) }
+  const [before, after, now] = [from, to, current].map((bytes) =>
+    bytes ? parseRegistry(bytes).value : emptyRegistry(false),
+  )
+  return before && after && now && { bytes: registryBytes(rebaseRegistry(before, after, now)) }
+}
+
+/** A record follows its log, so ours replaces even one that DSH has written since. */
+function rebaseAggregate(from: Bytes, to: Bytes, current: Bytes, except: Set<string>): Bytes {
+  const [before, after, now] = [from, to, current].map((bytes) => bytes && parseAggregate(bytes).value)
+  if (to && !after) return to
+  const [had, has, records] = [recordsOf(before), recordsOf(after), recordsOf(now)]
+  for (const id of new Set([...had.keys(), ...has.keys()])) {
+    if (except.has(id) || isDeepStrictEqual(had.get(id), has.get(id))) continue
+    if (has.has(id)) records.set(id, has.get(id))
+    else records.delete(id)
+  }
+  return !to && records.size === 0 ? undefined : aggregateBytes(now, records)
+}

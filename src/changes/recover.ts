@@ -1,0 +1,98 @@
+// Finishes or rolls back a change that was interrupted. DSH may have run since.
+import { findLogs, type LogFile } from '../dsh/inventory.js'
+import { inRoot, logFormatAt } from '../dsh/layout.js'
+import { groupBy } from '../system/collections.js'
+import type { Job } from '../system/job.js'
+import { removeFile, writeAtomically } from '../system/write.js'
+import { abandon, commit, sweep } from './conclude.js'
+import {
+  deleteEntry,
+  entryIds,
+  hasStage,
+  type Journal,
+  type JournalGroup,
+  type JournalStep,
+  readJournal,
+  writeJournal,
+} from './history.js'
+import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
+import { besidePath, progressOf, switchStep, unswitchStep } from './switch.js'
+
+/** Returns the kinds of the changes that it finished. */
+export async function recover(root: string, job: Job): Promise<Journal['kind'][]> {
+  const finished: Journal['kind'][] = []
+  for (const id of entryIds(root)) {
+    if (!hasStage(root, id, 'staging')) {
+      if (!hasStage(root, id, 'done') && !hasStage(root, id, 'kept')) deleteEntry(root, id)
+      continue
+    }
+    const planned = readJournal(root, id, 'staging')
+    if (hasStage(root, id, 'switching')) await finish(root, readJournal(root, id, 'switching'), job)
+    const isDone = hasStage(root, id, 'done')
+    if (isDone) await sweep(root, readJournal(root, id, 'done'), planned)
+    else await abandon(root, planned)
+    if (isDone) finished.push(planned.kind)
+    job.notes.push(
+      `An interrupted ${planned.kind} (${planned.summary}) was ${isDone ? 'finished' : 'rolled back'} first.`,
+    )
+  }
+  return finished
+}
+
+async function finish(root: string, journal: Journal, job: Job): Promise<void> {
+  const logs = groupBy(await findLogs(root, job), (log) => log.header?.id)
+  const skipped = new Set<string>()
+  const groups: JournalGroup[] = []
+  for (const group of journal.groups) {
+    const { session = '' } = group
+    const first = group.steps[0]!
+    let steps: JournalStep[] = []
+    if (isSharedStorage(first.path)) steps = await finishStorage(root, journal.id, first, skipped)
+    else if (!skipped.has(session)) steps = await finishGroup(root, journal, group, logs.get(session) ?? [])
+    if (steps.length > 0) groups.push({ ...group, steps })
+    else if (session && group.steps.some(({ path }) => logFormatAt(path))) skipped.add(session)
+  }
+  for (const session of skipped)
+    job.notes.push(
+      `Session ${session} has changed since, so the interrupted ${journal.kind} leaves it alone. Run that command again.`,
+    )
+  await writeJournal(root, { ...journal, groups }, 'switching')
+  await commit(root, journal)
+}
+
+/** Returns the steps that are in place afterwards. */
+async function finishGroup(
+  root: string,
+  { id, time }: Journal,
+  { steps }: JournalGroup,
+  sessionLogs: LogFile[],
+): Promise<JournalStep[]> {
+  const progress = new Map(steps.map((step) => [step, progressOf(root, id, step)]))
+  const those = (state: string): JournalStep[] => steps.filter((step) => progress.get(step) === state)
+  // DSH may have made a new generation out of a log that the group is about to move or replace.
+  const hasNewLog =
+    steps.some(({ path }) => logFormatAt(path)) &&
+    sessionLogs.some(({ path, stats }) => stats.ctimeMs > time && !steps.some((step) => step.path === path))
+  const isVisible = those('done').some(({ after }) => after !== undefined) || those('done').length === steps.length
+
+  if (!isVisible && (hasNewLog || those('stale').length > 0)) {
+    for (const step of those('done').reverse()) await unswitchStep(root, id, step)
+    return []
+  }
+  for (const step of those('waiting')) await switchStep(root, id, step)
+  return steps.filter((step) => progress.get(step) !== 'stale')
+}
+
+async function finishStorage(
+  root: string,
+  id: number,
+  step: JournalStep,
+  skipped: Set<string>,
+): Promise<JournalStep[]> {
+  const { before, after, current } = versionsOf(root, id, step)
+  const result = rebaseStorage(step.path, before, after, current, skipped)
+  if (!result) return []
+  if (result.bytes) await writeAtomically(inRoot(root, step.path), [result.bytes], besidePath(root, id, step, 'new'))
+  else removeFile(inRoot(root, step.path))
+  return [step]
+}

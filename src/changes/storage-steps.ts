@@ -1,0 +1,43 @@
+// The steps that bring the registry and the projection cache in line with a plan's logs.
+import { isDeepStrictEqual } from 'node:util'
+import type { SessionCache } from '../dsh/cache-record.js'
+import { type Aggregate, aggregateBytes, recordsOf } from '../dsh/cache.js'
+import { AGGREGATE_CACHE, cacheFileOf, REGISTRY } from '../dsh/layout.js'
+import { type Registry, registryBytes } from '../dsh/registry.js'
+import type { RootState } from '../dsh/root-state.js'
+import { hasByteOrderMark } from '../dsh/storage-file.js'
+import { jsonBytes } from '../system/json.js'
+import { type Group, setFile, stampAt } from './plan.js'
+
+export function registryGroups({ root, registry: file }: RootState, registry: Registry): Group[] {
+  if (isDeepStrictEqual(registry, file.value) && !hasByteOrderMark(file)) return []
+  return [{ steps: [setFile(root, REGISTRY, registryBytes(registry))] }]
+}
+
+/**
+ * Writes records in the layouts that the root uses, or both if it has neither. DSH skips its import of the aggregate
+ * once the per-session folder exists, so that folder is never made beside one. `mended` replaces the aggregate's records.
+ */
+export function cacheGroups(
+  { root, cache }: RootState,
+  records: Map<string, SessionCache>,
+  mended?: Map<string, unknown>,
+): Group[] {
+  if (records.size === 0 && !mended) return []
+  const isFresh = !cache.hasAggregate && !cache.hasFolder
+  const groups: Group[] = []
+
+  if (cache.hasAggregate || isFresh) {
+    const aggregate: Aggregate | undefined = cache.aggregate.value
+    const merged = new Map(mended ?? recordsOf(aggregate))
+    for (const [id, { oldest }] of records) merged.set(id, oldest.record)
+    groups.push({ steps: [setFile(root, AGGREGATE_CACHE, aggregateBytes(aggregate, merged))] })
+  }
+  for (const [session, { newest }] of cache.hasFolder || isFresh ? records : []) {
+    const path = cacheFileOf(session)
+    if (!path) continue
+    const before = isFresh ? undefined : stampAt(root, path)
+    groups.push({ session, steps: [{ path, before, content: () => [jsonBytes(newest, 2)] }] })
+  }
+  return groups
+}
