@@ -1,0 +1,185 @@
+// Stores what a root holds that its last snapshot does not.
+import { factsOfHeader, isTorn, type LogFacts } from '../dsh/facts.js'
+import type { LiveLog } from '../dsh/live-log.js'
+import { filesOf, formatOf, type LogEntry, type StrayEntry, withoutFiles } from '../source/catalog.js'
+import { attachmentProblem, attachmentUses, reportLogs, strayProblem } from '../source/problems.js'
+import type { RootSource } from '../source/root-source.js'
+import { SideDecoder } from '../source/side-decoder.js'
+import { attachmentFile } from '../source/source.js'
+import { checksumOf } from '../system/checksum.js'
+import { concat } from '../system/chunks.js'
+import { groupBy, sum } from '../system/collections.js'
+import type { Job } from '../system/job.js'
+import type { PackWriter } from './pack-writer.js'
+import { keyOf } from './ranges.js'
+import { type Content, contentsByFile, lengthOf, type Range, type Snapshot } from './snapshot.js'
+
+export interface Earlier {
+  snapshot: Pick<Snapshot, 'catalog' | 'contents'> | undefined
+  /** The keys of its ranges that are no longer as they were stored. */
+  rotten: Set<string>
+  /** Read every file, even one that looks unchanged. */
+  rehash: boolean
+}
+
+export function logKey(id: string, version: number): string {
+  return `${version}/${id}`
+}
+
+function keyOfFile(entry: LogEntry | StrayEntry): string {
+  // A log is known by its session rather than its path, so that a moved one adds only its new header.
+  return 'header' in entry ? logKey(entry.header.id, entry.header.version) : entry.path
+}
+
+export class Capture {
+  readonly contents = new Map<string, Content>()
+  /** The logs, by `logKey`, whose bytes differ from the earlier snapshot's; true if more than an append. */
+  readonly changed = new Map<string, boolean>()
+  readonly #source: RootSource
+  readonly #packs: PackWriter
+  readonly #earlier: Earlier
+  readonly #job: Job
+  readonly #earlierFiles: Map<string, LogEntry | StrayEntry>
+  readonly #earlierContents: Map<string, Content>
+  readonly #decoder = new SideDecoder()
+
+  constructor(source: RootSource, packs: PackWriter, earlier: Earlier, job: Job) {
+    const { snapshot } = earlier
+    this.#source = source
+    this.#packs = packs
+    this.#earlier = earlier
+    this.#job = job
+    this.#earlierFiles = new Map((snapshot ? filesOf(snapshot.catalog) : []).map((entry) => [keyOfFile(entry), entry]))
+    this.#earlierContents = contentsByFile(snapshot ?? { contents: [] })
+  }
+
+  /** Afterwards the source's catalog describes exactly what `contents` holds. */
+  async run(): Promise<void> {
+    const source = this.#source
+    const toRead = filesOf(source.catalog).filter((entry) => !this.#reuse(entry))
+    this.#job.begin(
+      'Backing up',
+      sum(toRead, ({ size }) => size),
+    )
+    for (const entry of toRead) await this.#store(entry)
+    for (const [file, facts] of await this.#decoder.finish()) this.contents.get(file)!.facts = facts
+
+    for (const stray of source.catalog.strays)
+      this.#job.problems.push(
+        strayProblem(
+          stray,
+          this.contents.has(stray.file) ? 'It is kept as bytes; run `dsh-pack doctor`.' : 'It is left out.',
+        ),
+      )
+    source.catalog = withoutFiles(source.catalog, (file) => !this.contents.has(file))
+    const decoded = { catalog: source.catalog, factsOf: (file: string) => this.contents.get(file)?.facts }
+    // A torn tail is normal while DSH is writing, so it is not worth a note every night.
+    reportLogs(decoded, { problems: this.#job.problems, notes: [] })
+    await this.#storeAttachments(attachmentUses(decoded))
+  }
+
+  #isSound(ranges: Range[]): boolean {
+    return this.#earlier.rotten.size === 0 || !ranges.some((range) => this.#earlier.rotten.has(keyOf(range)))
+  }
+
+  #before(entry: LogEntry | StrayEntry): { entry: LogEntry | StrayEntry; content: Content } | undefined {
+    const earlier = this.#earlierFiles.get(keyOfFile(entry))
+    return earlier && { entry: earlier, content: this.#earlierContents.get(earlier.file)! }
+  }
+
+  #reuse(entry: LogEntry | StrayEntry): boolean {
+    const before = this.#before(entry)
+    if (
+      !before ||
+      this.#earlier.rehash ||
+      before.entry.fingerprint !== entry.fingerprint ||
+      !this.#isSound(before.content.ranges)
+    )
+      return false
+    this.contents.set(entry.file, { ...before.content, file: entry.file })
+    return true
+  }
+
+  async #store(entry: LogEntry | StrayEntry): Promise<void> {
+    const live = 'code' in entry && entry.code === 'unreadable-log' ? undefined : this.#source.open(entry.file)
+    if (!live) return
+    entry.size = live.size
+    entry.fingerprint = live.fingerprint
+    const before = this.#before(entry)?.content
+    const content: Content = { file: entry.file, ranges: [] }
+    this.contents.set(entry.file, content)
+    if ('header' in entry) return this.#storeLog(entry, live, before, content.ranges)
+    content.ranges = await this.#matching(live, 0, before?.ranges ?? [])
+    content.ranges.push(...(await this.#packs.add(this.#job.track(live.read(lengthOf(content.ranges), live.size)))))
+  }
+
+  /** The leading ranges that the file still holds from `start`. One that has rotted in its pack is stored again. */
+  async #matching(live: LiveLog, start: number, earlier: Range[]): Promise<Range[]> {
+    const ranges: Range[] = []
+    for (const range of earlier) {
+      const [, , length, checksum] = range
+      const end = start + length
+      if (end > live.size || (await checksumOf(this.#job.track(live.read(start, end)))) !== checksum) break
+      ranges.push(...(this.#isSound([range]) ? [range] : await this.#packs.add(live.read(start, end))))
+      start = end
+    }
+    return ranges
+  }
+
+  /** The header, each night's new frames and a torn tail are ranges of their own, so that each can change alone. */
+  async #storeLog(log: LogEntry, live: LiveLog, before: Content | undefined, ranges: Range[]): Promise<void> {
+    const { headerBytes } = log
+    const [oldHeader, ...oldBody] = before?.ranges ?? []
+    const header = await this.#matching(live, 0, oldHeader?.[2] === headerBytes ? [oldHeader] : [])
+    ranges.push(...(header.length > 0 ? header : await this.#packs.add(live.read(0, headerBytes))))
+    const kept = await this.#matching(live, headerBytes, oldBody)
+    ranges.push(...kept)
+
+    const stored = headerBytes + lengthOf(kept)
+    const shift = headerBytes - (oldHeader?.[2] ?? 0)
+    const known = before?.facts
+    const isAppend = !known || stored >= known.wholeBytes + shift
+    if (!isAppend || !known || stored < live.size) this.changed.set(keyOfFile(log), !isAppend)
+
+    const format = formatOf(this.#source.catalog, log)
+    const canResume = known && isAppend && !known.fault && !isTorn(known)
+    const after: LogFacts = canResume
+      ? { ...known, size: stored, wholeBytes: stored }
+      : { ...factsOfHeader(headerBytes), frames: Number(format.compressed) }
+    const tailStart = Math.max(stored, live.tailStart())
+    const fresh = this.#job.track(concat(live.read(stored, tailStart), live.read(tailStart, live.size)))
+    let offset = after.size
+    await this.#decoder.copy(
+      { ...format, file: log.file, after, chunks: concat(live.read(after.size, stored), fresh) },
+      async (chunk) => {
+        if (offset === tailStart) ranges.push(...this.#packs.cut())
+        if (offset >= stored) await this.#packs.write(chunk)
+        offset += chunk.length
+      },
+    )
+    ranges.push(...this.#packs.cut())
+  }
+
+  /** An attachment's name is its content, so a stored one is never read again, and outlives its loss at the source. */
+  async #storeAttachments(uses: ReturnType<typeof attachmentUses>): Promise<void> {
+    for (const [file, users] of groupBy(uses, ({ ref }) => attachmentFile(ref.sha256))) {
+      const { ref } = users[0]!
+      const before = this.#earlierContents.get(file)
+      const stored = before && this.#isSound(before.ranges) ? before : undefined
+      const opened =
+        stored && !this.#earlier.rehash && this.#source.hasAttachment(ref)
+          ? undefined
+          : await this.#source.openAttachment(ref)
+      if (stored) this.contents.set(file, stored)
+      else if (typeof opened === 'object')
+        this.contents.set(file, { file, ranges: await this.#packs.add(opened.chunks) })
+      if (typeof opened !== 'string') continue
+      for (const { session, ref: used } of users) {
+        const problem = attachmentProblem(session, used, opened)
+        this.#job.problems.push(
+          stored ? { ...problem, message: `${problem.message} Restoring the session brings it back.` } : problem,
+        )
+      }
+    }
+  }
+}

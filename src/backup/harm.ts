@@ -1,0 +1,92 @@
+// Notices what has happened to the source since the last snapshot.
+import { compareLogs } from '../dsh/compare-logs.js'
+import type { LogFacts } from '../dsh/facts.js'
+import { logName } from '../dsh/layout.js'
+import { type Catalog, formatOf, type LogEntry } from '../source/catalog.js'
+import { copyOfEntry } from '../source/stored-log.js'
+import { memoize } from '../system/collections.js'
+import { hasCode } from '../system/errors.js'
+import type { Job } from '../system/job.js'
+import { shellWord } from '../system/words.js'
+import { logKey } from './capture.js'
+import type { Origin } from './origin.js'
+import { SnapshotSource } from './snapshot-source.js'
+import type { Loss, Snapshot } from './snapshot.js'
+
+export interface Night {
+  origin: Origin
+  previous: { id: string; snapshot: Snapshot }
+  current: SnapshotSource
+  /** From `Capture`. */
+  changed: Map<string, boolean>
+}
+
+const WHAT_HAPPENED: Record<Loss['kind'], string> = {
+  damaged: 'has turned corrupt',
+  shortened: 'has lost complete frames',
+  gone: 'has vanished',
+}
+
+function logsOf({ sessions }: Catalog): Map<string, LogEntry> {
+  return new Map(sessions.flatMap(({ id, logs }) => logs.map((log) => [logKey(id, log.header.version), log])))
+}
+
+/** Whether the current log has all the work of an earlier one. A restore may rightly have replaced its housekeeping. */
+async function holds(current: SnapshotSource, log: LogEntry, earlier: SnapshotSource, old: LogEntry): Promise<boolean> {
+  const [now, then] = [current.factsOf(log.file)!, earlier.factsOf(old.file)!]
+  if (now.fault || now.lastSeq < then.lastSeq) return false
+  try {
+    return !(await compareLogs(copyOfEntry(earlier, old), copyOfEntry(current, log))).localWork
+  } catch (error) {
+    if (hasCode(error, 'bad-repository', 'ENOENT')) return false
+    throw error
+  }
+}
+
+/** The losses for the new snapshot: the earlier ones that still stand, and tonight's, which are also problems. */
+export async function findLosses({ origin, previous, current, changed }: Night, job: Job): Promise<Loss[]> {
+  const logs = logsOf(current.catalog)
+  const earlier = new SnapshotSource(origin, previous.id, previous.snapshot)
+  const losses = await standingLosses({ origin, previous, current, changed }, logs)
+  const strays = new Set(current.catalog.strays.map(({ path }) => path))
+
+  for (const [key, old] of logsOf(earlier.catalog)) {
+    const log = logs.get(key)
+    const then: LogFacts = earlier.factsOf(old.file)!
+    let kind: Loss['kind'] | undefined
+    if (!log) kind = strays.has(old.file) ? 'damaged' : 'gone'
+    else if (then.fault) continue
+    else if (current.factsOf(log.file)!.fault) kind = 'damaged'
+    else if (changed.get(key) && !(await holds(current, log, earlier, old))) kind = 'shortened'
+    if (!kind) continue
+
+    const { id: session, version } = old.header
+    const whole = then.fault && losses.findLast((loss) => logKey(loss.session, loss.version) === key)
+    const loss = whole || { session, version, kind, snapshot: previous.id, lastSeq: then.lastSeq }
+    if (!whole) losses.push(loss)
+    const command = `dsh-pack restore ${shellWord(origin.store.location)} ${shellWord(session)} --snapshot ${loss.snapshot}`
+    const message = `Session ${session}: ${logName(formatOf(earlier.catalog, old))} ${WHAT_HAPPENED[kind]} since the last backup. To get it back: ${command}`
+    job.problems.push({ code: `source-${kind}`, session, path: old.file, message })
+  }
+  return losses
+}
+
+async function standingLosses(
+  { origin, previous, current, changed }: Night,
+  logs: Map<string, LogEntry>,
+): Promise<Loss[]> {
+  const refs = new Map(origin.snapshots.map((ref) => [ref.id, ref]))
+  const open = memoize(async (id: string) => {
+    const { value } = await origin.readSnapshot(refs.get(id)!)
+    return value && new SnapshotSource(origin, id, value)
+  })
+  const standing: Loss[] = []
+  for (const loss of previous.snapshot.losses.filter(({ snapshot }) => refs.has(snapshot))) {
+    const key = logKey(loss.session, loss.version)
+    const log = changed.has(key) ? logs.get(key) : undefined
+    const holder = log && (await open(loss.snapshot))
+    const old = holder && logsOf(holder.catalog).get(key)
+    if (!old || !(await holds(current, log, holder, old))) standing.push(loss)
+  }
+  return standing
+}

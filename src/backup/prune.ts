@@ -1,0 +1,108 @@
+import { resolveRoot, type RootOptions } from '../dsh/layout.js'
+import { PackError } from '../system/errors.js'
+import { type Job, type Report, runJob } from '../system/job.js'
+import { type Origin, packName, type SnapshotRef } from './origin.js'
+import { checkOlderRanges, keyOf } from './ranges.js'
+import { planRepacking, repack } from './repack.js'
+import { ownOriginName, Repository } from './repository.js'
+import { reasonsToKeep, type Retention, retentionFlags } from './retention.js'
+import { type Range, rangesOf, type Snapshot } from './snapshot.js'
+
+export interface PruneOptions extends RootOptions, Retention {
+  repository: string
+  /** The default is this root's own folder. */
+  origin?: string
+  dryRun?: boolean
+}
+
+export interface Pruning {
+  /** Oldest first. A snapshot with no reasons is removed. */
+  snapshots: { id: string; time: number; reasons: string[] }[]
+  /** Bytes given back. */
+  freed: number
+}
+
+export interface PruneResult extends Pruning, Report {
+  repository: string
+  origin: string
+  dryRun: boolean
+}
+
+/** Removes the snapshots that a policy does not keep, and the bytes that only they needed. */
+export function prune(options: PruneOptions): Promise<PruneResult> {
+  return runJob(options, async (job) => {
+    const { dryRun = false } = options
+    if (retentionFlags(options).length === 0)
+      throw new PackError(
+        'usage',
+        'Nothing is deleted without a policy.',
+        'Give one, such as --keep-daily 7 --keep-weekly 4 --keep-monthly 12.',
+      )
+    const repository = await Repository.open(options.repository, job)
+    const name = options.origin ?? ownOriginName(resolveRoot(options.root))
+    if (options.origin === undefined && !repository.originNames.includes(name))
+      throw repository.askForOrigin(`${repository.store.location} has no snapshots of this machine's root.`)
+    const origin = (await repository.origins(name))[0]!
+
+    const work = async (): Promise<Pruning> =>
+      pruneOrigin(origin, origin.snapshots, await checkedNewest(origin, job), options, job)
+    return {
+      repository: repository.store.location,
+      origin: origin.name,
+      dryRun,
+      ...(await (dryRun ? work() : origin.locked(work))),
+    }
+  })
+}
+
+/** Older snapshots are given up only while the newest is whole. */
+async function checkedNewest(origin: Origin, job: Job): Promise<Snapshot | undefined> {
+  const ref = origin.snapshots.at(-1)
+  const hint = 'Nothing was deleted. Run `dsh-pack backup` to make a whole snapshot first.'
+  const newest = ref && (await origin.requireSnapshot(ref, hint))
+  if (!newest || (await checkOlderRanges(origin, rangesOf(newest), job)).size === 0) return newest
+  throw new PackError(
+    'bad-repository',
+    `The newest snapshot in ${origin.store.location}, ${ref.id}, has damaged bytes.`,
+    hint,
+  )
+}
+
+/** The caller holds the lock, unless this is a dry run. Snapshots go before the packs that they need. */
+export async function pruneOrigin(
+  origin: Origin,
+  refs: SnapshotRef[],
+  newest: Pick<Snapshot, 'contents' | 'losses'> | undefined,
+  options: Retention & { dryRun?: boolean },
+  job: Job,
+): Promise<Pruning> {
+  const reasons = reasonsToKeep(refs, options, newest?.losses ?? [])
+  const snapshots = refs.map(({ id, time }) => ({ id, time, reasons: reasons.get(id)! }))
+  const kept = refs.filter(({ id }) => reasons.get(id)!.length > 0)
+
+  const needed = new Map<string, Range>()
+  for (const ref of kept) {
+    const { value, fault } = ref === refs.at(-1) && newest ? { value: newest } : await origin.readSnapshot(ref)
+    if (!value) {
+      const message = `Nothing was deleted, because ${origin.describe(ref)} should be kept and is damaged: ${fault}. Delete that file, and prune again.`
+      job.problems.push({ code: 'damaged-snapshot', message })
+      return {
+        snapshots: snapshots.map((each) => ({
+          ...each,
+          reasons: each.reasons.length > 0 ? each.reasons : ['another snapshot is damaged'],
+        })),
+        freed: 0,
+      }
+    }
+    for (const range of rangesOf(value)) needed.set(keyOf(range), range)
+    await job.advance()
+  }
+
+  const repacking = planRepacking(origin.packs, [...needed.values()], options.dropDeleted ?? false)
+  if (!options.dryRun) {
+    await origin.keepOnly(kept)
+    await origin.remove(repacking.unused.map(packName))
+    await origin.remove((await repack(origin, kept, repacking, job)).map(packName))
+  }
+  return { snapshots, freed: repacking.freed }
+}

@@ -1,0 +1,91 @@
+import { groupBy, unique } from '../system/collections.js'
+import { formatTime } from '../system/dates.js'
+import { PackError } from '../system/errors.js'
+import { count } from '../system/words.js'
+import type { SnapshotRef } from './origin.js'
+import type { Loss } from './snapshot.js'
+
+/** Each count keeps the last snapshot of that many local days, weeks or months that have one. */
+export interface Retention {
+  keepLast?: number
+  keepDaily?: number
+  keepWeekly?: number
+  keepMonthly?: number
+  /** Let go of the last whole copy of sessions that are now damaged, shortened or gone. */
+  dropDeleted?: boolean
+}
+
+function mondayOf(time: number): string {
+  const date = new Date(time)
+  return formatTime(date.setDate(date.getDate() - ((date.getDay() + 6) % 7))).slice(0, 10)
+}
+
+const RULES = [
+  { option: 'keepLast', flag: '--keep-last', period: ({ id }) => id, reason: () => 'one of the last' },
+  {
+    option: 'keepDaily',
+    flag: '--keep-daily',
+    period: ({ time }) => formatTime(time).slice(0, 10),
+    reason: (day) => `day ${day}`,
+  },
+  {
+    option: 'keepWeekly',
+    flag: '--keep-weekly',
+    period: ({ time }) => mondayOf(time),
+    reason: (day) => `week of ${day}`,
+  },
+  {
+    option: 'keepMonthly',
+    flag: '--keep-monthly',
+    period: ({ time }) => formatTime(time).slice(0, 7),
+    reason: (month) => `month ${month}`,
+  },
+] satisfies {
+  option: keyof Retention
+  flag: string
+  period: (ref: SnapshotRef) => string
+  reason: (period: string) => string
+}[]
+
+/** The flags that stand for a policy; none if it has no rule. Throws for a policy that makes no sense. */
+export function retentionFlags(policy: Retention): string[] {
+  const flags = RULES.flatMap(({ option, flag }) => {
+    const amount = policy[option]
+    if (amount === undefined) return []
+    if (Number.isSafeInteger(amount) && amount > 0) return [flag, String(amount)]
+    throw new PackError('usage', `${flag} takes a whole number from 1 up.`, `Leave it out, or write it like ${flag} 7.`)
+  })
+  if (policy.dropDeleted && flags.length === 0)
+    throw new PackError('usage', '--drop-deleted needs a policy.', 'Add one, such as --keep-daily 7.')
+  return policy.dropDeleted ? [...flags, '--drop-deleted'] : flags
+}
+
+/** Why each snapshot, oldest first in `refs`, is kept. One with no reason goes. */
+export function reasonsToKeep(
+  refs: SnapshotRef[],
+  policy: Retention,
+  losses: Loss[],
+  now = Date.now(),
+): Map<string, string[]> {
+  const reasons = new Map(refs.map(({ id }) => [id, [] as string[]]))
+  reasons.get(refs.at(-1)?.id ?? '')?.push('the newest')
+  // A snapshot from a wrong clock must not use up the places of real ones.
+  for (const { id, time } of refs) if (time > now) reasons.get(id)!.push('dated in the future')
+  const past = refs.filter(({ time }) => time <= now).sort((a, b) => b.time - a.time || b.number - a.number)
+
+  for (const { option, period, reason } of RULES) {
+    const seen = new Set<string>()
+    for (const ref of past) {
+      if (seen.size >= (policy[option] ?? 0) || seen.has(period(ref))) continue
+      seen.add(period(ref))
+      reasons.get(ref.id)!.push(reason(period(ref)))
+    }
+  }
+  for (const [id, lost] of policy.dropDeleted ? [] : groupBy(losses, ({ snapshot }) => snapshot)) {
+    const sessions = unique(lost.map(({ session }) => session))
+    reasons
+      .get(id)
+      ?.push(`last whole copy of ${sessions.length === 1 ? sessions[0] : count(sessions.length, 'session')}`)
+  }
+  return reasons
+}

@@ -1,0 +1,58 @@
+import { hasCode, messageOf, PackError } from '../../system/errors.js'
+import { runProgram } from '../../system/run-program.js'
+
+export const SCHEDULER_NAMES = ['systemd', 'cron', 'launchd', 'task-scheduler'] as const
+export type SchedulerName = (typeof SCHEDULER_NAMES)[number]
+
+export interface NightlyJob {
+  /** Letters, digits and dashes. */
+  name: string
+  hour: number
+  minute: number
+  /** An absolute program and its arguments, none with a control character. */
+  command: string[]
+}
+
+/** A file that a scheduler reads, or an entry in its table. */
+export interface Definition {
+  path: string
+  text: string
+}
+
+export interface Scheduler {
+  /** What the user should know about missed nights. */
+  advice: string
+  define(job: NightlyJob): Definition[]
+  /** Replaces any job of this name. */
+  install(job: NightlyJob): Promise<void>
+  isInstalled(name: string): Promise<boolean>
+  remove(name: string): Promise<void>
+}
+
+export async function control(program: string, args: string[], input?: string): Promise<string> {
+  try {
+    return await runProgram(program, args, input)
+  } catch (error) {
+    const message = hasCode(error, 'ENOENT') ? `${program} is not installed.` : messageOf(error)
+    throw new PackError(
+      'scheduler',
+      message,
+      'Choose another with --scheduler, or set the job up yourself from --print.',
+    )
+  }
+}
+
+export function succeeds(program: string, args: string[]): Promise<boolean> {
+  return runProgram(program, args).then(
+    () => true,
+    () => false,
+  )
+}
+
+export function clockOf({ hour, minute }: Pick<NightlyJob, 'hour' | 'minute'>): string {
+  return [hour, minute].map((part) => String(part).padStart(2, '0')).join(':')
+}
+
+export function escapeXml(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')
+}

@@ -1,0 +1,107 @@
+import type { LogFacts } from '../dsh/facts.js'
+import type { OpenFile } from '../dsh/live-log.js'
+import { type Catalog, filesOf, narrow, withoutFiles } from '../source/catalog.js'
+import { attachmentUses } from '../source/problems.js'
+import { attachmentFile, StoredSource } from '../source/source.js'
+import { checked } from '../system/checksum.js'
+import type { Chunks } from '../system/chunks.js'
+import { PackError } from '../system/errors.js'
+import type { Job } from '../system/job.js'
+import { readRange as readFileRange } from '../system/read.js'
+import { Spool } from '../system/spool.js'
+import { type Origin, packName } from './origin.js'
+import { checkRanges, keyOf, type RangeSink, readRange } from './ranges.js'
+import { type Content, contentsByFile, lengthOf, type Range, type Snapshot } from './snapshot.js'
+
+export class SnapshotSource extends StoredSource {
+  readonly location: string
+  catalog: Catalog
+  readonly contents: Map<string, Content>
+  readonly #origin: Origin
+  /** Ranges of a remote are fetched in bulk, and read from here. */
+  #fetched: { spool: Spool; offsets: Map<string, number> } | undefined
+
+  constructor(origin: Origin, id: string, snapshot: Snapshot) {
+    super()
+    this.location = `snapshot ${id} of ${origin.store.location}`
+    this.catalog = snapshot.catalog
+    this.contents = contentsByFile(snapshot)
+    this.#origin = origin
+  }
+
+  open(file: string): OpenFile | undefined {
+    const ranges = this.contents.get(file)?.ranges
+    return ranges && { size: lengthOf(ranges), chunks: this.#read(file, ranges) }
+  }
+
+  factsOf(file: string): LogFacts | undefined {
+    return this.contents.get(file)?.facts
+  }
+
+  damaged(cause: string): PackError {
+    return new PackError(
+      'bad-repository',
+      `The ${this.location} is damaged: ${cause}.`,
+      '`dsh-pack verify` shows which snapshots are whole.',
+    )
+  }
+
+  /** Rot in a pack costs the sessions that it holds, and no others. */
+  override async prepare(job: Job): Promise<void> {
+    const names = [
+      ...filesOf(this.catalog).map(({ file }) => file),
+      ...attachmentUses(this).map(({ ref }) => attachmentFile(ref.sha256)),
+    ]
+    const wanted = names.flatMap((file) => this.contents.get(file) ?? [])
+    const sink = this.#origin.store.isRemote ? this.#startFetching() : undefined
+    const damaged = await checkRanges(
+      this.#origin,
+      wanted.flatMap(({ ranges }) => ranges),
+      sink ? 'Fetching' : 'Checking',
+      job,
+      sink,
+    )
+    if (damaged.size === 0) return
+
+    const lost = new Set(
+      wanted.filter(({ ranges }) => ranges.some((range) => damaged.has(keyOf(range)))).map(({ file }) => file),
+    )
+    for (const file of lost) this.contents.delete(file)
+    const { sessions, strays } = this.catalog
+    const whole = sessions.filter(({ logs }) => !logs.some(({ file }) => lost.has(file)))
+    for (const { id } of sessions.filter((session) => !whole.includes(session))) {
+      const message = `Session ${id} is left out, because its bytes in the ${this.location} are damaged. \`dsh-pack verify\` shows which snapshots are whole.`
+      job.problems.push({ code: 'damaged-pack', session: id, message })
+    }
+    for (const { path } of strays.filter(({ file }) => lost.has(file)))
+      job.problems.push({
+        code: 'damaged-pack',
+        path,
+        message: `${path} is left out, because its bytes in the ${this.location} are damaged.`,
+      })
+    this.catalog = withoutFiles(narrow(this.catalog, whole, strays), (file) => lost.has(file))
+  }
+
+  close(): void {
+    this.#fetched?.spool.close()
+  }
+
+  #startFetching(): RangeSink {
+    const { spool, offsets } = (this.#fetched = { spool: new Spool(), offsets: new Map<string, number>() })
+    return { write: (chunk) => spool.write(chunk), end: (range) => offsets.set(keyOf(range), spool.size - range[2]) }
+  }
+
+  async *#read(file: string, ranges: Range[]): AsyncGenerator<Buffer> {
+    for (const range of ranges) {
+      const [pack, , length, checksum] = range
+      const start = this.#fetched?.offsets.get(keyOf(range))
+      const chunks: Chunks =
+        start === undefined
+          ? readRange(this.#origin, range)
+          : readFileRange(this.#fetched!.spool.fd, start, start + length)
+      yield* checked(chunks, checksum, () =>
+        this.damaged(`the part of ${file} in ${packName(pack)} fails its checksum`),
+      )
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import type { Chunks } from '../../system/chunks.js'
+
+export interface StoredFile {
+  /** Below the folder that was listed, with forward slashes. A folder's ends in one. */
+  name: string
+  size: number
+}
+
+export interface NewFile {
+  write(chunk: Buffer): void
+  /** Resolves once the file is durable under its name. Until then it may be there in part. */
+  finish(): Promise<void>
+  discard(): Promise<void>
+}
+
+/** Where a repository's write-once files are. It offers neither an atomic rename nor an exclusive create. */
+export interface Store {
+  readonly location: string
+  /** Reading costs a request and a transfer. */
+  readonly isRemote: boolean
+  /** One level of the top folder. Empty if there is none. */
+  listTop(): Promise<StoredFile[]>
+  /** The files of a folder and of the folders in it. */
+  list(folder: string): Promise<StoredFile[]>
+  /** Fewer bytes if the file is shorter. */
+  read(name: string, offset: number, length: number): Chunks
+  create(name: string): Promise<NewFile>
+  remove(names: string[]): Promise<void>
+}
+
+export async function putFile(store: Store, name: string, chunks: Buffer[] = []): Promise<void> {
+  const file = await store.create(name)
+  try {
+    for (const chunk of chunks) file.write(chunk)
+    await file.finish()
+  } catch (error) {
+    await file.discard()
+    throw error
+  }
+}
