@@ -1,0 +1,78 @@
+// What restore and move have in common: sessions arrive in folders, and the storages follow.
+import { logSteps } from '../changes/log-steps.js'
+import type { Group } from '../changes/plan.js'
+import { cacheGroups, registryGroups } from '../changes/storage-steps.js'
+import { cacheFor, type KnownLog, type SessionCache } from '../dsh/cache-record.js'
+import type { CacheEntry } from '../dsh/cache.js'
+import type { Replacement } from '../dsh/compare-logs.js'
+import type { LogFile } from '../dsh/inventory.js'
+import { admit, type Arrival } from '../dsh/registry-edit.js'
+import type { Registry } from '../dsh/registry.js'
+import { rewriteLog } from '../dsh/rewrite.js'
+import { byVersion } from '../dsh/sessions.js'
+import type { Target } from './target.js'
+
+export interface SessionOutcome {
+  id: string
+  title: string | null
+  action: 'add' | 'advance' | 'heal' | 'replace' | 'keep' | 'conflict' | 'skip' | 'move'
+  reason: string
+  /** Its folder at the source, and here. */
+  from: string | null
+  to: string | null
+}
+
+export interface Installation {
+  id: string
+  cwd: string | undefined
+  logs: Replacement[]
+  /** Local files that the logs take the place of. */
+  outgoing: LogFile[]
+  /** Local generations that stay. */
+  staying?: KnownLog[]
+  /** From copies of the same history as the logs. */
+  cache: CacheEntry[]
+  /** Where a folder that the session changed into is now. */
+  mapInner: (folder: string) => string
+  irreplaceable?: boolean
+}
+
+export class Draft {
+  readonly target: Target
+  readonly arrivals: Arrival[] = []
+  readonly #groups: Group[] = []
+  readonly #records = new Map<string, SessionCache>()
+
+  constructor(target: Target) {
+    this.target = target
+  }
+
+  install({ id, cwd, logs, outgoing, staying = [], cache, mapInner, irreplaceable }: Installation): void {
+    const written = logs.map(({ log, facts, rename }) => {
+      const header = log.header!.cwd === cwd ? log.header! : { ...log.header!, cwd }
+      const directories = facts.directories.flatMap(({ type, cwd: old }) =>
+        mapInner(old) === old ? [] : [{ type, cwd: mapInner(old) }],
+      )
+      return { ...rewriteLog(log, facts, { header, directories, rename }), compressed: log.compressed, size: log.size }
+    })
+    this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.root, outgoing, written) })
+    this.cache(id, [...written, ...staying], cache)
+  }
+
+  cache(id: string, logs: KnownLog[], entries: CacheEntry[]): void {
+    this.#records.set(
+      id,
+      cacheFor(
+        logs.toSorted((a, b) => byVersion(a.header, b.header)),
+        entries,
+      ),
+    )
+  }
+
+  groups(registry: Registry = this.target.registry): Group[] {
+    const { state } = this.target
+    const admitted = admit(registry, this.arrivals)
+    const isNeeded = state.registry.value !== undefined || this.arrivals.some(({ home, mark }) => home ?? mark)
+    return [...this.#groups, ...(isNeeded ? registryGroups(state, admitted) : []), ...cacheGroups(state, this.#records)]
+  }
+}

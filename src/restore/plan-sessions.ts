@@ -1,0 +1,168 @@
+// What a restore does with each session.
+import { generationsOf, identifies, type KnownLog } from '../dsh/cache-record.js'
+import type { Replacement } from '../dsh/compare-logs.js'
+import { compareSessions, type Verdict } from '../dsh/compare-sessions.js'
+import { isSubagent } from '../dsh/header.js'
+import { type LogCopy, readBodyFacts } from '../dsh/log-copy.js'
+import { listingsOf } from '../dsh/registry.js'
+import { headerOf, type SessionEntry, type WorkspaceEntry, workspacesBySession } from '../source/catalog.js'
+import { titleOf } from '../source/describe.js'
+import type { StoredSource } from '../source/source.js'
+import { copyOfEntry } from '../source/stored-log.js'
+import { memoize } from '../system/collections.js'
+import type { Job } from '../system/job.js'
+import { realFolder } from '../system/paths.js'
+import type { Destinations } from './destinations.js'
+import type { Draft, SessionOutcome } from './draft.js'
+import type { LocalCopy } from './local-copy.js'
+
+export type OnConflict = 'keep' | 'replace'
+
+type Decision = Pick<SessionOutcome, 'action' | 'reason'> & { cwd?: string }
+
+const ACTIONS: Record<Verdict['outcome'], SessionOutcome['action']> = {
+  same: 'keep',
+  'local-ahead': 'keep',
+  'incoming-ahead': 'advance',
+  healed: 'heal',
+  conflict: 'conflict',
+}
+
+export class SessionPlanner {
+  readonly #source: StoredSource
+  readonly #draft: Draft
+  readonly #destinations: Destinations
+  readonly #onConflict: OnConflict
+  readonly #job: Job
+  readonly #workspaces: Map<string, WorkspaceEntry>
+  readonly #listedHere: Map<string, string>
+  readonly #realFolder = memoize(realFolder)
+
+  constructor(source: StoredSource, draft: Draft, destinations: Destinations, onConflict: OnConflict, job: Job) {
+    this.#source = source
+    this.#draft = draft
+    this.#destinations = destinations
+    this.#onConflict = onConflict
+    this.#job = job
+    this.#workspaces = workspacesBySession(source.catalog)
+    this.#listedHere = listingsOf(draft.target.registry)
+  }
+
+  async plan(session: SessionEntry, local: LocalCopy | undefined): Promise<SessionOutcome> {
+    const { id } = session
+    const { cwd, ...decision } = await this.#decide(session, local)
+    const title = titleOf(this.#source, session)
+    const name = `Session ${id}${title ? ` ("${title}")` : ''}`
+    if (decision.action === 'skip')
+      this.#job.problems.push({ code: 'skipped', session: id, message: `${name} was skipped: ${decision.reason}.` })
+    else this.#arrive(session, cwd, local)
+    if (decision.action === 'conflict') {
+      const message = `${name}: ${decision.reason}. The copy here was kept; --on-conflict replace takes the other, and undo brings this one back.`
+      this.#job.problems.push({ code: 'conflict', session: id, message })
+    }
+    return { id, title, ...decision, from: headerOf(session).cwd ?? null, to: cwd ?? null }
+  }
+
+  async #decide(session: SessionEntry, local: LocalCopy | undefined): Promise<Decision> {
+    if (local?.obstacle) return { action: 'skip', reason: `${local.obstacle}; run \`dsh-pack doctor --fix\` first` }
+    const from = headerOf(session).cwd
+    const cwd = local?.place ? local.place.cwd : from && this.#destinations.folderFor(from)
+    if (!local?.place && from && !cwd)
+      return {
+        action: 'skip',
+        reason: `its folder ${from} was already gone and is no path of this system; give it one with --map`,
+      }
+
+    const incoming = session.logs.map((log) => ({
+      log: copyOfEntry(this.#source, log),
+      facts: this.#source.factsOf(log.file)!,
+    }))
+    if (!local) {
+      this.#draft.install({
+        id: session.id,
+        cwd,
+        logs: incoming,
+        outgoing: [],
+        cache: session.cache,
+        mapInner: this.#mapper(from, cwd),
+      })
+      return { action: 'add', reason: 'it is not here yet', cwd }
+    }
+    return { ...(await this.#merge(session, cwd, incoming, local)), cwd }
+  }
+
+  async #merge(
+    session: SessionEntry,
+    cwd: string | undefined,
+    incoming: Replacement[],
+    local: LocalCopy,
+  ): Promise<Decision> {
+    const { outcome, reason, replacements } = await compareSessions(
+      local.logs,
+      incoming.map(({ log }) => log),
+    )
+    const isForced = outcome === 'conflict' && this.#onConflict === 'replace'
+    const logs = isForced ? incoming.filter(({ facts }) => !facts.fault) : replacements
+    if (logs.length === 0) {
+      if (outcome !== 'conflict') await this.#titleIfUntitled(session, local, outcome)
+      return { action: ACTIONS[outcome], reason }
+    }
+
+    const versions = logs.map(({ log }) => log.version)
+    // A higher generation that stayed would hide the copy that the user chose.
+    const goes = ({ version }: { version: number }): boolean =>
+      versions.includes(version) || (isForced && version > Math.max(...versions))
+    const staying = await known(local.logs.filter((log) => !goes(log)))
+    const all = [...staying, ...logs.map(({ log }) => ({ header: log.header! }))].sort(
+      (a, b) => a.header.version - b.header.version,
+    )
+    const isOfNewLog = ({ record }: SessionEntry['cache'][number]): boolean =>
+      versions.includes(generationsOf(record, all)[0]?.header.version ?? -1)
+    const localEntries = this.#draft.target.state.cache.entriesOf(session.id)
+    this.#draft.install({
+      id: session.id,
+      cwd,
+      logs,
+      outgoing: local.files.filter(goes),
+      staying,
+      cache: [...session.cache.filter(isOfNewLog), ...localEntries.filter((entry) => !isOfNewLog(entry))],
+      mapInner: this.#mapper(headerOf(session).cwd, cwd),
+      irreplaceable: isForced || outcome === 'healed' || undefined,
+    })
+    return { action: isForced ? 'replace' : ACTIONS[outcome], reason }
+  }
+
+  /** A log that was copied by hand has no record. */
+  async #titleIfUntitled(session: SessionEntry, local: LocalCopy, outcome: Verdict['outcome']): Promise<void> {
+    const header = local.logs.at(-1)!.header
+    const fits = ({ record }: SessionEntry['cache'][number]): boolean => !header || identifies(record, header)
+    if (!header || this.#draft.target.state.cache.entriesOf(session.id, fits).some(fits)) return
+    this.#draft.cache(session.id, await known(local.logs), outcome === 'same' ? session.cache : [])
+  }
+
+  #mapper(from: string | undefined, to: string | undefined): (folder: string) => string {
+    return (folder) => (from && to ? this.#destinations.innerFolder(folder, { from, to }) : folder)
+  }
+
+  /** A session that a workspace here lists keeps it. Any other is listed at its folder, unless DSH would not list it. */
+  #arrive(session: SessionEntry, cwd: string | undefined, local: LocalCopy | undefined): void {
+    const { id, mark } = session
+    const like = this.#workspaces.get(id)
+    const real = cwd && this.#realFolder(cwd)
+    const isListable =
+      like !== undefined ||
+      (!local && !isSubagent(headerOf(session)) && mark !== 'archived' && (!!real || !session.folderGone))
+    const staysListed = local?.place && this.#listedHere.has(id)
+    this.#draft.arrivals.push({
+      id,
+      mark,
+      home: cwd && isListable && !staysListed ? { path: real || cwd, like } : undefined,
+    })
+  }
+}
+
+async function known(logs: LogCopy[]): Promise<KnownLog[]> {
+  const result: KnownLog[] = []
+  for (const log of logs) if (log.header) result.push({ header: log.header, facts: await readBodyFacts(log) })
+  return result
+}

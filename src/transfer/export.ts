@@ -1,0 +1,74 @@
+import type { Writable } from 'node:stream'
+import { encrypterFor, type EncryptionOptions } from '../archive/age.js'
+import { archiveOf } from '../archive/write.js'
+import type { SnapshotChoice } from '../backup/open-snapshot.js'
+import { noteUnfinishedChange } from '../changes/history.js'
+import { resolveRoot, type RootOptions } from '../dsh/layout.js'
+import { describeSessions, type SessionInfo } from '../source/describe.js'
+import { RootSource } from '../source/root-source.js'
+import { isFiltered, requireSessions, type Selection } from '../source/select.js'
+import type { Source } from '../source/source.js'
+import { PackError } from '../system/errors.js'
+import { type Report, runJob } from '../system/job.js'
+import { outputTo } from './output.js'
+
+export interface ExportOptions extends RootOptions, EncryptionOptions, SnapshotChoice {
+  selection: Selection
+  /** A path, or a stream, which is left open. */
+  output: string | Writable
+  overwrite?: boolean
+  /** A backup repository to read, in place of the root. */
+  from?: string
+}
+
+export interface ExportResult extends Report {
+  /** Null for a stream. */
+  output: string | null
+  /** Bytes written. */
+  size: number
+  sessions: SessionInfo[]
+}
+
+/** Writes the chosen sessions as one archive. It is safe while DSH is running. */
+export function exportSessions(options: ExportOptions): Promise<ExportResult> {
+  return runJob(options, async (job) => {
+    const { selection, from } = options
+    if (!selection.all && !isFiltered(selection))
+      throw new PackError(
+        'usage',
+        'Say which sessions to export.',
+        'Give ids, --workspace, --title, --since or --all. `dsh-pack list` shows them.',
+      )
+    if (from === undefined && (options.snapshot !== undefined || options.origin !== undefined))
+      throw new PackError('usage', '--snapshot and --origin need a repository.', 'Add --from REPO.')
+    const root = resolveRoot(options.root)
+    const output = outputTo(options.output, root, options)
+    const encrypt = await encrypterFor(options)
+
+    const write = async (source: Source): Promise<Omit<ExportResult, keyof Report>> => {
+      requireSessions(source, selection)
+      let size = 0
+      async function* counted(): AsyncGenerator<Buffer> {
+        for await (const chunk of encrypt(archiveOf(source, job))) {
+          size += chunk.length
+          yield chunk
+        }
+      }
+      await output.write(counted())
+      job.notes.push(
+        "Logs are not redacted: they hold prompts, code and any secret that the agent saw, and a fork holds its parent's turns.",
+      )
+      return { output: output.path, size, sessions: describeSessions(source) }
+    }
+
+    if (from === undefined) {
+      noteUnfinishedChange(root, job)
+      return write(await RootSource.open(root, job, { selection }))
+    }
+    const { withStoredSource } = await import('./stored.js')
+    return withStoredSource({ ...options, source: from }, job, async (source) => {
+      await source.prepare?.(job)
+      return write(source)
+    })
+  })
+}

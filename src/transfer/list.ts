@@ -1,0 +1,31 @@
+import { noteUnfinishedChange } from '../changes/history.js'
+import { resolveRoot, type RootOptions } from '../dsh/layout.js'
+import { describeSessions, type SessionInfo } from '../source/describe.js'
+import { RootSource } from '../source/root-source.js'
+import type { Selection } from '../source/select.js'
+import { type Report, runJob } from '../system/job.js'
+import { count } from '../system/words.js'
+
+export interface ListOptions extends RootOptions {
+  selection?: Selection
+}
+
+export interface ListResult extends Report {
+  root: string
+  /** Most recently used first. */
+  sessions: SessionInfo[]
+}
+
+export function listSessions(options: ListOptions = {}): Promise<ListResult> {
+  return runJob(options, async (job) => {
+    const root = resolveRoot(options.root)
+    const source = await RootSource.open(root, job, { selection: options.selection, titles: true })
+    noteUnfinishedChange(root, job)
+    const { strays } = source.catalog
+    if (strays.length > 0)
+      job.notes.push(
+        `Not listed: ${count(strays.length, 'file')} that DSH cannot use, such as ${strays[0]!.path}. Run \`dsh-pack doctor\`.`,
+      )
+    return { root, sessions: describeSessions(source) }
+  })
+}

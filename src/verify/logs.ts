@@ -1,0 +1,70 @@
+import { basename, join } from 'node:path'
+import { isTorn, type LogFacts } from '../dsh/facts.js'
+import { readFileHeader } from '../dsh/inventory.js'
+import { parseLogName } from '../dsh/layout.js'
+import { readFacts } from '../dsh/read-facts.js'
+import { FrameScanner } from '../frames/scanner.js'
+import type { Chunks } from '../system/chunks.js'
+import { sum } from '../system/collections.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import { PackError } from '../system/errors.js'
+import type { Job, Problem } from '../system/job.js'
+import { listFolder, readAt, readFile, statOf, withFile } from '../system/read.js'
+import type { Checked } from './checked.js'
+
+/** In a root, `profiles/` is a package tree and `.dsh-pack/` holds files that are known to be damaged. */
+const SKIPPED_FOLDERS = new Set(['node_modules', 'profiles', '.dsh-pack'])
+
+function logsIn(folder: string): string[] {
+  return listFolder(folder).flatMap((entry) => {
+    const path = join(folder, entry.name)
+    const isFolder = entry.isDirectory() || (entry.name === 'sessions' && statOf(path)?.isDirectory())
+    if (isFolder) return SKIPPED_FOLDERS.has(entry.name) ? [] : logsIn(path)
+    return parseLogName(entry.name) || /\.jsonl\.zstd?$/i.test(entry.name) ? [path] : []
+  })
+}
+
+async function scan(chunks: Chunks): Promise<Pick<LogFacts, 'size' | 'wholeBytes' | 'fault'>> {
+  const scanner = new FrameScanner()
+  for await (const chunk of chunks) scanner.push(chunk)
+  return scanner.result
+}
+
+async function problemIn(path: string, deep: boolean, job: Job): Promise<Problem | undefined> {
+  const compressed =
+    parseLogName(basename(path))?.compressed ?? withFile(path, (fd) => readAt(fd, 0, 1).toString() !== '{')
+  const problem = (code: string, offset: number, what: string): Problem => ({
+    code,
+    path,
+    offset,
+    message: `${path} ${what}`,
+  })
+  const { header, fault } = await readFileHeader(path, compressed)
+  if (!header) return problem(fault.code, 0, `is not a usable log at byte 0: ${fault.cause}.`)
+
+  const chunks = job.track(readFile(path))
+  const facts = await (deep || !compressed ? readFacts(chunks, { version: header.version, compressed }) : scan(chunks))
+  if (facts.fault)
+    return problem('damaged-log', facts.fault.offset, `is corrupt at byte ${facts.fault.offset}: ${facts.fault.cause}.`)
+  if (!isTorn(facts)) return undefined
+  return problem(
+    'torn-log',
+    facts.wholeBytes,
+    `is torn at byte ${facts.wholeBytes} of ${facts.size}. DSH keeps the complete lines; if this is a copy, it was cut short.`,
+  )
+}
+
+export async function verifyLogs(path: string, deep: boolean, job: Job): Promise<Checked> {
+  const logs = statOf(path)?.isDirectory() ? logsIn(path) : [path]
+  if (logs.length === 0)
+    throw new PackError(
+      'not-a-source',
+      `${path} holds no logs, and is not a repository.`,
+      'Name an archive, a repository, a log or a folder of logs.',
+    )
+  const size = sum(logs, (log) => statOf(log)?.size ?? 0)
+  job.begin('Verifying', size)
+  for (const problem of await mapConcurrently(logs, 4, (log) => problemIn(log, deep, job)))
+    if (problem) job.problems.push(problem)
+  return { path, kind: 'logs', files: logs.length, size }
+}

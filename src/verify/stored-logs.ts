@@ -1,0 +1,43 @@
+import { readFacts } from '../dsh/read-facts.js'
+import type { LogEntry } from '../source/catalog.js'
+import { damagedLog } from '../source/problems.js'
+import type { StoredSource } from '../source/source.js'
+import { copyOfEntry } from '../source/stored-log.js'
+import { drain } from '../system/chunks.js'
+import { sum } from '../system/collections.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import { hasCode, messageOf } from '../system/errors.js'
+import type { Job } from '../system/job.js'
+
+/** Runs a check, and turns damage that it finds in an archive or a repository into a problem. */
+export async function asProblem(
+  job: Job,
+  about: { session?: string; path?: string },
+  check: () => Promise<unknown>,
+): Promise<void> {
+  try {
+    await check()
+  } catch (error) {
+    if (!hasCode(error, 'bad-archive', 'bad-repository')) throw error
+    const message = about.session ? `Session ${about.session}: ${messageOf(error)}` : messageOf(error)
+    job.problems.push({ code: (error as { code: string }).code, message, ...about })
+  }
+}
+
+/** Reads stored logs, checking their checksums and headers and, if `deep`, that they decode as was recorded. */
+export async function checkStoredLogs(source: StoredSource, logs: LogEntry[], deep: boolean, job: Job): Promise<void> {
+  job.begin(
+    deep ? 'Decoding' : 'Verifying',
+    sum(logs, ({ size }) => size),
+  )
+  await mapConcurrently(logs, deep ? 4 : 16, (log) =>
+    asProblem(job, { session: log.header.id, path: log.file }, async () => {
+      const copy = copyOfEntry(source, log)
+      if (!deep) return drain(job.track(copy.read()))
+      const [found, recorded] = [await readFacts(job.track(copy.read()), copy), source.factsOf(log.file)!]
+      if (found.fault && !recorded.fault) job.problems.push(damagedLog(log.header.id, log.file, found.fault))
+      else if (found.wholeBytes !== recorded.wholeBytes || (!found.fault && found.lastSeq !== recorded.lastSeq))
+        throw source.damaged(`${log.file} does not end as was recorded`)
+    }),
+  )
+}
