@@ -1,0 +1,122 @@
+// The projection cache: titles, and what its rows say about logs.
+import { cacheGroups } from '../changes/storage-steps.js'
+import { cacheFor, generationsOf, identifies, type SessionCache, titleIn } from '../dsh/cache-record.js'
+import { type CacheEntry, recordFaults, recordSchema, recordsOf } from '../dsh/cache.js'
+import { isSubagent } from '../dsh/header.js'
+import { AGGREGATE_CACHE, inRoot } from '../dsh/layout.js'
+import { hasByteOrderMark } from '../dsh/storage-file.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import { validate } from '../system/json.js'
+import { statOf } from '../system/read.js'
+import { checkStorageFile } from './check-storage-file.js'
+import type { Examination } from './examination.js'
+import { factsOf, knownLogsOf, type Session } from './session.js'
+
+const REBUILDS = '--fix rebuilds the record from the log.'
+
+export async function checkCache(exam: Examination, sessions: Map<string, Session>): Promise<void> {
+  const { cache } = exam.state
+  const isBroken = await checkStorageFile(
+    exam,
+    cache.aggregate,
+    '--fix rebuilds it from the logs, and quarantines the original.',
+  )
+  const faults = recordFaults(cache.aggregate.value)
+  for (const [session, fault] of faults)
+    exam.repairable({
+      code: 'bad-cache-record',
+      severity: 'stops-dsh',
+      session,
+      path: AGGREGATE_CACHE,
+      message: `${AGGREGATE_CACHE}: ${fault}.`,
+      fix: REBUILDS,
+    })
+
+  const records = new Map<string, SessionCache>()
+  const isExplained = !!cache.aggregate.fault || (!cache.hasAggregate && !cache.hasFolder && !exam.state.registry.bytes)
+  await mapConcurrently([...sessions], 4, async ([id, session]) => {
+    await exam.job.advance()
+    const { entries, isFileBroken } = readEntries(exam, id)
+    const isReported = isFileBroken || faults.has(id)
+    const isWanted = await checkRecord(exam, session, entries, isExplained || isReported)
+    if (exam.options.deep && !session.outdatesCache) await checkLogEnd(exam, session, entries)
+    if (isWanted || isReported || (session.outdatesCache && entries.length > 0))
+      records.set(id, cacheFor(await knownLogsOf(session), session.outdatesCache ? [] : entries))
+  })
+
+  const sound = (): Map<string, unknown> =>
+    new Map([...recordsOf(cache.aggregate.value)].filter(([id]) => !faults.has(id)))
+  exam.groups.push(...cacheGroups(exam.state, records, isBroken || faults.size > 0 ? sound() : undefined))
+}
+
+/** DSH passes over a per-session file that is not JSON. One that is off its schema stops some versions. */
+function readEntries(exam: Examination, session: string): { entries: CacheEntry[]; isFileBroken: boolean } {
+  const { cache } = exam.state
+  const file = cache.fileOf(session)
+  const entries = [cache.fromFile(session, file), cache.fromAggregate(session)].filter((entry) => entry !== undefined)
+  const offSchema = file?.value && validate(recordSchema, file.value.record).fault
+  const fault =
+    offSchema ?? file?.fault ?? (file && hasByteOrderMark(file) ? 'it starts with a byte-order mark' : undefined)
+  if (fault)
+    exam.repairable({
+      code: 'bad-cache-record',
+      severity: offSchema ? 'stops-dsh' : 'cosmetic',
+      session,
+      path: file!.path,
+      message: `${file!.path}: ${fault}.`,
+      fix: REBUILDS,
+    })
+  return { entries, isFileBroken: !!fault }
+}
+
+/** Whether the session needs a new record. */
+async function checkRecord(
+  exam: Examination,
+  { header, generations }: Session,
+  entries: CacheEntry[],
+  isExplained: boolean,
+): Promise<boolean> {
+  const { id: session } = header
+  const isStale = entries.some(({ record }) => !identifies(record, header))
+  if (!isStale && (isSubagent(header) || entries.some(({ record }) => titleIn(record) !== undefined))) return false
+  if (!isStale && !(await factsOf(generations.at(-1)!)).title) return false
+  const finding = isStale
+    ? {
+        code: 'stale-identity',
+        message: `The cache record of session ${session} names another folder or time, so DSH shows no title.`,
+      }
+    : {
+        code: 'missing-title',
+        message: `Session ${session} has no title in the cache, so DSH shows its folder's name.`,
+      }
+  if (!isExplained) exam.repairable({ ...finding, severity: 'cosmetic', session, fix: REBUILDS })
+  return true
+}
+
+/** A log that is cut at a frame boundary looks whole. A row from beyond its end is the one sign. */
+async function checkLogEnd(exam: Examination, { header, generations }: Session, entries: CacheEntry[]): Promise<void> {
+  const logs = generations.map((generation) => ({ header: generation.log.header!, generation }))
+  for (const { record } of entries) {
+    const candidates = generationsOf(record, logs).map(({ generation }) => generation)
+    const facts = await mapConcurrently(candidates, 1, factsOf)
+    const [reached, lastSeq] = [
+      Math.max(...Object.values(record.rows).map(({ seq }) => seq)),
+      Math.max(...facts.map((each) => each.lastSeq)),
+    ]
+    // DSH may have written both since the log was read.
+    const isUnchanged = candidates.every(
+      ({ file }) => statOf(inRoot(exam.state.root, file.path))?.size === file.stats.size,
+    )
+    if (facts.length === 0 || reached <= lastSeq || facts.some(({ fault }) => fault) || !isUnchanged) continue
+    const { path } = candidates.at(-1)!.file
+    const message = `${path} ends at event ${lastSeq}, but the cache has seen event ${reached}, so its end is lost.`
+    return exam.unrepairable({
+      code: 'log-cut-short',
+      severity: 'loses-session',
+      session: header.id,
+      path,
+      message,
+      fix: exam.restoreAdvice(header.id),
+    })
+  }
+}

@@ -1,0 +1,42 @@
+// What can be wrong with any JSON file that DSH reads at its start.
+import * as z from 'zod/mini'
+import { setFile } from '../changes/plan.js'
+import { STORAGES } from '../dsh/layout.js'
+import { hasByteOrderMark, parserOf, readStorageFile, type StorageFile } from '../dsh/storage-file.js'
+import type { Examination } from './examination.js'
+
+const BYTE_ORDER_MARK_BYTES = 3
+/** Beside the registry and the cache. Other files in the folder are not DSH's, or not known to be. */
+const OTHER_UNITS = ['message_feedback', 'schedule']
+
+/** Reports the file's fault, if it has one, and quarantines a copy of one that cannot be read. */
+export async function checkStorageFile(exam: Examination, file: StorageFile<unknown>, fix: string): Promise<boolean> {
+  const { path, fault } = file
+  if (fault) {
+    exam.repairable({ code: 'bad-storage', severity: 'stops-dsh', path, message: `${path} is damaged: ${fault}.`, fix })
+    exam.groups.push({ steps: await exam.quarantine(path) })
+  } else if (hasByteOrderMark(file))
+    exam.repairable({
+      code: 'byte-order-mark',
+      severity: 'stops-dsh',
+      path,
+      message: `${path} starts with a byte-order mark.`,
+      fix: '--fix removes it.',
+    })
+  return !!fault || hasByteOrderMark(file)
+}
+
+export async function checkOtherStorages(exam: Examination): Promise<void> {
+  const { root } = exam.state
+  for (const unit of OTHER_UNITS) {
+    const file = readStorageFile(
+      root,
+      `${STORAGES}/${unit}.json`,
+      parserOf(z.object({ unit: z.object({ name: z.string() }) })),
+    )
+    if (await checkStorageFile(exam, file, '--fix moves it to the quarantine, and DSH starts a new one.'))
+      exam.groups.push({
+        steps: [setFile(root, file.path, file.fault ? undefined : file.bytes!.subarray(BYTE_ORDER_MARK_BYTES))],
+      })
+  }
+}

@@ -1,0 +1,62 @@
+import type { Group, Step } from '../changes/plan.js'
+import { quarantineStep } from '../changes/quarantine.js'
+import { inRoot, resolveRoot } from '../dsh/layout.js'
+import type { RootState } from '../dsh/root-state.js'
+import { checksumOf } from '../system/checksum.js'
+import type { Job } from '../system/job.js'
+import { readFile, statOf } from '../system/read.js'
+import { shellWord } from '../system/words.js'
+import type { Finding } from './finding.js'
+
+export interface ExamineOptions {
+  /** Also decode every log and hash every attachment. */
+  deep?: boolean
+  /** Folders or logs that win a choice. */
+  keep?: string[]
+}
+
+/** What the checks share. Each adds its findings and, for those that have one right answer, its repairs. */
+export class Examination {
+  readonly state: RootState
+  readonly options: ExamineOptions
+  readonly job: Job
+  readonly findings: Finding[] = []
+  readonly groups: Group[] = []
+  readonly #quarantined = new Set<string>()
+
+  constructor(state: RootState, options: ExamineOptions, job: Job) {
+    this.state = state
+    this.options = options
+    this.job = job
+  }
+
+  repairable(finding: Omit<Finding, 'repairable'>): void {
+    this.findings.push({ ...finding, repairable: true })
+  }
+
+  unrepairable(finding: Omit<Finding, 'repairable'>): void {
+    this.findings.push({ ...finding, repairable: false })
+  }
+
+  /** A command line for this root. */
+  command(...words: string[]): string {
+    const { root } = this.state
+    return ['dsh-pack', ...words, ...(root === resolveRoot(undefined) ? [] : ['--root', root])]
+      .map((word) => shellWord(word))
+      .join(' ')
+  }
+
+  restoreAdvice(session: string): string {
+    return `Restore it from a backup or an archive: ${this.command('restore', 'SOURCE', session)}`
+  }
+
+  /** The steps that put a copy of a file into the quarantine; none if it is there already. */
+  async quarantine(path: string): Promise<Step[]> {
+    const { root } = this.state
+    const content = (): Iterable<Buffer> => readFile(inRoot(root, path))
+    const step = quarantineStep(path, await checksumOf(content()), statOf(inRoot(root, path))?.size ?? 0, content)
+    if (this.#quarantined.has(step.path) || statOf(inRoot(root, step.path))) return []
+    this.#quarantined.add(step.path)
+    return [step]
+  }
+}

@@ -1,0 +1,17 @@
+export type Severity = 'stops-dsh' | 'loses-session' | 'cosmetic'
+
+export interface Finding {
+  /** Stable; docs/doctor.md lists them. */
+  code: string
+  severity: Severity
+  message: string
+  session?: string
+  /** Within the root, or a project folder. */
+  path?: string
+  /** One line: what `--fix` does about it, or what the user can do. */
+  fix: string
+  /** Whether `--fix` repairs it. */
+  repairable: boolean
+  /** The command for each option, where there is a choice. */
+  choices?: string[]
+}

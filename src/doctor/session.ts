@@ -1,0 +1,26 @@
+import type { KnownLog } from '../dsh/cache-record.js'
+import type { LogFacts } from '../dsh/facts.js'
+import type { Header } from '../dsh/header.js'
+import { readBodyFacts } from '../dsh/log-copy.js'
+import type { Generation } from './settle.js'
+
+/** A session as it will be once its logs are repaired. */
+export interface Session {
+  /** Of the generation that DSH reads. */
+  header: Header
+  /** Lowest first. */
+  generations: (Generation & { facts?: LogFacts; written?: KnownLog })[]
+  /** A log that a record may have been made from is gone or replaced by another history. */
+  outdatesCache?: boolean
+}
+
+export async function factsOf(generation: Session['generations'][number]): Promise<LogFacts> {
+  return (generation.facts ??= await readBodyFacts(generation.log))
+}
+
+export async function knownLogsOf({ generations }: Session): Promise<KnownLog[]> {
+  const logs: KnownLog[] = []
+  for (const generation of generations)
+    logs.push(generation.written ?? { header: generation.log.header!, facts: await factsOf(generation) })
+  return logs
+}

@@ -1,0 +1,113 @@
+// Makes one session out of all the files that claim to be it.
+import { resolve } from 'node:path'
+import { compareSessions, holdsTurnsOf, readTurnMarks } from '../dsh/compare-sessions.js'
+import type { LogFile } from '../dsh/inventory.js'
+import { inRoot, logName } from '../dsh/layout.js'
+import type { LogCopy } from '../dsh/log-copy.js'
+import { isInPlace } from '../dsh/rules.js'
+import { byVersion } from '../dsh/sessions.js'
+import { groupBy } from '../system/collections.js'
+import { expandHome, realFolder, segmentsBeneath } from '../system/paths.js'
+import type { Examination } from './examination.js'
+
+/** A generation, and the file that it comes from. */
+export interface Generation {
+  file: LogFile
+  log: LogCopy
+  /** A title that the losing copy had, to append. */
+  rename?: string
+}
+
+export interface Choice {
+  reason: string
+  /** Each can be given to `--keep`. */
+  options: string[]
+}
+
+export function isChosen({ state, options }: Examination, { file }: Generation): boolean {
+  const path = inRoot(state.root, file.path)
+  return !!options.keep?.some((typed) =>
+    [state.root, '.'].some((base) => segmentsBeneath(resolve(base, expandHome(typed)), path)),
+  )
+}
+
+/** Files of one folder make one copy, unless two are the same generation. The copy to prefer comes first. */
+function copiesOf(exam: Examination, generations: Generation[], listedAt: string | undefined): Generation[][] {
+  const isRightlyNamed = ({ file, log }: Generation): boolean => file.path === `${file.folder}/${logName(log)}`
+  const copies = [...groupBy(generations, ({ file }) => file.folder).values()].flatMap((inFolder) => {
+    const ranked = inFolder.toSorted((a, b) => Number(isRightlyNamed(b)) - Number(isRightlyNamed(a)))
+    const firsts = ranked.filter((each) => ranked.find(({ log }) => log.version === each.log.version) === each)
+    return [
+      firsts.sort((a, b) => byVersion(a.log, b.log)),
+      ...ranked.filter((each) => !firsts.includes(each)).map((each) => [each]),
+    ]
+  })
+  const merits = (copy: Generation[]): number[] => {
+    const { file, log } = copy.at(-1)!
+    const cwd = log.header!.cwd ?? ''
+    const tests = [
+      copy.some((each) => isChosen(exam, each)),
+      realFolder(cwd),
+      isInPlace(exam.state.root, file),
+      cwd === listedAt,
+      copy.every(isRightlyNamed),
+    ]
+    return [...tests.map((test) => Number(!!test)), file.stats.mtimeMs]
+  }
+  const rank = (a: number[], b: number[]): number => a.map((merit, at) => b[at]! - merit).find(Boolean) ?? 0
+  return copies.length > 1 ? copies.sort((a, b) => rank(merits(a), merits(b))) : copies
+}
+
+/** By restore's comparison. `cwd` is that of the preferred copy, whichever copy's bytes win. */
+export async function settleCopies(
+  exam: Examination,
+  generations: Generation[],
+  listedAt: string | undefined,
+): Promise<{ cwd: string | undefined; winners: Generation[] } | Choice> {
+  const copies = copiesOf(exam, generations, listedAt)
+  let winners = copies[0]!
+  const { cwd } = winners.at(-1)!.log.header!
+  const isDecided = winners.some((each) => isChosen(exam, each))
+  for (const other of copies.slice(1)) {
+    const verdict = await compareSessions(
+      winners.map(({ log }) => log),
+      other.map(({ log }) => log),
+    )
+    if (verdict.outcome === 'conflict' && !isDecided)
+      return { reason: verdict.reason, options: copies.map((copy) => copy.at(-1)!.file.path) }
+    const taken = verdict.replacements.map(({ log, rename }) => ({
+      log,
+      rename,
+      file: other.find((each) => each.log.version === log.version)!.file,
+    }))
+    winners = [...winners.filter(({ log }) => !taken.some((each) => each.log.version === log.version)), ...taken].sort(
+      (a, b) => byVersion(a.log, b.log),
+    )
+  }
+  return { cwd, winners }
+}
+
+/**
+ * DSH reads the highest generation, while an older runtime goes on writing its own. Undefined if no turn is hidden.
+ * Otherwise the generations to keep: without the higher ones if those have no turns of their own, since DSH migrates again.
+ */
+export async function settleGenerations(
+  exam: Examination,
+  generations: Generation[],
+): Promise<Generation[] | Choice | undefined> {
+  const top = generations.at(-1)!
+  const suspects = generations
+    .slice(0, -1)
+    .filter(({ file }) => exam.options.deep || file.stats.mtimeMs >= top.file.stats.mtimeMs)
+  if (suspects.length === 0) return undefined
+  const read = await readTurnMarks(top.log)
+  for (const lower of suspects.reverse()) {
+    const written = await readTurnMarks(lower.log)
+    if (read.facts.fault || holdsTurnsOf(read, written)) continue
+    if (isChosen(exam, top)) return generations.filter((each) => each !== lower)
+    if (isChosen(exam, lower) || (holdsTurnsOf(written, read) && !written.facts.fault))
+      return generations.filter(({ log }) => log.version <= lower.log.version)
+    return { reason: 'each has turns that the other lacks', options: [lower.file.path, top.file.path] }
+  }
+  return undefined
+}
