@@ -1,0 +1,59 @@
+import type { Command } from 'commander'
+import type { BackupOptions, BackupResult } from '../../backup/backup.js'
+import { count, formatBytes, shellWord } from '../../system/words.js'
+import { addDryRun, addOrigin, addRetention, withExamples } from '../options.js'
+import { run, type View } from '../run.js'
+import { pruningLines, rootFlagOf } from '../views.js'
+
+type Flags = Omit<BackupOptions, 'repository'> & { statusFile?: string; rclone?: string; rcloneConfig?: string }
+
+export function addBackup(program: Command): void {
+  const command = program
+    .command('backup')
+    .description('Make an incremental, verified snapshot')
+    .argument('<repo>', 'a folder or rclone:REMOTE:PATH; made on first use')
+    .option('--rehash', 'read every file, even one that looks unchanged')
+  addDryRun(addOrigin(addRetention(command)))
+    .option('--status-file <file>', 'record how the run ended, as scheduled runs do')
+    .option('--rclone <program>', 'the rclone program, if it is not on the PATH')
+    .option('--rclone-config <file>', "rclone's configuration file")
+  withExamples(command, 'backup ~/dsh-backup', 'backup rclone:offsite:dsh --keep-daily 7 --keep-monthly 12')
+
+  command.action((repository: string, { statusFile, rclone, rcloneConfig, ...flags }: Flags) =>
+    run(
+      command,
+      async ({ common }) => {
+        if (rclone) process.env.DSH_PACK_RCLONE = rclone
+        if (rcloneConfig) process.env.RCLONE_CONFIG = rcloneConfig
+        const { backup } = await import('../../backup/backup.js')
+        const work = (): Promise<BackupResult> => backup({ ...flags, ...common, repository })
+        return statusFile ? (await import('../../backup/schedule/records.js')).recordingRun(statusFile, work()) : work()
+      },
+      (result) => backupView(result, rootFlagOf(command)),
+    ),
+  )
+}
+
+function backupView(
+  { repository, snapshot, sessions, size, added, readBack, pruning }: BackupResult,
+  rootFlag: string,
+): View {
+  const figures = `${count(sessions, 'session')}, ${formatBytes(size)}, of which ${formatBytes(added)} new`
+  const policy = pruning ? pruningLines(pruning, snapshot === null) : []
+  if (snapshot === null)
+    return {
+      lines: [`A snapshot in ${repository} would hold ${figures}.`, ...policy],
+      next: 'Run it again without --dry-run.',
+    }
+  const checked =
+    readBack === 'all'
+      ? 'Read back every byte that it needs.'
+      : 'Read back the new bytes, and saw that the older packs are there; `dsh-pack verify` reads everything.'
+  return {
+    lines: [`Snapshot ${snapshot} in ${repository}: ${figures}.`, checked, ...policy],
+    next:
+      added === size &&
+      process.stderr.isTTY &&
+      `\`dsh-pack schedule install ${shellWord(repository)}${rootFlag}\` does this every night.`,
+  }
+}

@@ -1,0 +1,49 @@
+import type { Command } from 'commander'
+import type { SnapshotChoice } from '../../backup/open-snapshot.js'
+import { formatTime } from '../../system/dates.js'
+import { count, shellWord } from '../../system/words.js'
+import {
+  addIdentity,
+  addSelection,
+  addSnapshotChoice,
+  decryptionOf,
+  type SelectionFlags,
+  selectionOf,
+  withExamples,
+} from '../options.js'
+import { run } from '../run.js'
+import { sessionTable, sessionTotals } from '../views.js'
+
+export function addInspect(program: Command): void {
+  const command = program
+    .command('inspect')
+    .description('Show what an archive or a snapshot holds')
+    .argument('<source>', 'an archive, - for standard input, or a repository')
+  addIdentity(addSnapshotChoice(addSelection(command)))
+  withExamples(command, 'inspect sessions.dshpack', 'inspect ~/dsh-backup --snapshot 2027-01-31')
+
+  command.action((source: string, ids: string[], flags: SelectionFlags & SnapshotChoice & { identity?: string[] }) =>
+    run(
+      command,
+      async (context) => {
+        const { inspect } = await import('../../transfer/inspect.js')
+        return inspect({
+          ...flags,
+          ...context.common,
+          ...decryptionOf(flags, context),
+          source: context.input(source),
+          selection: selectionOf(ids, flags),
+        })
+      },
+      ({ source: location, createdAt, origin, workspaces, sessions, attachments }) => ({
+        lines: [
+          `${location}: made ${formatTime(createdAt)} on ${origin.host} (${origin.platform})`,
+          ...workspaces.map(({ title, path }) => `Workspace ${title}: ${path}`),
+          ...sessionTable(sessions),
+          `${sessionTotals(sessions)}; ${count(attachments, 'attachment')}`,
+        ],
+        next: `\`dsh-pack restore ${shellWord(source)}${flags.snapshot ? ` --snapshot ${shellWord(flags.snapshot)}` : ''} --dry-run\` shows what a restore would do.`,
+      }),
+    ),
+  )
+}

@@ -1,0 +1,24 @@
+import type { Command } from 'commander'
+import { addSelection, type SelectionFlags, selectionOf, withExamples } from '../options.js'
+import { run } from '../run.js'
+import { rootFlagOf, sessionTable, sessionTotals } from '../views.js'
+
+export function addList(program: Command): void {
+  const command = addSelection(program.command('list').description('List the sessions in the root'))
+  withExamples(command, 'list', 'list --workspace ~/project --since 7d', 'list --title login --json')
+
+  command.action((ids: string[], flags: SelectionFlags) =>
+    run(
+      command,
+      async ({ common }) =>
+        (await import('../../transfer/list.js')).listSessions({ ...common, selection: selectionOf(ids, flags) }),
+      ({ root, sessions }) => ({
+        lines:
+          sessions.length > 0
+            ? [...sessionTable(sessions), sessionTotals(sessions)]
+            : [`No sessions found in ${root}.`],
+        next: sessions.length > 0 && `\`dsh-pack export ID... -o FILE${rootFlagOf(command)}\` takes some along.`,
+      }),
+    ),
+  )
+}

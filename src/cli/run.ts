@@ -1,0 +1,86 @@
+// What every command does around its job: signals, progress, output and the exit status.
+import { addAbortSignal } from 'node:stream'
+import type { Command } from 'commander'
+import { toPackError } from '../system/errors.js'
+import { exitStatusOf, type JobOptions, type Report } from '../system/job.js'
+import { ProgressBar } from './terminal/progress.js'
+import { harmlessJson, type Line, writeLines } from './terminal/text.js'
+
+type Prompts = typeof import('./terminal/prompts.js')
+
+export interface Context {
+  /** To pass to the job. */
+  common: JobOptions & { root?: string }
+  json: boolean
+  /** Absent unless a person is there to answer. */
+  prompts?: () => Promise<Prompts>
+  /** A path, or standard input for `-`. */
+  input(path: string): string | AsyncIterable<Buffer>
+}
+
+export interface View {
+  /** The result. */
+  lines: Line[]
+  /** What to do next. */
+  next?: string | false
+  /** The lines already name the problems. */
+  showsProblems?: boolean
+  /** Standard output is taken by an archive. */
+  toStandardError?: boolean
+}
+
+export function reportFailure(cause: unknown, json: boolean): void {
+  const { code, message, hint, exitStatus } = toPackError(cause)
+  if (json) process.stdout.write(`${harmlessJson({ error: { code, message, hint } })}\n`)
+  writeLines(process.stderr, [{ text: `error: ${message}`, style: 'red' }, ...hint.map((line) => `  ${line}`)])
+  process.exitCode = exitStatus
+}
+
+function abortOnSignals(): AbortSignal {
+  const controller = new AbortController()
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    // The first lets the job roll back. The second does not wait; the journal covers that.
+    process.on(name, () => (controller.signal.aborted ? process.exit(130) : controller.abort()))
+  }
+  return controller.signal
+}
+
+export async function run<Result extends Report>(
+  command: Command,
+  job: (context: Context) => Promise<Result>,
+  view: (result: Result) => View,
+): Promise<void> {
+  const { root, json = false } = command.optsWithGlobals<{ root?: string; json?: boolean }>()
+  const signal = abortOnSignals()
+  const bar = new ProgressBar()
+  const prompts = (): Promise<Prompts> => {
+    bar.clear()
+    return import('./terminal/prompts.js')
+  }
+  try {
+    const result = await job({
+      common: { root, signal, onProgress: (progress) => bar.update(progress) },
+      json,
+      get prompts() {
+        return !json && process.stdin.isTTY && process.stderr.isTTY ? prompts : undefined
+      },
+      input: (path) => (path === '-' ? addAbortSignal(signal, process.stdin) : path),
+    })
+    bar.clear()
+    process.exitCode = exitStatusOf(result)
+    if (json) process.stdout.write(`${harmlessJson(result)}\n`)
+    else show(result, view(result))
+  } catch (error) {
+    bar.clear()
+    reportFailure(error, json)
+  }
+}
+
+function show({ problems, notes }: Report, { lines, next, showsProblems, toStandardError }: View): void {
+  writeLines(toStandardError ? process.stderr : process.stdout, lines)
+  writeLines(process.stderr, [
+    ...notes.map((note): Line => ({ text: `note: ${note}`, style: 'dim' })),
+    ...(showsProblems ? [] : problems).map(({ message }): Line => ({ text: `problem: ${message}`, style: 'yellow' })),
+    ...(next ? [`next: ${next}`] : []),
+  ])
+}
