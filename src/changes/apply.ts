@@ -58,7 +58,10 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
     const [path, staged] = [inRoot(root, step.path), besidePath(root, id, step, 'new')]
     if (step.before !== undefined) {
       expectUnchanged(root, step)
-      await duplicate(path, savedPath(root, id, step))
+      // After a crash, an editor that saved in place would change a hard link's bytes too, and hide its own edit.
+      await (isSharedStorage(step.path)
+        ? writeFile(savedPath(root, id, step), readFile(path))
+        : duplicate(path, savedPath(root, id, step)))
       if (content) await duplicate(path, besidePath(root, id, step, 'old'))
     }
     if (!content) return

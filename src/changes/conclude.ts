@@ -45,6 +45,14 @@ function removeFolders(root: string, folders: string[]): void {
   for (const folder of folders.toReversed()) removeIfEmpty(resolve(root, folder))
 }
 
+/** A project folder stays once the change has been visible, since DSH may have come to use it. */
+function removeOwnFolders(root: string, { folders }: Journal): void {
+  removeFolders(
+    root,
+    folders.filter((folder) => !isOutside(folder)),
+  )
+}
+
 /** Clears up after a change that is done. `planned` is what was staged, which a recovery may not have used in full. */
 export async function sweep(root: string, done: Journal, planned?: Journal): Promise<void> {
   await flushFolder(entryFolder(root, done.id))
@@ -54,15 +62,11 @@ export async function sweep(root: string, done: Journal, planned?: Journal): Pro
     for (let folder = posix.dirname(path); folder !== SESSIONS; folder = posix.dirname(folder))
       removeIfEmpty(inRoot(root, folder))
   }
-  if (planned)
-    removeFolders(
-      root,
-      planned.folders.filter((folder) => !isOutside(folder)),
-    )
+  if (planned) removeOwnFolders(root, planned)
 
   const { undoes } = done
   if (undoes !== undefined && hasStage(root, undoes, 'done')) {
-    removeFolders(root, readJournal(root, undoes, 'done').folders)
+    removeOwnFolders(root, readJournal(root, undoes, 'done'))
     const isComplete = !planned || stepsOf(planned).length === stepsOf(done).length
     if (isComplete) deleteEntry(root, undoes)
     else await rename(journalPath(root, undoes, 'done'), journalPath(root, undoes, 'kept'))

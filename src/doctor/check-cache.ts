@@ -78,7 +78,8 @@ async function checkRecord(
 ): Promise<boolean> {
   const { id: session } = header
   const isStale = entries.some(({ record }) => !identifies(record, header))
-  if (!isStale && (isSubagent(header) || entries.some(({ record }) => titleIn(record) !== undefined))) return false
+  const isOptional = isSubagent(header) && !isExplained
+  if (!isStale && (isOptional || entries.some(({ record }) => titleIn(record) !== undefined))) return false
   if (!isStale && !(await factsOf(generations.at(-1)!)).title) return false
   const finding = isStale
     ? {

@@ -12,16 +12,15 @@ export interface DshProcess {
   watches?: Set<string>
 }
 
-const RUNTIME = String.raw`(?:^|[\\/])(?:node(?:js|\d*)|bun|deno)(?:\.exe)?"? `
-const SCRIPT = String.raw`(?:[\\/ "]dsh(?:\.[cm]?js)?"?(?: |$)|@deepseek-ai[\\/+]dsh[\\/@])`
-const DESKTOP_APP = String.raw`[\\/]deepseek[ -]harness(?:\.exe)?"?(?: -|$)`
-const DSH_COMMAND = new RegExp(`^(?:\\S*[\\\\/])?dsh(?:\\.exe)?(?: |$)|${DESKTOP_APP}`, 'i')
+const RUNTIME = /(?:^|[\\/])(?:node(?:js|\d*)|bun|deno)(?:\.exe)?$/i
+const DSH_PROGRAM = /(?:^|[\\/])(?:dsh(?:\.exe)?(?: |$)|deepseek[ -]harness(?:\.exe)?$)/i
+const DSH_SCRIPT =
+  /[\\/](?:\.?bin[\\/]dsh"?(?: |$)|dsh(?:\.[cm]?js)?"? (?:web|--profile)\b)|@deepseek-ai[\\/+]dsh[\\/@]/
 
 /** `program` is the executable alone, so that a shell or an editor that only mentions DSH does not count. */
 export function isDshCommand(program: string, command: string): boolean {
-  if (/dsh-pack(?:\.js)?"?(?: |$)| --type=/.test(command)) return false
-  if (new RegExp(RUNTIME, 'i').test(`${program} `)) return new RegExp(SCRIPT).test(command)
-  return DSH_COMMAND.test(program.includes('/') || program.includes('\\') ? program : `/${program}`)
+  const isElectronHelper = command.includes(' --type=')
+  return RUNTIME.test(program) ? DSH_SCRIPT.test(command) : DSH_PROGRAM.test(program) && !isElectronHelper
 }
 
 function attempt<Result>(read: () => Result): Result | undefined {

@@ -10,7 +10,7 @@ import { repath } from '../dsh/registry-edit.js'
 import { listingsOf, marksOf } from '../dsh/registry.js'
 import type { SessionLog } from '../dsh/sessions.js'
 import { damagedLog } from '../source/problems.js'
-import { memoize, sum } from '../system/collections.js'
+import { memoize, sum, unique } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { PackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
@@ -52,14 +52,22 @@ export function move(options: MoveOptions): Promise<MoveResult> {
       )
 
     return changeRoot(root, options, job, async (state, finished) => {
-      const { groups, sessions } = await planMove(targetOf(state), newPaths(from, to), job)
+      const { groups, sessions, homes } = await planMove(targetOf(state), newPaths(from, to), job)
       if (sessions.length + groups.length === 0 && !finished.includes('move'))
         throw new PackError(
           'no-match',
           `No session or workspace in ${root} needs moving from ${from}.`,
           '`dsh-pack list` shows their folders.',
         )
-      const plan: Plan = { kind: 'move', summary: `${from} to ${to}`, groups, folders: options.mkdir ? [to] : [] }
+      const missing = homes.filter((home) => !realFolder(home))
+      for (const home of options.mkdir ? [] : missing)
+        job.notes.push(`${home} does not exist. DSH hides its sessions until it does.`)
+      const plan: Plan = {
+        kind: 'move',
+        summary: `${from} to ${to}`,
+        groups,
+        folders: options.mkdir ? [to, ...missing] : [],
+      }
       return { plan, outcome: { sessions } }
     })
   })
@@ -81,7 +89,7 @@ async function planMove(
   target: Target,
   newPath: NewPath,
   job: Job,
-): Promise<Pick<Plan, 'groups'> & { sessions: SessionOutcome[] }> {
+): Promise<Pick<Plan, 'groups'> & { sessions: SessionOutcome[]; homes: string[] }> {
   const { root, cache } = target.state
   const draft = new Draft(target)
   const [listings, marks] = [listingsOf(target.registry), marksOf(target.registry)]
@@ -124,5 +132,6 @@ async function planMove(
       draft.arrivals.push({ id, home: { path: cwd } })
     return { ...outcome, action: 'move', reason: 'its folder has moved' }
   })
-  return { groups: draft.groups(repath(target.registry, newPath)), sessions }
+  const homes = unique(draft.arrivals.map(({ home }) => home!.path))
+  return { groups: draft.groups(repath(target.registry, newPath)), sessions, homes }
 }

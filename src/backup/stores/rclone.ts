@@ -16,8 +16,12 @@ const SETTINGS = {
   RCLONE_TIMEOUT: '60s',
   RCLONE_ASK_PASSWORD: 'false',
   RCLONE_BUFFER_SIZE: '1M',
+  // A rotten block of a crypt remote then reads as zeros, which our checksums find, and the rest stays readable.
+  RCLONE_CRYPT_PASS_BAD_BLOCKS: 'true',
 }
 const FOLDER_NOT_FOUND = 3
+/** Damage to a file rather than a failure of the remote. The read ends there, as if the file did. */
+const UNDECRYPTABLE = /failed to authenticate decrypted block|bad magic string|bad block header/
 
 export function rcloneProgram(): string {
   return process.env.DSH_PACK_RCLONE || 'rclone'
@@ -103,7 +107,8 @@ export class RcloneStore implements Store {
     try {
       yield* child.stdout as AsyncIterable<Buffer>
       const status = await ended
-      if (status !== 0 && status !== tolerated) throw this.#failure(status, await complaint)
+      if (status === 0 || status === tolerated || (args[0] === 'cat' && UNDECRYPTABLE.test(await complaint))) return
+      throw this.#failure(status, await complaint)
     } finally {
       child.kill()
     }
