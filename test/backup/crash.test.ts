@@ -1,0 +1,69 @@
+import fs from 'node:fs'
+import { describe, expect, it } from 'vitest'
+import { Repository } from '../../src/backup/repository.js'
+import { prune } from '../../src/index.js'
+import { Job } from '../../src/system/job.js'
+import { cli, cliSignalledAt } from '../support/cli.js'
+import { withFault } from '../support/faults.js'
+import { copy, filesIn, isWindows, remove } from '../support/files.js'
+import { backedUp, expectWhole, packsIn, payloadOf, restoredPayload, snapshotIds } from '../support/repositories.js'
+import { work } from '../support/roots.js'
+
+/** Three snapshots. The prune drops the first and repacks, so that both others are written again. */
+async function prepared(kind: 'backup' | 'prune') {
+  const { at, A, repository, night, plain, archived } = await backedUp()
+  const deleted = fs.readFileSync(archived.path).subarray(300, 400)
+  remove(archived.path)
+  const kept = new Map()
+  for (let count = 0; count < 2; count++) {
+    kept.set((await night()).snapshot, payloadOf(A))
+    await work(A, plain.id)
+  }
+  copy(repository, at('start'))
+  const job = kind === 'backup' ? night : () => prune({ root: A, repository, keepLast: 2, dropDeleted: true })
+  const args = [kind, repository, '--root', A, ...(kind === 'prune' ? ['--keep-last', '2', '--drop-deleted'] : [])]
+
+  const expectUnharmed = async () => {
+    await expectWhole(repository)
+    for (const [id, payload] of kept) expect(await restoredPayload(repository, id, at('R'))).toEqual(payload)
+    await job()
+    await expectWhole(repository)
+    expect(filesIn(repository).filter((path) => /\.(?:lock|pending)$/.test(path))).toEqual([])
+    if (kind === 'prune')
+      expect([
+        await snapshotIds(repository),
+        packsIn(repository).some((path) => fs.readFileSync(path).includes(deleted)),
+      ]).toEqual([[...kept.keys()], false])
+    copy(at('start'), repository)
+  }
+  return { job, args, expectUnharmed }
+}
+
+describe.each(['backup', 'prune'] as const)('%s', (kind) => {
+  it('leaves every earlier snapshot whole when the disk fills at any step', async () => {
+    const { job, expectUnharmed } = await prepared(kind)
+    let nth = 1
+    for (; (await withFault('ENOSPC', nth, job)).struck; nth++) await expectUnharmed()
+    expect(nth).toBeGreaterThan(15)
+  })
+
+  it.skipIf(isWindows)('leaves every earlier snapshot whole when it is killed at any step', async () => {
+    const { args, expectUnharmed } = await prepared(kind)
+    let nth = 1
+    for (; cliSignalledAt(nth, args).signal === 'SIGKILL'; nth++) await expectUnharmed()
+    expect(nth).toBeGreaterThan(15)
+  })
+})
+
+it('gives status 4 while another run holds the lock', async () => {
+  const { A, repository } = await backedUp()
+  const [origin] = await (await Repository.open(repository, new Job())).origins()
+  await origin.locked(async () => {
+    for (const args of [['backup'], ['prune', '--keep-last', '1']])
+      expect(cli([...args, repository, '--root', A])).toMatchObject({
+        status: 4,
+        stderr: expect.stringContaining(`process ${process.pid}`),
+      })
+  })
+  expect(cli(['backup', repository, '--root', A]).status).toBe(0)
+})

@@ -1,0 +1,107 @@
+import fs from 'node:fs'
+import { describe, expect, it } from 'vitest'
+import { RootBuilder } from '../../fixtures/root-builder.js'
+import { backup, inspect, prune, restore, verify } from '../../src/index.js'
+import { cli, lacks } from '../support/cli.js'
+import { edit, filesIn, flipped, remove, scratch } from '../support/files.js'
+import { serveRemote } from '../support/rclone.js'
+import { expectWhole, packsIn, payloadOf, restoredPayload, snapshotIds } from '../support/repositories.js'
+import { codesOf, logOf, twoMachines, work } from '../support/roots.js'
+
+it('says how to install rclone when it is missing, and keeps secrets out of the location', async () => {
+  const { at, A } = await twoMachines()
+  expect(cli(['backup', 'rclone:server:x', '--root', A, '--rclone', at('absent')])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('install'),
+  })
+  const refused = cli(['backup', 'rclone::s3,secret_access_key=hunter2:x', '--root', A])
+  expect([refused.status, refused.stderr.includes('hunter2')]).toEqual([2, false])
+})
+
+describe.skipIf(lacks('rclone'))('a remote repository', () => {
+  it.each([
+    ['s3', 'rclone:server:bucket/my 备份/'],
+    ['s3', 'rclone:secret:'],
+    ['webdav', 'rclone:server:bucket/my 备份'],
+    ['webdav', 'rclone:secret:dsh'],
+  ] as const)('on %s, as %s, does all that a local one does', async (protocol, repository) => {
+    const { at, A, plain, archived } = await twoMachines()
+    const { served } = await serveRemote(protocol, at)
+    const before = payloadOf(A)
+    const first = await backup({ root: A, repository })
+    await work(A, plain.id)
+    remove(archived.path)
+    expect(await backup({ root: A, repository })).toMatchObject({
+      readBack: 'new',
+      problems: [{ code: 'source-gone' }],
+    })
+    expect(await restoredPayload(repository, first.snapshot, at('R'))).toEqual(before)
+
+    await prune({ root: A, repository, keepLast: 1, dropDeleted: true })
+    expect(
+      [await snapshotIds(repository), (await inspect({ source: repository })).sessions].map(({ length }) => length),
+    ).toEqual([1, 3])
+    expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
+    await expectWhole(repository)
+    const frame = fs.readFileSync(plain.path).subarray(300, 400)
+    expect(filesIn(served).some((path) => fs.readFileSync(path).includes(frame))).toBe(!repository.includes('secret'))
+
+    const largest = filesIn(served).sort((a, b) => fs.statSync(b).size - fs.statSync(a).size)[0]
+    edit(largest, (bytes) => flipped(bytes, 1000))
+    expect(codesOf(await verify({ paths: [repository] }))).toEqual(['damaged-pack'])
+  })
+
+  it('stores again what was in a pack that has gone', async () => {
+    const { at, A } = await twoMachines()
+    const repository = 'rclone:server:bucket'
+    const remote = await serveRemote('webdav', at)
+    await backup({ root: A, repository })
+    remote.kill()
+    remove(packsIn(remote.served)[0])
+    await remote.restart()
+    expect(codesOf(await backup({ root: A, repository }))).toEqual(['damaged-pack'])
+    expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
+  })
+
+  it.each([
+    ['s3', /^PUT .*\.pack/],
+    ['webdav', /^PUT .*\.snapshot /],
+  ] as const)('on %s outlives its server being killed at %s', async (protocol, moment) => {
+    const { at, A, builder, project } = await twoMachines()
+    const repository = 'rclone:server:bucket/repo'
+    const remote = await serveRemote(protocol, at)
+    const first = await backup({ root: A, repository })
+    await builder.session({ cwd: project, size: 3e6 })
+    remote.traffic.onRequest = (request) => moment.test(request) && remote.kill()
+    await expect(backup({ root: A, repository })).rejects.toMatchObject({ code: 'remote' })
+
+    remote.traffic.onRequest = () => {}
+    await remote.restart()
+    expect(await snapshotIds(repository)).toEqual([first.snapshot])
+    await expectWhole(repository)
+    expect((await backup({ root: A, repository })).problems).toEqual([])
+    expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
+  })
+
+  it.each(['s3', 'webdav'] as const)(
+    'on %s needs few requests for a night, and few bytes for one session',
+    async (protocol) => {
+      const at = scratch()
+      const builder = new RootBuilder(at('A'))
+      const sessions = []
+      for (let count = 0; count < 200; count++) sessions.push(await builder.session({ cwd: at(), size: 20_000 }))
+      const [root, repository] = [builder.save(), 'rclone:secret:repo']
+      const { traffic } = await serveRemote(protocol, at)
+      await backup({ root, repository })
+      for (const { id } of sessions.slice(0, 50)) await work(root, id)
+
+      traffic.requests = 0
+      await backup({ root, repository })
+      expect(traffic.requests).toBeLessThan(50)
+      traffic.downloaded = 0
+      await restore({ source: repository, root: at('B'), selection: { ids: [sessions[7].id] } })
+      expect(traffic.downloaded).toBeLessThan(400_000)
+      expect(fs.readFileSync(logOf(at('B'), sessions[7].id))).toEqual(fs.readFileSync(sessions[7].path))
+    },
+  )
+})

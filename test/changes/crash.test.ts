@@ -1,0 +1,137 @@
+import fs from 'node:fs'
+import { describe, expect, it } from 'vitest'
+import { RootBuilder } from '../../fixtures/root-builder.js'
+import { checkPlan } from '../../src/changes/check-plan.js'
+import { readRootState } from '../../src/dsh/root-state.js'
+import { doctor, listSessions, move, restore, undo } from '../../src/index.js'
+import { Job } from '../../src/system/job.js'
+import { cliSignalledAt } from '../support/cli.js'
+import { crashAt, FAULTS, withFault } from '../support/faults.js'
+import { copy, editJson, folder, isWindows, scratch, tree } from '../support/files.js'
+import {
+  carry,
+  expectHealthy,
+  expectStartable,
+  exportAll,
+  IMAGE,
+  logOf,
+  logsOf,
+  registryOf,
+  reheader,
+  work,
+} from '../support/roots.js'
+
+/** Each job, and root B ready for it. The restore advances one session and adds another with an attachment. */
+async function prepared(kind: 'restore' | 'move' | 'undo') {
+  const at = scratch()
+  const [A, B, cwd] = [at('A'), at('B'), folder(at('project'))]
+  const builder = new RootBuilder(A)
+  const { id, path } = await builder.session({ cwd, title: 'Shared' })
+  await reheader(A, path, { version: 4 })
+  await carry(builder.save(), B)
+  await work(A, id)
+  const added = await builder.session({ cwd, title: 'Added', image: IMAGE })
+  const source = await exportAll(builder.save())
+  const to = folder(at('moved'))
+  const jobs = {
+    restore: () => restore({ source, root: B }),
+    move: () => move({ root: B, from: cwd, to }),
+    undo: () => undo({ root: B }),
+  }
+  if (kind === 'undo') await jobs.move()
+  return { at, B, id, added, source, cwd, to, job: jobs[kind] }
+}
+
+describe.each(['restore', 'move', 'undo'] as const)('%s', (kind) => {
+  it.each(FAULTS)(
+    'leaves a root that DSH starts on after a %s at any file operation, and the next run completes',
+    async (fault) => {
+      const { at, B, job } = await prepared(kind)
+      const start = tree(copy(B, at('start')))
+      await job()
+      const finished = tree(B)
+
+      for (let nth = 1; ; nth++) {
+        copy(at('start'), B)
+        const { error, struck } = await withFault(fault, nth, job)
+        if (!struck) return expect(nth).toBeGreaterThan(30)
+        expect(error?.code).not.toBe('internal')
+        await expectStartable(B)
+        if (error && fault !== 'crash') expect(tree(B), `rolled back after operation ${nth}`).toEqual(start)
+        // A job that reported success has only its clearing up left, which any writing command does.
+        await (error ? job() : doctor({ root: B, fix: true }))
+        expect(tree(B), `finished after operation ${nth}`).toEqual(finished)
+      }
+    },
+  )
+})
+
+describe('when DSH runs between a crash and the next command', () => {
+  const beforeRenameTo =
+    (ending: string) =>
+    (name: string, [, to]: unknown[]) =>
+      name === 'renameSync' && String(to).endsWith(ending)
+
+  it('never installs a stale log, and keeps what DSH wrote to the registry', async () => {
+    const { at, B, id, added, job } = await prepared('restore')
+    await crashAt(beforeRenameTo('.jsonl.zstd'), job)
+    expect((await listSessions({ root: B })).notes).toEqual([expect.stringContaining('interrupted')])
+    await work(B, id)
+    editJson(at('B', 'storages/workspace.json'), ({ global }) => global.archivedSessionIds.push(id))
+    const worked = fs.readFileSync(logOf(B, id))
+
+    expect((await doctor({ root: B, fix: true })).notes.join()).toContain(`Session ${id} has changed since`)
+    expect([
+      fs.readFileSync(logOf(B, id)),
+      registryOf(B).global.archivedSessionIds,
+      logsOf(B, added.id).length,
+    ]).toEqual([worked, [id], 1])
+    await expectHealthy(B)
+  })
+
+  it.each([
+    ['worked on it', (B: string, id: string) => work(B, id)],
+    ['migrated it', (B: string, id: string) => reheader(B, logOf(B, id), { version: 5 })],
+  ])('moves a half-moved session afresh if DSH has %s', async (_, act) => {
+    const { B, id, to, job } = await prepared('move')
+    await crashAt((name, [from]) => name === 'renameSync' && String(from).endsWith('v4.jsonl.zstd'), job)
+    await act(B, id)
+    const [{ turns, generations }] = (await listSessions({ root: B })).sessions
+    await job()
+    expect((await listSessions({ root: B })).sessions).toMatchObject([
+      { cwd: to, turns, generations: [0, ...generations] },
+    ])
+    await expectHealthy(B)
+  })
+})
+
+it.skipIf(isWindows)('survives real kills, and rolls back on Ctrl-C', async () => {
+  const { at, B, source, job } = await prepared('restore')
+  const start = tree(copy(B, at('start')))
+  await job()
+  const finished = tree(B)
+  for (const nth of [4, 20, 35, 50, 56, 60, 70]) {
+    expect(cliSignalledAt(nth, ['restore', source, '--root', copy(at('start'), B)]).signal).toBe('SIGKILL')
+    await expectStartable(B)
+    await job()
+    expect(tree(B)).toEqual(finished)
+  }
+  expect([cliSignalledAt(20, ['restore', source, '--root', copy(at('start'), B)], 'SIGINT').status, tree(B)]).toEqual([
+    130,
+    start,
+  ])
+})
+
+it('refuses a plan that would stop DSH', async () => {
+  const { B, added } = await prepared('restore')
+  const steps = [
+    {
+      path: `sessions/--elsewhere--/${added.id}/session.jsonl.zstd`,
+      header: added.transcript.header,
+      content: () => [],
+    },
+  ]
+  await expect(
+    checkPlan(await readRootState(B, new Job()), { kind: 'restore', summary: '', groups: [{ steps }] }),
+  ).rejects.toMatchObject({ code: 'unsafe-plan' })
+})

@@ -1,0 +1,227 @@
+import fs from 'node:fs'
+import { describe, expect, it } from 'vitest'
+import { frameEnds } from '../../src/frames/scanner.js'
+import { listHistory, undo } from '../../src/index.js'
+import { edit, editJson, flipped, remove, tree } from '../support/files.js'
+import {
+  actionOf,
+  append,
+  aTurn,
+  bodyOf,
+  carry,
+  codesOf,
+  expectHealthy,
+  linesOf,
+  logOf,
+  logsOf,
+  opening,
+  recordOf,
+  reheader,
+  twoMachines,
+  work,
+} from '../support/roots.js'
+
+/** Session `id` is on both machines, and the same. */
+async function inStep() {
+  const machines = await twoMachines()
+  await carry(machines.A, machines.B, machines.toB)
+  const { id } = machines.plain
+  return { ...machines, id, body: (root: string) => bodyOf(fs.readFileSync(logOf(root, id))) }
+}
+
+const event =
+  (type: string, data = {}) =>
+  (transcript) => [transcript.event(type, data)]
+const all =
+  (...makers) =>
+  (transcript) =>
+    makers.flatMap((make) => make(transcript))
+const nothing = () => []
+const twoTurns = all(aTurn, aTurn)
+const rename = (title: string) => (transcript) => [transcript.title(title)]
+const mode = (name: string) => event('sandbox/mode', { mode: name })
+const closers = all(
+  event('tool/result', { message: { id: 'interrupted-tool-result-call-9' } }),
+  event('step/end'),
+  event('turn/end', { reason: { kind: 'interrupted' } }),
+  event('agent/inbox/spliced', { removedCount: 1, inserted: [], outcome: 'canceled' }),
+)
+
+describe('a session that the target has', () => {
+  it.each([
+    ['is the same', nothing, nothing, 'keep'],
+    ['is ahead here', nothing, aTurn, 'keep'],
+    ['is ahead there', aTurn, nothing, 'advance'],
+    ['was opened here and worked on there', aTurn, opening, 'advance'],
+    ['was worked on here and opened there', opening, aTurn, 'keep'],
+    ['was opened on both', opening, opening, 'keep'],
+    ['was only opened there', opening, nothing, 'keep'],
+    ['was closed up after a crash here', aTurn, all(closers, opening), 'advance'],
+    ['has our own directory correction here', aTurn, event('working-directory/change', { cwd: '/x' }), 'advance'],
+    ['got the same permission on both', all(mode('read-only'), aTurn), all(opening, mode('read-only')), 'advance'],
+    ['was renamed there', rename('New'), opening, 'advance'],
+    ['was renamed on both', rename('There'), rename('Here'), 'keep'],
+    ['has new turns on both', aTurn, aTurn, 'conflict'],
+    ['got another permission here', all(mode('danger-full-access'), aTurn), mode('read-only'), 'conflict'],
+    ['has an unknown event here', aTurn, event('future/thing'), 'conflict'],
+    ['has a real tool result here', aTurn, event('tool/result', { message: { id: 'real' } }), 'conflict'],
+    [
+      'has a real end of turn here',
+      aTurn,
+      all(event('step/end'), event('turn/end', { reason: { kind: 'completed' } })),
+      'conflict',
+    ],
+    ['has a queued prompt here', aTurn, event('agent/inbox/spliced', { inserted: [{}] }), 'conflict'],
+  ])('and that %s', async (_, there, here, action) => {
+    const { A, B, id, body } = await inStep()
+    await work(A, id, there)
+    await work(B, id, here)
+    const [before, path] = [body(B), logOf(B, id)]
+
+    const result = await carry(A, B)
+    expect([actionOf(result, id), codesOf(result)]).toEqual([action, action === 'conflict' ? ['conflict'] : []])
+    expect([body(B), logOf(B, id)]).toEqual([action === 'advance' ? body(A) : before, path])
+    await expectHealthy(B)
+    const once = tree(B, { history: true })
+    await carry(A, B)
+    expect(tree(B, { history: true })).toEqual(once)
+  })
+
+  it('keeps a rename made only here, and then both sides agree', async () => {
+    const { A, B, id } = await inStep()
+    await work(A, id)
+    await work(B, id, rename('Renamed here'))
+    await carry(A, B)
+    expect((await linesOf(logOf(B, id))).slice(1, -1)).toEqual((await linesOf(logOf(A, id))).slice(1))
+    await carry(B, A)
+    expect([A, B].map((root) => recordOf(root, id).rows.title.val)).toEqual(['Renamed here', 'Renamed here'])
+    expect([(await carry(A, B)).change, (await carry(B, A)).change]).toEqual([null, null])
+  })
+
+  it('says where a conflict starts, restores the rest, replaces on request, and undoes that', async () => {
+    const { at, A, B, id, body, plain, pictured } = await inStep()
+    await work(A, id, twoTurns)
+    await work(A, pictured.id)
+    await work(B, id)
+    editJson(
+      at('B', 'storages/session_projcache.json'),
+      ({ tables }) => (tables.sessions[id].rows.sessionStats = { ver: 9, seq: plain.transcript.nextSeq + 3, val: {} }),
+    )
+
+    const result = await carry(A, B)
+    expect(result.problems[0].message).toContain(
+      `part at event ${plain.transcript.nextSeq}, with 1 new turn here and 2 in the other`,
+    )
+    expect(actionOf(result, pictured.id)).toBe('advance')
+    const before = tree(B)
+    expect(actionOf(await carry(A, B, { onConflict: 'replace' }), id)).toBe('replace')
+    expect([body(B), recordOf(B, id).rows.sessionStats]).toEqual([body(A), recordOf(A, id).rows.sessionStats])
+    expect((await listHistory({ root: B })).changes[0].onlyCopyOf).toEqual([id])
+    await undo({ root: B })
+    expect(tree(B)).toEqual(before)
+  })
+
+  it('sees through DSH rewriting a torn tail', async () => {
+    const { A, B, id, body } = await inStep()
+    await work(A, id)
+    edit(logOf(B, id), (bytes) => Buffer.concat([bytes.subarray(0, frameEnds(bytes)[0]), body(A).subarray(0, -2)]))
+    await work(A, id)
+    expect([actionOf(await carry(A, B), id), body(B)]).toEqual(['advance', body(A)])
+  })
+})
+
+describe('generations', () => {
+  const migrate = (root: string, id: string) => reheader(root, logOf(root, id), { version: 4, isSeeded: false })
+
+  it('takes a new generation that hides nothing', async () => {
+    const { A, B, id, body } = await inStep()
+    await append(await migrate(A, id), aTurn)
+    await work(B, id, opening)
+    expect([actionOf(await carry(A, B), id), logsOf(B, id).length, body(B)]).toEqual(['advance', 2, body(A)])
+    await expectHealthy(B)
+  })
+
+  it.each([false, true])(
+    'never hides newer turns here under a higher one from there (legacy file deleted: %s)',
+    async (isDeleted) => {
+      const { A, B, id, plain } = await inStep()
+      await migrate(A, id)
+      if (isDeleted) remove(plain.path)
+      await work(B, id)
+      expect([actionOf(await carry(A, B), id), logsOf(B, id).length]).toEqual(['conflict', 1])
+    },
+  )
+
+  it('never hides newer turns from there under a higher one here, even when replacing', async () => {
+    const { A, B, id, body } = await inStep()
+    await migrate(B, id)
+    await work(A, id)
+    expect(actionOf(await carry(A, B), id)).toBe('conflict')
+    await carry(A, B, { onConflict: 'replace' })
+    expect([logsOf(B, id).length, body(B)]).toEqual([1, body(A)])
+  })
+})
+
+describe('a damaged copy', () => {
+  const inFrame = (index: number) => (bytes: Buffer) => flipped(bytes, frameEnds(bytes).at(index)! - 6)
+  const damages = [
+    ['a flipped bit', inFrame(2)],
+    ['a broken frame header', (bytes: Buffer) => flipped(bytes, frameEnds(bytes)[2])],
+    ['a zeroed stretch', (bytes: Buffer) => Buffer.from(bytes).fill(0, 400, 900)],
+    ['a zeroed start', (bytes: Buffer) => Buffer.from(bytes).fill(0, 0, 512)],
+    ['a flipped bit in its header', inFrame(0)],
+    ['a lost first frame', (bytes: Buffer) => bodyOf(bytes)],
+    ['zero padding', (bytes: Buffer) => Buffer.concat([bytes, Buffer.alloc(4096)])],
+  ] as const
+
+  it.each(damages)('with %s is healed, keeping its later turns', async (_, damage) => {
+    const { A, B, id, body } = await inStep()
+    await work(B, id)
+    const whole = body(B)
+    edit(logOf(B, id), damage)
+    const result = await carry(A, B)
+    expect([actionOf(result, id), result.problems, body(B)]).toEqual(['heal', [], whole])
+    await expectHealthy(B)
+  })
+
+  it.each([...damages, ['nothing left', () => Buffer.alloc(0)] as const])(
+    'with %s gives way to one that is ahead',
+    async (_, damage) => {
+      const { A, B, id, body } = await inStep()
+      await work(A, id)
+      await work(B, id, opening)
+      edit(logOf(B, id), damage)
+      expect([actionOf(await carry(A, B), id), body(B)]).toEqual(['heal', body(A)])
+    },
+  )
+
+  it.each([
+    ['its own later turn is the damaged part', nothing, inFrame(-2)],
+    ['both sides went on', twoTurns, inFrame(2)],
+    ['both went on and the damage is where they part', twoTurns, inFrame(-3)],
+  ])('is a conflict when %s', async (_, there, damage) => {
+    const { A, B, id } = await inStep()
+    await work(A, id, there)
+    await work(B, id)
+    edit(logOf(B, id), damage)
+    const before = tree(B)
+    expect([actionOf(await carry(A, B), id), tree(B)]).toEqual(['conflict', before])
+  })
+
+  it('from there never replaces a whole one', async () => {
+    const { A, B, id } = await inStep()
+    await work(A, id)
+    edit(logOf(A, id), inFrame(2))
+    const before = tree(B)
+    expect([codesOf(await carry(A, B, { onConflict: 'replace' })), tree(B)]).toEqual([['damaged-log'], before])
+  })
+})
+
+it('brings back a missing attachment and the storages of sessions that are the same', async () => {
+  const { at, A, B } = await inStep()
+  const before = tree(at('B', 'attachments'))
+  for (const name of ['attachments', 'storages']) remove(at('B', name))
+  await carry(A, B)
+  expect(tree(at('B', 'attachments'))).toEqual(before)
+  await expectHealthy(B)
+})
