@@ -30,6 +30,7 @@ export default defineConfig(
   js.configs.recommended,
   ts.configs.recommended,
   { rules: { 'no-undef': 'off' } },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['src/**'],
     extends: [ts.configs.recommendedTypeChecked],

@@ -1,6 +1,11 @@
 import { defineConfig } from 'vitest/config'
 
-const shared = { globalSetup: 'test/support/build.ts', testTimeout: 300_000, hookTimeout: 600_000 }
+const shared = {
+  globalSetup: 'test/support/build.ts',
+  setupFiles: 'test/support/setup.ts',
+  testTimeout: 300_000,
+  hookTimeout: 600_000,
+}
 
 export default defineConfig({
   test: {

@@ -2,7 +2,7 @@
 import * as z from 'zod/mini'
 import { factsSchema } from '../dsh/facts.js'
 import { naturalSchema } from '../dsh/header.js'
-import { checksumSchema } from '../system/checksum.js'
+import { checksumSchema } from '../system/json.js'
 
 export const FORMAT = 'dsh-pack archive'
 export const FORMAT_VERSION = 1

@@ -8,7 +8,7 @@ import { attachmentFile, type Source } from '../source/source.js'
 import type { Chunks } from '../system/chunks.js'
 import { groupBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
-import { jsonBytes } from '../system/json.js'
+import { largeJson } from '../system/large-json.js'
 import { FORMAT, FORMAT_VERSION, MANIFEST, type Trailer, TRAILER, TRAILER_CHECKSUM } from './format.js'
 import { type AddEntry, tarOf, type Write } from './tar-writer.js'
 
@@ -60,7 +60,7 @@ class ArchiveWriter {
       'Exporting',
       sum(filesOf(catalog), ({ size }) => size),
     )
-    const manifestChecksum = await this.#addBytes(MANIFEST, jsonBytes(manifestOf(catalog, this.#names)))
+    const manifestChecksum = await this.#addBytes(MANIFEST, largeJson(manifestOf(catalog, this.#names), 2))
     const facts = await this.#addLogs()
     const decoded = { catalog, factsOf: (file: string) => facts.get(file) }
     reportLogs(decoded, this.#job)
@@ -70,8 +70,8 @@ class ArchiveWriter {
     const factsByName = new Map([...facts].map(([file, known]) => [this.#names.get(file), known]))
     const entries = this.#entries.map((entry) => ({ ...entry, facts: factsByName.get(entry.file) }))
     const trailer: Trailer = { manifestChecksum, entries, gone: this.#gone }
-    const trailerChecksum = await this.#addBytes(TRAILER, jsonBytes(trailer))
-    await this.#addBytes(TRAILER_CHECKSUM, Buffer.from(`${trailerChecksum}\n`))
+    const trailerChecksum = await this.#addBytes(TRAILER, largeJson(trailer, 2))
+    await this.#addBytes(TRAILER_CHECKSUM, [Buffer.from(`${trailerChecksum}\n`)])
   }
 
   async #addLogs(): Promise<Map<string, LogFacts>> {
@@ -127,7 +127,13 @@ class ArchiveWriter {
     this.#entries.push({ file, size, checksum: await this.#add(file, size, fill) })
   }
 
-  #addBytes(name: string, bytes: Buffer): Promise<string> {
-    return this.#add(name, bytes.length, (write) => write(bytes))
+  #addBytes(name: string, parts: Buffer[]): Promise<string> {
+    return this.#add(
+      name,
+      sum(parts, ({ length }) => length),
+      async (write) => {
+        for (const part of parts.splice(0)) await write(part)
+      },
+    )
   }
 }

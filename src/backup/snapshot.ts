@@ -6,13 +6,16 @@ import { makeFrame } from '../frames/encode.js'
 import { zstd } from '../frames/native.js'
 import { frameEnds, FrameScanner, MAX_BLOCK_BYTES } from '../frames/scanner.js'
 import { catalogSchema, contradictionIn, filesOf } from '../source/catalog.js'
-import { Checksum, checksumSchema } from '../system/checksum.js'
+import { Checksum } from '../system/checksum.js'
 import { sum } from '../system/collections.js'
-import { jsonBytes, type Parsed, parseJson } from '../system/json.js'
-import { isSealed, SEAL_BYTES, sealOf } from './seal.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import { noteAllocation } from '../system/garbage.js'
+import { checksumSchema, jsonBytes, type Parsed, parseJson } from '../system/json.js'
+import { isSealed, sealOf } from './seal.js'
 
-/** Enough for some 300,000 sessions. */
-const MAX_SNAPSHOT_BYTES = 500e6
+/** Each line is a frame of its own, so that neither writing nor reading holds the whole text. */
+const RECORDS_PER_LINE = 100
+const MAX_LINE_BYTES = 256e6
 export const MAX_SUMMARY_BYTES = 8192
 
 /** Pack, offset, length, checksum. */
@@ -35,8 +38,9 @@ export type Loss = z.infer<typeof lossSchema>
 const summarySchema = z.object({ root: z.string(), sessions: naturalSchema, size: naturalSchema, added: naturalSchema })
 export type Summary = z.infer<typeof summarySchema>
 
-const bodySchema = z.object({ catalog: catalogSchema, contents: z.array(contentSchema), losses: z.array(lossSchema) })
-export type Snapshot = z.infer<typeof bodySchema> & { summary: Summary }
+const headSchema = z.object({ catalog: catalogSchema, losses: z.array(lossSchema) })
+const recordsSchema = z.object({ sessions: catalogSchema.shape.sessions, contents: z.array(contentSchema) })
+export type Snapshot = z.infer<typeof headSchema> & { summary: Summary; contents: Content[] }
 
 export function lengthOf(ranges: Range[]): number {
   return sum(ranges, ([, , length]) => length)
@@ -50,8 +54,14 @@ export function contentsByFile({ contents }: Pick<Snapshot, 'contents'>): Map<st
   return new Map(contents.map((content) => [content.file, content]))
 }
 
-export async function encodeSnapshot({ summary, ...body }: Snapshot): Promise<Buffer> {
-  const frames = Buffer.concat([await makeFrame(jsonBytes(summary)), await makeFrame(jsonBytes(body))])
+export async function encodeSnapshot({ summary, catalog, contents, losses }: Snapshot): Promise<Buffer> {
+  const lines: object[] = [summary, { catalog: { ...catalog, sessions: [] }, losses }]
+  for (let at = 0; at < Math.max(catalog.sessions.length, contents.length); at += RECORDS_PER_LINE)
+    lines.push({
+      sessions: catalog.sessions.slice(at, at + RECORDS_PER_LINE),
+      contents: contents.slice(at, at + RECORDS_PER_LINE),
+    })
+  const frames = Buffer.concat(await mapConcurrently(lines, 2, (line) => makeFrame(jsonBytes(line))))
   return Buffer.concat([frames, sealOf(new Checksum().update(frames))])
 }
 
@@ -61,8 +71,9 @@ async function decodeFrame<Schema extends z.ZodMiniType>(
 ): Promise<Parsed<z.infer<Schema>>> {
   let blocks = 0
   new FrameScanner({ onBlock: () => blocks++ }).push(frame)
-  if (blocks * MAX_BLOCK_BYTES > MAX_SNAPSHOT_BYTES) return { fault: 'it is over the limit of 500 MB' }
+  if (blocks * MAX_BLOCK_BYTES > MAX_LINE_BYTES) return { fault: 'a line is over the limit of 256 MB' }
   const text = await zstd.decompress(frame).catch(() => undefined)
+  noteAllocation(text?.length ?? 0)
   return text ? parseJson(schema, text) : { fault: 'it does not decode' }
 }
 
@@ -73,10 +84,21 @@ export function decodeSummary(start: Buffer): Promise<Parsed<Summary>> {
 
 export async function decodeSnapshot(bytes: Buffer): Promise<Parsed<Snapshot>> {
   if (!(await isSealed([bytes], bytes.length))) return { fault: 'it fails its checksum' }
-  const summary = await decodeSummary(bytes)
-  if (!summary.value) return summary
-  const { value: body, fault } = await decodeFrame(bodySchema, bytes.subarray(frameEnds(bytes)[0], -SEAL_BYTES))
-  if (!body) return { fault }
+  const frames = frameEnds(bytes).map((end, at, ends) => bytes.subarray(ends[at - 1], end))
+  const [summary, head] = await Promise.all([
+    decodeSummary(bytes),
+    decodeFrame(headSchema, frames[1] ?? Buffer.alloc(0)),
+  ])
+  const parts = await mapConcurrently(frames.slice(2), 2, (frame) => decodeFrame(recordsSchema, frame))
+  const fault = [summary, head, ...parts].find((part) => part.fault)?.fault
+  if (fault !== undefined) return { fault }
+  const { catalog, losses } = head.value!
+  const records = parts.map(({ value }) => value!)
+  const body = {
+    catalog: { ...catalog, sessions: records.flatMap(({ sessions }) => sessions) },
+    contents: records.flatMap(({ contents }) => contents),
+    losses,
+  }
 
   const contents = contentsByFile(body)
   const unmatched = filesOf(body.catalog).find((entry) => {
@@ -84,5 +106,5 @@ export async function decodeSnapshot(bytes: Buffer): Promise<Parsed<Snapshot>> {
     return !content || lengthOf(content.ranges) !== entry.size || ('header' in entry && !content.facts)
   })
   const contradiction = unmatched ? `its ranges do not make up ${unmatched.file}` : contradictionIn(body.catalog)
-  return contradiction ? { fault: contradiction } : { value: { ...body, summary: summary.value } }
+  return contradiction ? { fault: contradiction } : { value: { ...body, summary: summary.value! } }
 }

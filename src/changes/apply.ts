@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { posix, relative, resolve } from 'node:path'
 import { inRoot } from '../dsh/layout.js'
 import { sum } from '../system/collections.js'
-import { mapConcurrently } from '../system/concurrency.js'
+import { filesAtOnce, mapConcurrently } from '../system/concurrency.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { readFile } from '../system/read.js'
@@ -13,8 +13,6 @@ import { entryFolder, entryIds, type Journal, type JournalStep, savedPath, write
 import { type Plan, stampAt, stampOf, type Step } from './plan.js'
 import { isSharedStorage } from './rebase.js'
 import { besidePath, duplicate, switchStep, unswitchStep } from './switch.js'
-
-const FILES_AT_ONCE = 16
 
 function journalOf(root: string, { kind, summary, undoes, groups, folders = [] }: Plan): Journal {
   const needed = groups.flatMap(({ steps }) => steps.map(({ path }) => inRoot(root, posix.dirname(path))))
@@ -48,12 +46,10 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
   const { id } = journal
   for (const folder of journal.folders) fs.mkdirSync(resolve(root, folder), { mode: PRIVATE_FOLDER })
   const flusher = flusherFor(root, journal)
-  job.begin(
-    'Writing',
-    sum(planned, ({ size = 0 }) => size),
-  )
+  const bytes = sum(planned, ({ size = 0 }) => size)
+  job.begin('Writing', bytes)
 
-  await mapConcurrently(stepsOf(journal), FILES_AT_ONCE, async (step) => {
+  await mapConcurrently(stepsOf(journal), filesAtOnce(bytes, planned.length), async (step) => {
     const { content, mode } = planned[step.index]!
     const [path, staged] = [inRoot(root, step.path), besidePath(root, id, step, 'new')]
     if (step.before !== undefined) {
@@ -65,7 +61,9 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
       if (content) await duplicate(path, besidePath(root, id, step, 'old'))
     }
     if (!content) return
-    step.after = stampOf(await writeFile(staged, job.track(content()), { mode, flush: flusher.eachFile }))
+    const stats = await writeFile(staged, job.track(content()), { mode, flush: flusher.eachFile })
+    flusher.noteWritten(stats.size)
+    step.after = stampOf(stats)
     if (isSharedStorage(step.path)) await writeFile(savedPath(root, id, step, 'after'), readFile(staged))
   })
   await flusher.flush(foldersTouched(root, journal))

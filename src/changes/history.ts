@@ -5,7 +5,8 @@ import * as z from 'zod/mini'
 import { inRoot } from '../dsh/layout.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
-import { jsonBytes, parseJson } from '../system/json.js'
+import { parseJson } from '../system/json.js'
+import { largeJson } from '../system/large-json.js'
 import { listFolder, statOf } from '../system/read.js'
 import { writeAtomically } from '../system/write.js'
 import { CHANGE_KINDS } from './plan.js'
@@ -90,7 +91,7 @@ export function readJournal(root: string, id: number, stage: Stage): Journal {
 }
 
 export async function writeJournal(root: string, journal: Journal, stage: Stage): Promise<void> {
-  await writeAtomically(journalPath(root, journal.id, stage), [jsonBytes(journal)])
+  await writeAtomically(journalPath(root, journal.id, stage), largeJson(journal, 2))
 }
 
 /** The journal goes first, so that a half-deleted entry is never taken for a whole one. */

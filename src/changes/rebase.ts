@@ -1,7 +1,7 @@
 // The registry and the aggregate cache hold every session's entries, and DSH rewrites them whole.
 import fs from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import { aggregateBytes, parseAggregate, recordsOf } from '../dsh/cache.js'
+import { aggregateChunks, parseAggregate, recordsOf } from '../dsh/cache.js'
 import { AGGREGATE_CACHE, inRoot, REGISTRY } from '../dsh/layout.js'
 import { rebaseRegistry } from '../dsh/registry-rebase.js'
 import { emptyRegistry, parseRegistry, registryBytes } from '../dsh/registry.js'
@@ -55,5 +55,5 @@ function rebaseAggregate(from: Bytes, to: Bytes, current: Bytes, except: Set<str
     if (has.has(id)) records.set(id, has.get(id))
     else records.delete(id)
   }
-  return !to && records.size === 0 ? undefined : aggregateBytes(now, records)
+  return !to && records.size === 0 ? undefined : Buffer.concat(aggregateChunks(now, records))
 }

@@ -1,7 +1,7 @@
 // The steps that bring the registry and the projection cache in line with a plan's logs.
 import { isDeepStrictEqual } from 'node:util'
 import type { SessionCache } from '../dsh/cache-record.js'
-import { type Aggregate, aggregateBytes, recordsOf } from '../dsh/cache.js'
+import { type Aggregate, aggregateChunks, recordsOf } from '../dsh/cache.js'
 import { AGGREGATE_CACHE, cacheFileOf, REGISTRY } from '../dsh/layout.js'
 import { type Registry, registryBytes } from '../dsh/registry.js'
 import type { RootState } from '../dsh/root-state.js'
@@ -31,7 +31,8 @@ export function cacheGroups(
     const aggregate: Aggregate | undefined = cache.aggregate.value
     const merged = new Map(mended ?? recordsOf(aggregate))
     for (const [id, { oldest }] of records) merged.set(id, oldest.record)
-    groups.push({ steps: [setFile(root, AGGREGATE_CACHE, aggregateBytes(aggregate, merged))] })
+    const content = (): Buffer[] => aggregateChunks(aggregate, merged)
+    groups.push({ steps: [{ path: AGGREGATE_CACHE, before: stampAt(root, AGGREGATE_CACHE), content }] })
   }
   for (const [session, { newest }] of cache.hasFolder || isFresh ? records : []) {
     const path = cacheFileOf(session)

@@ -1,8 +1,10 @@
 // What every command does around its job: signals, progress, output and the exit status.
+import { availableParallelism } from 'node:os'
 import { addAbortSignal } from 'node:stream'
 import type { Command } from 'commander'
-import { toPackError } from '../system/errors.js'
-import { exitStatusOf, type JobOptions, type Report } from '../system/job.js'
+import { exitStatusOf, PackError, toPackError } from '../system/errors.js'
+import { preferSmallHeap } from '../system/garbage.js'
+import type { JobOptions, Report } from '../system/job.js'
 import { ProgressBar } from './terminal/progress.js'
 import { harmlessJson, type Line, writeLines } from './terminal/text.js'
 
@@ -29,7 +31,12 @@ export interface View {
   toStandardError?: boolean
 }
 
-export function reportFailure(cause: unknown, json: boolean): void {
+export function reportWrongUsage(text: string, json: boolean): void {
+  const [message = '', ...hint] = text.split('\n')
+  reportFailure(new PackError('usage', message, hint), json)
+}
+
+function reportFailure(cause: unknown, json: boolean): void {
   const { code, message, hint, exitStatus } = toPackError(cause)
   if (json) process.stdout.write(`${harmlessJson({ error: { code, message, hint } })}\n`)
   writeLines(process.stderr, [{ text: `error: ${message}`, style: 'red' }, ...hint.map((line) => `  ${line}`)])
@@ -51,6 +58,9 @@ export async function run<Result extends Report>(
   view: (result: Result) => View,
 ): Promise<void> {
   const { root, json = false } = command.optsWithGlobals<{ root?: string; json?: boolean }>()
+  preferSmallHeap()
+  // More decoding threads than cores only crowd out the one that feeds them.
+  process.env.UV_THREADPOOL_SIZE ??= String(Math.max(2, Math.min(4, availableParallelism())))
   const signal = abortOnSignals()
   const bar = new ProgressBar()
   const prompts = (): Promise<Prompts> => {

@@ -1,6 +1,7 @@
 // The projection cache, which gives DSH's list its titles, in both layouts.
 import * as z from 'zod/mini'
-import { jsonBytes, validate } from '../system/json.js'
+import { validate } from '../system/json.js'
+import { largeJson } from '../system/large-json.js'
 import { fingerprintOf, statOf } from '../system/read.js'
 import { naturalSchema } from './header.js'
 import { AGGREGATE_CACHE, CACHE_FOLDER, cacheFileOf, inRoot } from './layout.js'
@@ -45,9 +46,9 @@ export function recordsOf(aggregate: Aggregate | undefined): Map<string, unknown
   return new Map(Object.entries(aggregate?.tables.sessions ?? {}))
 }
 
-export function aggregateBytes(aggregate: Aggregate | undefined, records: Map<string, unknown>): Buffer {
+export function aggregateChunks(aggregate: Aggregate | undefined, records: Map<string, unknown>): Buffer[] {
   const base = aggregate ?? { unit: { name: 'session_projcache', version: 3 }, global: null, tables: {} }
-  return jsonBytes({ ...base, tables: { ...base.tables, sessions: Object.fromEntries(records) } }, 2)
+  return largeJson({ ...base, tables: { ...base.tables, sessions: Object.fromEntries(records) } }, 3, 2)
 }
 
 /** One of these in the aggregate stops an older DSH from starting. */

@@ -1,8 +1,9 @@
 import * as z from 'zod/mini'
-import { makeFrame } from '../frames/encode.js'
-import { zstd } from '../frames/native.js'
+import { makeRawFrame } from '../frames/encode.js'
+import { decodeLineFrame } from '../frames/line-frames.js'
 import { FrameScanner } from '../frames/scanner.js'
 import { jsonBytes, parseJson } from '../system/json.js'
+import { NEWLINE } from './lines.js'
 
 export const naturalSchema = z.int().check(z.nonnegative())
 
@@ -52,7 +53,7 @@ export async function readHeader(start: Buffer, compressed: boolean): Promise<He
   if (start.length === 0) return fault('empty-log', 'the file is empty')
   const overlong = start.length >= MAX_HEADER_BYTES
   if (!compressed) {
-    const end = start.indexOf('\n') + 1
+    const end = start.indexOf(NEWLINE) + 1
     return end > 0 || overlong ? parseHeaderLine(start.subarray(0, end), end) : TORN
   }
 
@@ -65,13 +66,13 @@ export async function readHeader(start: Buffer, compressed: boolean): Promise<He
   if (blocks > MAX_HEADER_BLOCKS || (!end && overlong)) return NOT_ALONE
   if (!end) return TORN
 
-  const text = await zstd.decompress(start.subarray(0, end)).catch(() => undefined)
+  const text = await decodeLineFrame(start.subarray(0, end))
   if (!text) return fault('bad-first-frame', 'its first frame does not decode')
-  return text.length > 0 && text.indexOf('\n') === text.length - 1 ? parseHeaderLine(text, end) : NOT_ALONE
+  return text.length > 0 && text.indexOf(NEWLINE) === text.length - 1 ? parseHeaderLine(text, end) : NOT_ALONE
 }
 
 export async function encodeHeader(header: Header, compressed: boolean): Promise<Buffer> {
-  return compressed ? makeFrame(jsonBytes(header)) : jsonBytes(header)
+  return compressed ? makeRawFrame(jsonBytes(header)) : jsonBytes(header)
 }
 
 export function isSubagent(header: Header): boolean {

@@ -1,25 +1,19 @@
 // Mends a damaged log from a whole copy of the same session.
-import { FRAME_MAGIC, FrameScanner } from '../frames/scanner.js'
+import { FrameScanner, magicOffsets } from '../frames/scanner.js'
 import { checksumOf } from '../system/checksum.js'
 import { ChunkReader, collect, concat, slice } from '../system/chunks.js'
-import { CHUNK_BYTES } from '../system/read.js'
 import { bodyOf, type LogCopy, readBodyFacts } from './log-copy.js'
 import { trimPadding } from './padding.js'
 
-const MAGIC = Buffer.from(Uint32Array.of(FRAME_MAGIC).buffer)
 /** Enough of a frame to tell it from the others. */
 const SAMPLE_BYTES = 64
-
-/** In a damaged file frames cannot be walked to, so these are only candidates. */
-function* magicOffsets(bytes: Buffer): Generator<number> {
-  for (let at = bytes.indexOf(MAGIC); at >= 0; at = bytes.indexOf(MAGIC, at + 1)) yield at
-}
+const SEARCH_BYTES = 1024 * 1024
 
 /** Gives a log whose header is damaged the body offset at which its frames line up with the whole copy's. */
 export async function alignBody(damaged: LogCopy, whole: LogCopy): Promise<LogCopy> {
-  const start = await collect(slice(damaged.read(), 0, CHUNK_BYTES))
+  const start = await collect(slice(damaged.read(), 0, SEARCH_BYTES))
   if (!damaged.compressed) return { ...damaged, headerBytes: start.indexOf('\n') + 1 || start.length }
-  const body = await collect(slice(bodyOf(whole), 0, CHUNK_BYTES))
+  const body = await collect(slice(bodyOf(whole), 0, SEARCH_BYTES))
   const offsets = [...magicOffsets(start)]
   for (const offset of offsets) {
     const inBody =

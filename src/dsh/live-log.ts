@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import { FrameScanner } from '../frames/scanner.js'
+import { FrameScanner, magicOffsets } from '../frames/scanner.js'
 import type { Chunks } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
 import { fingerprintOf, readAt, readFile, withFile } from '../system/read.js'
@@ -18,9 +18,8 @@ export interface LiveLog extends OpenFile {
   read(start: number, end: number): Iterable<Buffer>
 }
 
-const READ_WHOLE_BYTES = 2 * 1024 * 1024
-/** DSH rolls back a failed write, which can take complete frames with it. */
-const ROLLBACK_BYTES = 256 * 1024
+/** DSH rolls back a failed write, which can take complete frames with it, so at least this much is held. */
+const END_BYTES = 256 * 1024
 const MAX_HELD_BYTES = 32 * 1024 * 1024
 const ATTEMPTS = 10
 
@@ -28,19 +27,29 @@ function changed(path: string): PackError {
   return new PackError('log-changed', `${path} was rewritten while it was being read.`, 'Run the command again.')
 }
 
-function findTailStart(path: string, chunks: Iterable<Buffer>): number {
-  if (path.endsWith('.zstd')) {
-    const scanner = new FrameScanner()
-    for (const chunk of chunks) scanner.push(chunk)
-    const { fault, size, wholeBytes } = scanner.result
-    return fault ? size : wholeBytes
-  }
-  let [offset, start] = [0, 0]
+/** Where the last complete frame or line ends. Undefined if there is none, or if the framing is corrupt. */
+function wholeBytesIn(chunks: Iterable<Buffer>, compressed: boolean): number | undefined {
+  const scanner = new FrameScanner()
+  let [offset, lineEnd] = [0, 0]
   for (const chunk of chunks) {
-    if (chunk.includes(NEWLINE)) start = offset + chunk.lastIndexOf(NEWLINE) + 1
+    if (compressed) scanner.push(chunk)
+    else if (chunk.includes(NEWLINE)) lineEnd = offset + chunk.lastIndexOf(NEWLINE) + 1
     offset += chunk.length
   }
-  return start
+  const { fault, wholeBytes } = scanner.result
+  return fault ? undefined : wholeBytes || lineEnd || undefined
+}
+
+/**
+ * Walking from a magic number near the end spares reading the whole log twice. The answer only decides how much is
+ * held and where a backup cuts a range, so a number that is really frame data can cost space but never a byte.
+ */
+function findTailStart(path: string, end: Buffer, size: number): number {
+  const compressed = path.endsWith('.zstd')
+  const [from = end.length] = compressed ? magicOffsets(end) : [0]
+  const near = wholeBytesIn([end.subarray(from)], compressed)
+  if (near !== undefined) return size - end.length + from + near
+  return wholeBytesIn(end.length === size ? [end] : readFile(path, 0, size), compressed) ?? size
 }
 
 /**
@@ -52,9 +61,13 @@ export function openLiveLog(path: string): LiveLog {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const stats = fs.fstatSync(fd)
       const [size, fingerprint] = [stats.size, fingerprintOf(stats)]
-      const tailStart = size > READ_WHOLE_BYTES ? findTailStart(path, readFile(path, 0, size)) : undefined
-      const heldFrom = Math.max(0, size - MAX_HELD_BYTES, (tailStart ?? 0) - ROLLBACK_BYTES)
-      const held = readAt(fd, heldFrom, size - heldFrom)
+      let heldFrom = Math.max(0, size - END_BYTES)
+      let held = readAt(fd, heldFrom, size - heldFrom)
+      const tailStart = heldFrom > 0 ? findTailStart(path, held, size) : undefined
+      if (tailStart !== undefined && tailStart < heldFrom) {
+        heldFrom = Math.max(tailStart, size - MAX_HELD_BYTES)
+        held = readAt(fd, heldFrom, size - heldFrom)
+      }
       if (held.length < size - heldFrom) continue
       if (fingerprintOf(fs.fstatSync(fd)) !== fingerprint && !held.equals(readAt(fd, heldFrom, held.length))) continue
 
@@ -64,7 +77,7 @@ export function openLiveLog(path: string): LiveLog {
         fingerprint,
         read,
         chunks: read(0, size),
-        tailStart: () => tailStart ?? findTailStart(path, [held]),
+        tailStart: () => tailStart ?? findTailStart(path, held, size),
       }
     }
     throw changed(path)

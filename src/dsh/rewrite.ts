@@ -1,6 +1,6 @@
 // The only ways in which a log's bytes are ever changed.
 import { makeFrame } from '../frames/encode.js'
-import { ChunkReader, type Chunks, drain } from '../system/chunks.js'
+import { type Chunks, slice } from '../system/chunks.js'
 import { jsonBytes } from '../system/json.js'
 import { type DirectoryEvent, type LogFacts } from './facts.js'
 import { encodeHeader, type Header } from './header.js'
@@ -57,26 +57,23 @@ export function rewriteLog(
   }))
   const lastSeq = facts.lastSeq + events.length
   const title = rename !== undefined && events.length > 0 ? { seq: lastSeq, text: rename } : facts.title
+  return { header, facts: { lastSeq, title }, content: () => contentOf(log, facts, header, events) }
+}
 
-  async function* content(): AsyncGenerator<Buffer> {
-    const input = new ChunkReader(log.read())
-    try {
-      if (header !== log.header) {
-        await drain(input.take(log.headerBytes))
-        yield await encodeHeader(header, log.compressed)
-      } else yield* input.take(log.headerBytes)
-      yield* input.take(events.length > 0 ? facts.wholeBytes - log.headerBytes : Infinity)
-      if (events.length === 0) return
-      // DSH keeps the complete lines of a torn tail, so they become a whole frame before anything follows them.
-      yield* encodeLines(textOf(input.take(), log), log.compressed)
-      await drain(input.take())
-      yield* encodeLines(
-        events.map((event) => jsonBytes(event)),
-        log.compressed,
-      )
-    } finally {
-      await input.close()
-    }
-  }
-  return { header, facts: { lastSeq, title }, content }
+async function* contentOf(
+  log: LogCopy,
+  { wholeBytes }: LogFacts,
+  header: Header,
+  events: object[],
+): AsyncGenerator<Buffer> {
+  const isNewHeader = header !== log.header
+  if (isNewHeader) yield await encodeHeader(header, log.compressed)
+  yield* slice(log.read(), isNewHeader ? log.headerBytes : 0, events.length > 0 ? wholeBytes : Infinity)
+  if (events.length === 0) return
+  // DSH keeps the complete lines of a torn tail, so they become a whole frame before anything follows them.
+  if (wholeBytes < log.size) yield* encodeLines(textOf(slice(log.read(), wholeBytes), log), log.compressed)
+  yield* encodeLines(
+    events.map((event) => jsonBytes(event)),
+    log.compressed,
+  )
 }

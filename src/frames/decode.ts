@@ -1,6 +1,8 @@
+import { loadChecksums } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'
 import { Budget } from '../system/concurrency.js'
 import { messageOf } from '../system/errors.js'
+import { noteAllocation } from '../system/garbage.js'
 import { type Batch, Batcher, type FramePart, HUGE_FRAME_BLOCKS } from './batcher.js'
 import { zstd } from './native.js'
 import { type Fault, frameEnds } from './scanner.js'
@@ -10,8 +12,17 @@ import { StreamedFrame } from './streamed-frame.js'
 export type Decoded = { offset: number; text: Buffer; batch?: Batch; fault?: undefined } | { fault: Fault }
 
 /** One budget for the process, however many logs are being read. */
-const BLOCKS_IN_FLIGHT = 2 * HUGE_FRAME_BLOCKS
+const BLOCKS_IN_FLIGHT = 1.5 * HUGE_FRAME_BLOCKS
 const blocksInFlight = new Budget(BLOCKS_IN_FLIGHT)
+
+/** Real blocks decode to a few kilobytes. Until the last batch's did, a batch is charged this many times its blocks. */
+const DENSE_SURCHARGE = 4
+const DENSE_BLOCK_BYTES = 16 * 1024
+let surcharge = DENSE_SURCHARGE
+
+function costOf({ blocks }: Batch): number {
+  return Math.min(BLOCKS_IN_FLIGHT, blocks * surcharge)
+}
 
 function faultAt(offset: number, error: unknown): Decoded {
   return { fault: { offset, cause: `the frame does not decode (${messageOf(error).replace(/^zstd: /, '')})` } }
@@ -30,8 +41,45 @@ export async function* decodeSingly({ offset, bytes }: Batch): AsyncGenerator<De
   }
 }
 
-function startDecoding(batch: Batch): Promise<Buffer | undefined> {
-  return blocksInFlight.spend(batch.blocks, () => zstd.decompress(batch.bytes)).catch(() => undefined)
+/** The batches of one stream that are on the thread pool, or waiting for it. */
+class BatchesAhead {
+  cost = 0
+  readonly #queue: { batch: Batch; cost: number; text: Promise<Buffer | undefined> }[] = []
+
+  start(batch: Batch): void {
+    const cost = costOf(batch)
+    const text = blocksInFlight.spend(cost, () => zstd.decompress(batch.bytes)).catch(() => undefined)
+    this.#queue.push({ batch, cost, text })
+    this.cost += cost
+  }
+
+  async finishOldest(): Promise<Decoded[] | AsyncIterable<Decoded>> {
+    const { batch, cost, text: pending } = this.#queue.shift()!
+    this.cost -= cost
+    const text = await pending
+    if (!text) return decodeSingly(batch)
+    surcharge = text.length > batch.blocks * DENSE_BLOCK_BYTES ? DENSE_SURCHARGE : 1
+    noteAllocation(text.length)
+    return [{ offset: batch.offset, text, batch }]
+  }
+}
+
+/** Passes over the rest of a frame once it has failed. */
+class PartDecoder {
+  #offset = -1
+  #frame: StreamedFrame | undefined
+
+  decode(part: FramePart): Decoded[] {
+    const { offset } = part
+    if (offset !== this.#offset) this.#frame = new StreamedFrame()
+    this.#offset = offset
+    try {
+      return this.#frame ? [{ offset, text: this.#frame.decode(part) }] : []
+    } catch (error) {
+      this.#frame = undefined
+      return [faultAt(offset, error)]
+    }
+  }
 }
 
 /**
@@ -40,45 +88,20 @@ function startDecoding(batch: Batch): Promise<Buffer | undefined> {
  * `batcher.scan` holds the scanner's verdict afterwards.
  */
 export async function* decodeFrames(chunks: Chunks, batcher = new Batcher()): AsyncGenerator<Decoded> {
-  const ahead: { batch: Batch; text: Promise<Buffer | undefined> }[] = []
-  let blocksAhead = 0
-  let streamed: { offset: number; frame?: StreamedFrame } | undefined
-
-  async function* finishBatches(blocksToLeave: number): AsyncGenerator<Decoded> {
-    while (blocksAhead > blocksToLeave) {
-      const { batch, text: pending } = ahead.shift()!
-      blocksAhead -= batch.blocks
-      const text = await pending
-      if (text) yield { offset: batch.offset, text, batch }
-      else yield* decodeSingly(batch)
-    }
-  }
-
-  function* decodePart(part: FramePart): Generator<Decoded> {
-    if (streamed?.offset !== part.offset) streamed = { offset: part.offset, frame: new StreamedFrame() }
-    try {
-      if (streamed.frame) yield { offset: part.offset, text: streamed.frame.decode(part) }
-    } catch (error) {
-      streamed.frame = undefined
-      yield faultAt(part.offset, error)
-    }
-  }
-
+  const ahead = new BatchesAhead()
+  const parts = new PartDecoder()
+  await loadChecksums()
   for await (const chunk of chunks) {
     for (const piece of batcher.push(chunk)) {
-      if (piece.kind === 'part') {
-        yield* finishBatches(0)
-        yield* decodePart(piece)
-        continue
-      }
-      if (blocksAhead + piece.blocks > BLOCKS_IN_FLIGHT) yield* finishBatches(BLOCKS_IN_FLIGHT - piece.blocks)
-      ahead.push({ batch: piece, text: startDecoding(piece) })
-      blocksAhead += piece.blocks
+      const room = piece.kind === 'part' ? 0 : BLOCKS_IN_FLIGHT - costOf(piece)
+      while (ahead.cost > room) yield* await ahead.finishOldest()
+      if (piece.kind === 'part') yield* parts.decode(piece)
+      else ahead.start(piece)
     }
   }
-  yield* finishBatches(0)
+  while (ahead.cost > 0) yield* await ahead.finishOldest()
   // A torn frame that will not decode is still only torn: DSH cuts it off.
-  for (const part of batcher.end()) for (const decoded of decodePart(part)) if (!decoded.fault) yield decoded
+  for (const part of batcher.end()) yield* parts.decode(part).filter(({ fault }) => !fault)
   const { fault } = batcher.scan
   if (fault) yield { fault }
 }

@@ -1,8 +1,14 @@
 import type { Checksum } from '../system/checksum.js'
 
-export const FRAME_MAGIC = 0xfd2fb528
+export const MAGIC_BYTES = Buffer.from('28b52ffd', 'hex')
+const FRAME_MAGIC = MAGIC_BYTES.readUInt32LE()
 export const MAX_BLOCK_BYTES = 128 * 1024
 export const CHECKSUM_FLAG = 0b100
+
+const WINDOW_BYTES = Array.from(
+  { length: 256 },
+  (_, descriptor) => 2 ** (7 + (descriptor >> 3)) * (8 + (descriptor & 7)),
+)
 
 export interface Fault {
   /** Where the frame at fault starts. */
@@ -128,7 +134,7 @@ export class FrameScanner {
       // A single segment's window is its content size, the header's last field.
       const length = 1 << (this.#descriptor >> 6)
       this.windowBytes = bytes.readUIntLE(at + this.#fieldBytes - length, Math.min(length, 6))
-    } else this.windowBytes = 2 ** (7 + (bytes[at]! >> 3)) * (8 + (bytes[at]! & 7))
+    } else this.windowBytes = WINDOW_BYTES[bytes[at]!]!
     this.#expect(Field.BlockHeader, 3)
   }
 
@@ -157,4 +163,9 @@ export function frameEnds(bytes: Buffer): number[] {
   const ends: number[] = []
   new FrameScanner({ onFrame: (end) => ends.push(end) }).push(bytes)
   return ends
+}
+
+/** Where frames may start, for when they cannot be walked to. The same four bytes can occur inside a frame. */
+export function* magicOffsets(bytes: Buffer): Generator<number> {
+  for (let at = bytes.indexOf(MAGIC_BYTES); at >= 0; at = bytes.indexOf(MAGIC_BYTES, at + 1)) yield at
 }

@@ -1,6 +1,7 @@
 import { Decompress } from 'fzstd'
 import { Checksum } from '../system/checksum.js'
 import { join } from '../system/chunks.js'
+import { noteAllocation } from '../system/garbage.js'
 import type { FramePart } from './batcher.js'
 import { CHECKSUM_FLAG } from './scanner.js'
 
@@ -20,8 +21,11 @@ export class StreamedFrame {
   decode({ bytes, windowBytes, endsFrame }: FramePart): Buffer {
     if (windowBytes > MAX_WINDOW_MIB * 2 ** 20) throw new Error(`its window is over the limit of ${MAX_WINDOW_MIB} MiB`)
     this.#hasChecksum ??= (bytes[4]! & CHECKSUM_FLAG) !== 0
-    this.#decoder.push(bytes)
+    // Fed whole blocks, fzstd 0.1.1 keeps an empty view of every input for good. A split header makes it let go.
+    this.#decoder.push(bytes.subarray(0, 1))
+    this.#decoder.push(bytes.subarray(1))
     const text = join(this.#output.splice(0))
+    noteAllocation(text.length)
     this.#checksum.update(text)
     if (endsFrame && this.#hasChecksum && bytes.readUInt32LE() !== this.#checksum.low32)
       throw new Error("Restored data doesn't match checksum")

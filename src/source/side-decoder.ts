@@ -2,10 +2,22 @@ import type { LogFacts } from '../dsh/facts.js'
 import type { LogFormat } from '../dsh/layout.js'
 import { type FactsOptions, readFacts } from '../dsh/read-facts.js'
 import type { Chunks } from '../system/chunks.js'
-import { awaitedLater } from '../system/concurrency.js'
 
-const MAX_PENDING_LOGS = 32
+const MAX_PENDING_LOGS = 12
 const MAX_PENDING_BYTES = 4 * 1024 * 1024
+
+type Write = (chunk: Buffer) => Promise<void> | void
+
+/** `onEnd` gets the size of the last chunk, which the decoder may still be holding. */
+async function* tee(chunks: Chunks, write: Write, onEnd: (bytes: number) => void): AsyncGenerator<Buffer> {
+  let bytes = 0
+  for await (const chunk of chunks) {
+    await write(chunk)
+    bytes = chunk.length
+    yield chunk
+  }
+  onEnd(bytes)
+}
 
 /** Decodes logs while they are copied. The copy moves on to the next log while the thread pool finishes the last. */
 export class SideDecoder {
@@ -14,22 +26,10 @@ export class SideDecoder {
   #pendingBytes = 0
 
   /** Resolves once `write` has had every chunk. */
-  async copy(
-    log: LogFormat & FactsOptions & { file: string; chunks: Chunks },
-    write: (chunk: Buffer) => Promise<void> | void,
-  ): Promise<void> {
-    let bytes = 0
+  async copy(log: LogFormat & FactsOptions & { file: string; chunks: Chunks }, write: Write): Promise<void> {
     let done!: Promise<unknown>
-    await new Promise<void>((copied, failed) => {
-      async function* tee(): AsyncGenerator<Buffer> {
-        for await (const chunk of log.chunks) {
-          await write(chunk)
-          bytes = chunk.length
-          yield chunk
-        }
-        copied()
-      }
-      done = awaitedLater(readFacts(tee(), log, log).then((facts) => this.#facts.set(log.file, facts)))
+    const bytes = await new Promise<number>((copied, failed) => {
+      done = readFacts(tee(log.chunks, write, copied), log, log).then((facts) => this.#facts.set(log.file, facts))
       done.catch(failed)
     })
     this.#pending.push({ done, bytes })

@@ -1,17 +1,24 @@
-import xxhash, { type XXHash } from 'xxhash-wasm'
-import * as z from 'zod/mini'
+import xxhash, { type XXHash, type XXHashAPI } from 'xxhash-wasm'
 import type { Chunks } from './chunks.js'
 
-const hashes = await xxhash()
+let hashes: XXHashAPI | undefined
 
-export const checksumSchema = z.string().check(z.regex(/^[0-9a-f]{16}$/))
+/** A `Checksum` can be made once this has resolved. Every job starts with it. */
+export async function loadChecksums(): Promise<void> {
+  hashes ??= await xxhash()
+}
+
+export async function createChecksum(): Promise<Checksum> {
+  await loadChecksums()
+  return new Checksum()
+}
 
 /** Input is copied into WebAssembly memory, which never shrinks; slices this size also stay in the cache. */
 const SLICE_BYTES = 128 * 1024
 
 /** XXH64 with seed 0. */
 export class Checksum {
-  readonly #state: XXHash<bigint> = hashes.create64()
+  readonly #state: XXHash<bigint> = hashes!.create64()
 
   update(bytes: Uint8Array): this {
     for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#state.update(bytes.subarray(at, at + SLICE_BYTES))
@@ -26,6 +33,11 @@ export class Checksum {
   get hex(): string {
     return this.#state.digest().toString(16).padStart(16, '0')
   }
+}
+
+/** `low32` of a few bytes, without the cost of a `Checksum`. */
+export function low32Of(bytes: Uint8Array): number {
+  return Number(BigInt.asUintN(32, hashes!.h64Raw(bytes)))
 }
 
 export async function checksumOf(chunks: Chunks): Promise<string> {

@@ -1,3 +1,6 @@
+// A generator function is never declared inside code that runs once a file: V8 makes a new class for each, which is
+// slow and keeps every buffer that it saw alive until a full collection.
+
 /** Bytes in order. A chunk is never changed after it is yielded, so a reader may keep it. */
 export type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>
 

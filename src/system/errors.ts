@@ -72,3 +72,8 @@ export function toPackError(cause: unknown): PackError {
   if (cause instanceof Error && 'syscall' in cause) return fail('file-system', 'Check the path and run it again.')
   return fail('internal', 'This is a fault in dsh-pack. Please report it.')
 }
+
+/** Of a job that finished. */
+export function exitStatusOf({ problems }: { problems: unknown[] }): number {
+  return problems.length > 0 ? 3 : 0
+}

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { promisify } from 'node:util'
-import { mapConcurrently } from './concurrency.js'
+import { awaitedLater, mapConcurrently } from './concurrency.js'
 import { hasCode } from './errors.js'
 import { statOf } from './read.js'
 import { runProgram } from './run-program.js'
@@ -22,12 +22,15 @@ export async function flushFolder(folder: string): Promise<void> {
 const HONOUR_SYNCFS = new Set([0xef53, 0x58465342, 0x9123683e, 0xf2f52010, 0x2fc12fc1, 0x794c7630, 0x01021994])
 const SYNC_PROGRAM = '/bin/sync'
 const MANY_FILES = 64
+const HEAD_START_BYTES = 48 * 1024 * 1024
 
 /** Flushes one batch of work. For thousands of files, one flush of their disk is several times faster than one each. */
 export class Flusher {
   /** Whether the caller flushes each file that it writes. */
   readonly eachFile: boolean
   readonly #disks: string[]
+  #headStart: Promise<unknown> | undefined
+  #unflushed = 0
 
   /** `tops` are folders that between them lie on every disk that is written to. */
   constructor(tops: string[], fileCount: number) {
@@ -42,8 +45,21 @@ export class Flusher {
     )
   }
 
+  /** Has the disk work while we do, which leaves little for `flush`. */
+  noteWritten(bytes: number): void {
+    this.#unflushed += bytes
+    if (this.eachFile || this.#headStart || this.#unflushed < HEAD_START_BYTES) return
+    this.#unflushed = 0
+    this.#headStart = awaitedLater(this.#flushDisks().then(() => (this.#headStart = undefined)))
+  }
+
   async flush(folders: Iterable<string>): Promise<void> {
     if (this.eachFile) await mapConcurrently([...new Set(folders)].filter(statOf), 8, flushFolder)
-    else await runProgram(SYNC_PROGRAM, ['-f', ...this.#disks])
+    // A write error is reported once, so a head start that met one fails the flush.
+    else await Promise.all([this.#headStart, this.#flushDisks()])
+  }
+
+  #flushDisks(): Promise<unknown> {
+    return runProgram(SYNC_PROGRAM, ['-f', ...this.#disks])
   }
 }

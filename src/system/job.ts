@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
+import { loadChecksums } from './checksum.js'
 import type { Chunks } from './chunks.js'
 import { PackError, toPackError } from './errors.js'
 
@@ -81,13 +82,10 @@ export async function runJob<Result extends object>(
 ): Promise<Result & Report> {
   const job = new Job(options)
   try {
+    await loadChecksums()
     await job.advance()
     return { ...(await work(job)), problems: job.problems, notes: job.notes }
   } catch (error) {
     throw job.signal?.aborted ? interrupted() : toPackError(error)
   }
-}
-
-export function exitStatusOf({ problems }: Report): number {
-  return problems.length > 0 ? 3 : 0
 }

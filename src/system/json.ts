@@ -1,13 +1,29 @@
-import type * as z from 'zod/mini'
+import * as z from 'zod/mini'
+import { memoize } from './collections.js'
 import { messageOf } from './errors.js'
 
 export type Parsed<Value> = { value: Value; fault?: undefined } | { value?: undefined; fault: string }
 
+export const checksumSchema = z.string().check(z.regex(/^[0-9a-f]{16}$/))
+
+/** A compiled schema is ten times as fast, but compiling one takes as long as checking about this much without. */
+const COMPILE_AFTER_BYTES = 30_000
+const TYPICAL_RECORD_BYTES = 600
+const compiled = memoize((schema: z.ZodMiniType) => z.compile(schema))
+const checkedBytes = new Map<z.ZodMiniType, number>()
+
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
 /** Checks a value and returns it untouched, so that unknown keys and their order are kept. */
-export function validate<Schema extends z.ZodMiniType>(schema: Schema, value: unknown): Parsed<z.infer<Schema>> {
-  const issue = schema.safeParse(value).error?.issues[0]
+export function validate<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  value: unknown,
+  bytes = 0,
+): Parsed<z.infer<Schema>> {
+  const total = (checkedBytes.get(schema) ?? 0) + Math.max(bytes, TYPICAL_RECORD_BYTES)
+  checkedBytes.set(schema, total)
+  const isValid = z.validate(total > COMPILE_AFTER_BYTES ? compiled(schema) : schema, value)
+  const issue = isValid ? undefined : schema.safeParse(value).error?.issues[0]
   if (!issue) return { value: value as z.infer<Schema> }
   const where = issue.path.join('.') || 'its top level'
   return { fault: `${where} is not ${issue.code === 'invalid_type' ? `of type ${issue.expected}` : 'valid'}` }
@@ -20,7 +36,7 @@ export function parseJson<Schema extends z.ZodMiniType>(schema: Schema, bytes: U
   } catch (error) {
     return { fault: `it is not JSON in UTF-8 (${messageOf(error)})` }
   }
-  return validate(schema, value)
+  return validate(schema, value, bytes.length)
 }
 
 export function jsonBytes(value: unknown, indent = 0): Buffer {

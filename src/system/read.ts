@@ -1,7 +1,8 @@
 import fs from 'node:fs'
 import { hasCode } from './errors.js'
+import { noteAllocation } from './garbage.js'
 
-export const CHUNK_BYTES = 1024 * 1024
+export const CHUNK_BYTES = 256 * 1024
 
 /** The result of a file call, or undefined if the file or one of its folders is not there. */
 export function unlessMissing<Result>(call: () => Result): Result | undefined {
@@ -37,6 +38,7 @@ export function withFile<Result>(path: string, use: (fd: number) => Result): Res
 
 /** `length` bytes from `offset`, or fewer at the file's end. */
 export function readAt(fd: number, offset: number, length: number): Buffer {
+  noteAllocation(length)
   const buffer = Buffer.allocUnsafe(length)
   let filled = 0
   while (filled < length) {

@@ -21,3 +21,8 @@ export function formatDuration(milliseconds: number): string {
   if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`
   return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h` : count(Math.round(seconds / 86400), 'day')
 }
+
+/** One UTF-16 unit as JSON escapes it. */
+export function escapeUnit(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`
+}

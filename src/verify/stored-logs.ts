@@ -5,7 +5,7 @@ import type { StoredSource } from '../source/source.js'
 import { copyOfEntry } from '../source/stored-log.js'
 import { drain } from '../system/chunks.js'
 import { sum } from '../system/collections.js'
-import { mapConcurrently } from '../system/concurrency.js'
+import { filesAtOnce, mapConcurrently } from '../system/concurrency.js'
 import { hasCode, messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 
@@ -26,11 +26,9 @@ export async function asProblem(
 
 /** Reads stored logs, checking their checksums and headers and, if `deep`, that they decode as was recorded. */
 export async function checkStoredLogs(source: StoredSource, logs: LogEntry[], deep: boolean, job: Job): Promise<void> {
-  job.begin(
-    deep ? 'Decoding' : 'Verifying',
-    sum(logs, ({ size }) => size),
-  )
-  await mapConcurrently(logs, deep ? 4 : 16, (log) =>
+  const bytes = sum(logs, ({ size }) => size)
+  job.begin(deep ? 'Decoding' : 'Verifying', bytes)
+  await mapConcurrently(logs, deep ? 4 : filesAtOnce(bytes, logs.length), (log) =>
     asProblem(job, { session: log.header.id, path: log.file }, async () => {
       const copy = copyOfEntry(source, log)
       if (!deep) return drain(job.track(copy.read()))

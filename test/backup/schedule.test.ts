@@ -84,7 +84,7 @@ describe.skipIf(isWindows || !process.env.DSH_PACK_TEST_ALL)('under a real cron 
     const install = () =>
       cliJson(['schedule', 'install', repository, '--root', A, '--scheduler', 'cron', '--at', time], options)
     const [{ command }] = [install(), install()]
-    expect(table().match(/dsh-pack\.js/g)).toHaveLength(1)
+    expect(table().match(/dsh-pack\.cjs/g)).toHaveLength(1)
     await until(() => fs.existsSync(command.at(-1)), 100_000)
     expect(await snapshotIds(repository)).toHaveLength(1)
 

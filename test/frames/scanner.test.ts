@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest'
 import { Random } from '../../src/bench/random.js'
 import { makeFrame } from '../../src/frames/encode.js'
 import { zstd } from '../../src/frames/native.js'
-import { Checksum, FrameScanner } from '../../src/index.js'
+import { FrameScanner } from '../../src/index.js'
+import { Checksum } from '../../src/system/checksum.js'
 import { handMadeFrame, noise } from '../support/frames.js'
 
 function scan(...chunks: Buffer[]) {

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 
-export const LAUNCHER = fileURLToPath(new URL('../../bin/dsh-pack.js', import.meta.url))
+export const LAUNCHER = fileURLToPath(new URL('../../bin/dsh-pack.cjs', import.meta.url))
 const KILLER = pathToFileURL(fileURLToPath(new URL('signal-at.js', import.meta.url))).href
 
 export function cli(args: string[], { env, ...options }: SpawnSyncOptions = {}) {

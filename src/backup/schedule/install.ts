@@ -55,7 +55,7 @@ function launcherPath(): string {
   const launcher = join(
     dirname(module.createRequire(import.meta.url).resolve('dsh-pack/package.json')),
     'bin',
-    'dsh-pack.js',
+    'dsh-pack.cjs',
   )
   if (!/[\\/]_npx[\\/]/.test(launcher)) return launcher
   throw new PackError(

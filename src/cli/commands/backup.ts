@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { BackupOptions, BackupResult } from '../../backup/backup.js'
+import { backup, type BackupOptions, type BackupResult } from '../../backup/backup.js'
 import { count, formatBytes, shellWord } from '../../system/words.js'
 import { addDryRun, addOrigin, addRetention, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
@@ -7,10 +7,8 @@ import { pruningLines, rootFlagOf } from '../views.js'
 
 type Flags = Omit<BackupOptions, 'repository'> & { statusFile?: string; rclone?: string; rcloneConfig?: string }
 
-export function addBackup(program: Command): void {
-  const command = program
-    .command('backup')
-    .description('Make an incremental, verified snapshot')
+export function define(command: Command): void {
+  command
     .argument('<repo>', 'a folder or rclone:REMOTE:PATH; made on first use')
     .option('--rehash', 'read every file, even one that looks unchanged')
   addDryRun(addOrigin(addRetention(command)))
@@ -25,7 +23,6 @@ export function addBackup(program: Command): void {
       async ({ common }) => {
         if (rclone) process.env.DSH_PACK_RCLONE = rclone
         if (rcloneConfig) process.env.RCLONE_CONFIG = rcloneConfig
-        const { backup } = await import('../../backup/backup.js')
         const work = (): Promise<BackupResult> => backup({ ...flags, ...common, repository })
         return statusFile ? (await import('../../backup/schedule/records.js')).recordingRun(statusFile, work()) : work()
       },

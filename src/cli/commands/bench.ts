@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { BenchResult } from '../../bench/bench.js'
+import { bench, type BenchResult } from '../../bench/bench.js'
 import { count, formatBytes } from '../../system/words.js'
 import { withExamples } from '../options.js'
 import { run } from '../run.js'
@@ -12,10 +12,8 @@ function parseSize(typed: string): number {
   return Number(amount) * (binary ? 1024 : 1000) ** (1 + 'kmg'.indexOf(prefix.toLowerCase()))
 }
 
-export function addBench(program: Command): void {
-  const command = program
-    .command('bench')
-    .description('Time reading, scanning, decoding, export and restore')
+export function define(command: Command): void {
+  command
     .argument('[files...]', 'logs to time (default: a generated one)')
     .option('--size <size>', 'of the generated log (default: 23MB)', parseSize)
   withExamples(command, 'bench', 'bench --size 200MB', 'bench session.v4.jsonl.zstd')
@@ -23,7 +21,7 @@ export function addBench(program: Command): void {
   command.action((files: string[], { size }: { size?: number }) =>
     run(
       command,
-      async ({ common }) => (await import('../../bench/bench.js')).bench({ ...common, files, size }),
+      ({ common }) => bench({ ...common, files, size }),
       ({ logs }) => ({ lines: logs.flatMap(logLines) }),
     ),
   )

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { DoctorOptions, DoctorResult } from '../../doctor/doctor.js'
+import { doctor, type DoctorOptions, type DoctorResult } from '../../doctor/doctor.js'
 import type { Finding, Severity } from '../../doctor/finding.js'
 import { groupBy } from '../../system/collections.js'
 import { count, formatBytes } from '../../system/words.js'
@@ -15,10 +15,8 @@ const LABELS: Record<Severity, [string, Style]> = {
 }
 const MAX_COSMETIC_OF_A_KIND = 5
 
-export function addDoctor(program: Command): void {
-  const command = program
-    .command('doctor')
-    .description('Find and repair what hides sessions or stops DSH')
+export function define(command: Command): void {
+  command
     .option('--deep', 'also decode every log and check attachments')
     .option('--fix', 'repair whatever has one right answer')
     .option('--keep <path>', 'with --fix: the copy that wins a choice (repeatable)', repeatable)
@@ -27,7 +25,7 @@ export function addDoctor(program: Command): void {
   command.action((flags: DoctorOptions) =>
     run(
       command,
-      async ({ common }) => (await import('../../doctor/doctor.js')).doctor({ ...flags, ...common }),
+      ({ common }) => doctor({ ...flags, ...common }),
       (result) => doctorView(result, flags, rootFlagOf(command)),
     ),
   )

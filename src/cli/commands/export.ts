@@ -1,9 +1,9 @@
 import { basename } from 'node:path'
 import type { Command } from 'commander'
-import type { Selection } from '../../source/select.js'
+import { isFiltered, type Selection } from '../../source/select.js'
 import { PackError } from '../../system/errors.js'
 import { shellWord } from '../../system/words.js'
-import type { ExportResult } from '../../transfer/export.js'
+import { exportSessions, type ExportResult } from '../../transfer/export.js'
 import {
   addSelection,
   addSnapshotChoice,
@@ -25,8 +25,8 @@ interface Flags extends SelectionFlags {
   passphrase?: boolean
 }
 
-export function addExport(program: Command): void {
-  const command = addSelection(program.command('export').description('Write chosen sessions to an archive'))
+export function define(command: Command): void {
+  addSelection(command)
     .option('-o, --output <file>', 'the archive to write; - is standard output')
     .option('--overwrite', 'replace the file if it exists')
     .option('--encrypt-to <recipient>', 'encrypt to an age public key (repeatable)', repeatable)
@@ -62,7 +62,6 @@ async function exportAsAsked(given: Selection, flags: Flags, context: Context): 
     throw new PackError('usage', '--json and -o - both need standard output.', 'Write the archive to a file.')
   if (flags.output === '-' && process.stdout.isTTY)
     throw new PackError('usage', 'An archive cannot be written to a terminal.', 'Pipe it, or give -o a file.')
-  const { exportSessions } = await import('../../transfer/export.js')
   const selection = await selectionAsAsked(given, flags, context)
 
   const output = flags.output ?? (await (await context.prompts?.())?.askOutputFile())
@@ -95,7 +94,6 @@ async function selectionAsAsked(
   { from, snapshot, origin }: Flags,
   context: Context,
 ): Promise<Selection> {
-  const { isFiltered } = await import('../../source/select.js')
   if (given.all || isFiltered(given) || !context.prompts) return given
   const { sessions } =
     from === undefined

@@ -1,4 +1,5 @@
 import type { Command } from 'commander'
+import { inspect } from '../../transfer/inspect.js'
 import type { SnapshotChoice } from '../../backup/open-snapshot.js'
 import { formatTime } from '../../system/dates.js'
 import { count, shellWord } from '../../system/words.js'
@@ -14,19 +15,15 @@ import {
 import { run } from '../run.js'
 import { sessionTable, sessionTotals } from '../views.js'
 
-export function addInspect(program: Command): void {
-  const command = program
-    .command('inspect')
-    .description('Show what an archive or a snapshot holds')
-    .argument('<source>', 'an archive, - for standard input, or a repository')
+export function define(command: Command): void {
+  command.argument('<source>', 'an archive, - for standard input, or a repository')
   addIdentity(addSnapshotChoice(addSelection(command)))
   withExamples(command, 'inspect sessions.dshpack', 'inspect ~/dsh-backup --snapshot 2027-01-31')
 
   command.action((source: string, ids: string[], flags: SelectionFlags & SnapshotChoice & { identity?: string[] }) =>
     run(
       command,
-      async (context) => {
-        const { inspect } = await import('../../transfer/inspect.js')
+      (context) => {
         return inspect({
           ...flags,
           ...context.common,

@@ -1,17 +1,17 @@
 import type { Command } from 'commander'
+import { listSessions } from '../../transfer/list.js'
 import { addSelection, type SelectionFlags, selectionOf, withExamples } from '../options.js'
 import { run } from '../run.js'
 import { rootFlagOf, sessionTable, sessionTotals } from '../views.js'
 
-export function addList(program: Command): void {
-  const command = addSelection(program.command('list').description('List the sessions in the root'))
+export function define(command: Command): void {
+  addSelection(command)
   withExamples(command, 'list', 'list --workspace ~/project --since 7d', 'list --title login --json')
 
   command.action((ids: string[], flags: SelectionFlags) =>
     run(
       command,
-      async ({ common }) =>
-        (await import('../../transfer/list.js')).listSessions({ ...common, selection: selectionOf(ids, flags) }),
+      ({ common }) => listSessions({ ...common, selection: selectionOf(ids, flags) }),
       ({ root, sessions }) => ({
         lines:
           sessions.length > 0

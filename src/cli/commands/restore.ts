@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander'
-import type { RestoreOptions } from '../../restore/restore.js'
+import { parseMapping } from '../../restore/path-map.js'
+import { restore, type RestoreOptions } from '../../restore/restore.js'
 import {
   addChangeOptions,
   addFolderOptions,
@@ -17,11 +18,8 @@ import { outcomeView, rootFlagOf } from '../views.js'
 
 type Flags = SelectionFlags & Omit<RestoreOptions, 'source' | 'map'> & { map?: string[]; identity?: string[] }
 
-export function addRestore(program: Command): void {
-  const command = program
-    .command('restore')
-    .description('Merge an archive or a snapshot into the root')
-    .argument('<source>', 'an archive, - for standard input, or a repository')
+export function define(command: Command): void {
+  command.argument('<source>', 'an archive, - for standard input, or a repository')
   addSelection(command)
     .option('--map <old=new>', 'where a folder of the other machine is here (repeatable)', repeatable)
     .option('--to <dir>', 'the folder here, for the sessions of one workspace')
@@ -42,11 +40,7 @@ export function addRestore(program: Command): void {
   command.action((source: string, ids: string[], flags: Flags) =>
     run(
       command,
-      async (context) => {
-        const [{ restore }, { parseMapping }] = await Promise.all([
-          import('../../restore/restore.js'),
-          import('../../restore/path-map.js'),
-        ])
+      (context) => {
         const { common, prompts } = context
         return restore({
           ...flags,

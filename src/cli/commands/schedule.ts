@@ -1,6 +1,10 @@
 import { type Command, Option } from 'commander'
-import type { InstallScheduleOptions, InstallScheduleResult } from '../../backup/schedule/install.js'
-import type { ScheduleStatusResult } from '../../backup/schedule/manage.js'
+import {
+  installSchedule,
+  type InstallScheduleOptions,
+  type InstallScheduleResult,
+} from '../../backup/schedule/install.js'
+import { removeSchedule, scheduleStatus, type ScheduleStatusResult } from '../../backup/schedule/manage.js'
 import { SCHEDULER_NAMES } from '../../backup/schedule/scheduler.js'
 import { formatTime } from '../../system/dates.js'
 import { formatDuration, shellWord } from '../../system/words.js'
@@ -8,19 +12,12 @@ import { addDryRun, addOrigin, addRetention, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
 import { rootFlagOf } from '../views.js'
 
-export function addSchedule(program: Command): void {
-  const schedule = program.command('schedule').description("Run backups every night on the system's scheduler")
+export function define(schedule: Command): void {
   withExamples(schedule, 'schedule install ~/dsh-backup', 'schedule status', 'schedule remove')
   addInstall(schedule)
 
   const status = withExamples(schedule.command('status').description("Show each job's last run"), 'schedule status')
-  status.action(() =>
-    run(
-      status,
-      async ({ common }) => (await import('../../backup/schedule/manage.js')).scheduleStatus(common),
-      statusView,
-    ),
-  )
+  status.action(() => run(status, ({ common }) => scheduleStatus(common), statusView))
 
   const remove = schedule
     .command('remove')
@@ -30,8 +27,7 @@ export function addSchedule(program: Command): void {
     (repository: string | undefined, flags: { dryRun?: boolean }) =>
       run(
         remove,
-        async ({ common }) =>
-          (await import('../../backup/schedule/manage.js')).removeSchedule({ ...flags, ...common, repository }),
+        ({ common }) => removeSchedule({ ...flags, ...common, repository }),
         ({ removed: [job], dryRun }) => ({
           lines: [
             job
@@ -61,8 +57,8 @@ function addInstall(schedule: Command): void {
     (repository: string, { print, ...flags }: Omit<InstallScheduleOptions, 'repository'> & { print?: boolean }) =>
       run(
         command,
-        async ({ common }) =>
-          (await import('../../backup/schedule/install.js')).installSchedule({
+        ({ common }) =>
+          installSchedule({
             ...flags,
             ...common,
             repository,

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { SnapshotInfo } from '../../backup/snapshots.js'
+import { listSnapshots, type SnapshotInfo } from '../../backup/snapshots.js'
 import { formatTime } from '../../system/dates.js'
 import { formatBytes, shellWord } from '../../system/words.js'
 import { addOrigin, withExamples } from '../options.js'
@@ -17,18 +17,14 @@ const COLUMNS: Column<SnapshotInfo>[] = [
   { title: 'NEW', cell: ({ added }) => bytes(added), align: 'right' },
 ]
 
-export function addSnapshots(program: Command): void {
-  const command = program
-    .command('snapshots')
-    .description("List a repository's snapshots")
-    .argument('<repo>', 'a folder or rclone:REMOTE:PATH')
+export function define(command: Command): void {
+  command.argument('<repo>', 'a folder or rclone:REMOTE:PATH')
   withExamples(addOrigin(command), 'snapshots ~/dsh-backup')
 
   command.action((repository: string, { origin }: { origin?: string }) =>
     run(
       command,
-      async ({ common }) =>
-        (await import('../../backup/snapshots.js')).listSnapshots({ ...common, repository, origin }),
+      ({ common }) => listSnapshots({ ...common, repository, origin }),
       ({ snapshots }) => ({
         lines: snapshots.length > 0 ? table(snapshots, COLUMNS) : ['There are no snapshots yet.'],
         next:

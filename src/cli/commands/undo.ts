@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import type { HistoryEntry } from '../../changes/history-bound.js'
-import type { UndoResult } from '../../changes/undo.js'
+import { clearHistory, listHistory, undo, type UndoResult } from '../../changes/undo.js'
 import { sum } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import { count, formatBytes } from '../../system/words.js'
@@ -16,16 +16,13 @@ interface Flags {
   force?: boolean
 }
 
-export function addUndo(program: Command): void {
-  const command = program
-    .command('undo')
-    .description('Take back the last restore, move or repair')
+export function define(command: Command): void {
+  command
     .addOption(new Option('--list', 'show the history and the bytes that it keeps').conflicts('clear'))
     .option('--clear [change]', 'delete the bytes that the history keeps, or those of one change')
   withExamples(addChangeOptions(command), 'undo', 'undo --list', 'undo --clear')
 
-  command.action(async ({ list, clear, ...flags }: Flags) => {
-    const { clearHistory, listHistory, undo } = await import('../../changes/undo.js')
+  command.action(({ list, clear, ...flags }: Flags) => {
     if (list)
       return run(
         command,

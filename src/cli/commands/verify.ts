@@ -1,12 +1,11 @@
 import type { Command } from 'commander'
+import { verify } from '../../verify/verify.js'
 import { count, formatBytes } from '../../system/words.js'
 import { addIdentity, addOrigin, decryptionOf, withExamples } from '../options.js'
 import { run } from '../run.js'
 
-export function addVerify(program: Command): void {
-  const command = program
-    .command('verify')
-    .description('Check archives, repositories, logs or folders of logs')
+export function define(command: Command): void {
+  command
     .argument('<paths...>', 'what to check; - is an archive on standard input')
     .option('--deep', 'also decode every frame')
   addIdentity(addOrigin(command))
@@ -15,8 +14,7 @@ export function addVerify(program: Command): void {
   command.action((paths: string[], flags: { deep?: boolean; origin?: string; identity?: string[] }) =>
     run(
       command,
-      async (context) => {
-        const { verify } = await import('../../verify/verify.js')
+      (context) => {
         return verify({
           ...flags,
           ...context.common,

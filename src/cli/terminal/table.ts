@@ -1,4 +1,5 @@
 import stringWidth from 'fast-string-width'
+import { memoize } from '../../system/collections.js'
 import { harmless, type Line } from './text.js'
 
 export interface Column<Row> {
@@ -12,8 +13,10 @@ export interface Column<Row> {
 const GAP = '  '
 const MIN_WIDTH = 8
 
+const wideWidthOf = memoize((text: string) => stringWidth(text))
+
 function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text)
+  return /^[ -~]*$/.test(text) ? text.length : wideWidthOf(text)
 }
 
 export function fit(text: string, width: number, from: 'end' | 'start' = 'end'): string {

@@ -1,4 +1,6 @@
 // Everything that reaches the terminal goes through here, so users' text stays text.
+import { escapeUnit } from '../../system/words.js'
+
 type Stream = NodeJS.WriteStream
 
 /** Controls, and the marks that reorder or break a line. */
@@ -6,18 +8,14 @@ const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 }
 export type Style = keyof typeof STYLES
 
-function escape(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
-}
-
 export function harmless(text: string): string {
-  return text.replace(UNSAFE, escape)
+  return text.replace(UNSAFE, escapeUnit)
 }
 
 /** Indented JSON in which no character can act on a terminal. */
 export function harmlessJson(value: unknown): string {
   return JSON.stringify(value, null, 2).replace(UNSAFE, (character) =>
-    character === '\n' ? character : escape(character),
+    character === '\n' ? character : escapeUnit(character),
   )
 }
 

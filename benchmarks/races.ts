@@ -1,0 +1,198 @@
+// Each job, as dsh-pack does it and as its peers do.
+import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { type Command, type Contender, DSH_PACK, NODE_START, remove, run, shell, WORK } from './measure.js'
+import type { GeneratedRoot } from './roots.js'
+
+export interface Race {
+  job: string
+  /** Our time over the peer's, on heavy and on many. */
+  targets?: [number, number]
+  /** Before each round, for both sides. */
+  before?(): unknown
+  ours: Contender
+  /** The fastest of them counts. */
+  peers: Record<string, Contender>
+  /** For jobs so short that they need many. */
+  rounds?: number
+}
+
+export const OUT = join(WORK, 'out')
+const [REPO, RESTIC, BORG, ARCHIVE, TAR, TARGET, MOVED] = [
+  'repo',
+  'restic',
+  'borg',
+  'all.dshpack',
+  'all.tar',
+  'target',
+  'moved',
+].map((name) => join(OUT, name)) as string[]
+const LIBRARY = fileURLToPath(new URL('../dist/index.js', import.meta.url))
+
+export function racesOn(root: GeneratedRoot): Race[] {
+  const pack = (...args: string[]): Command => [...DSH_PACK, ...args, '--json']
+  const library = (job: string, options: object): Command => [
+    process.execPath,
+    '--input-type=module',
+    '-e',
+    `console.log(JSON.stringify(await (await import(process.argv[1])).${job}(JSON.parse(process.argv[2]))))`,
+    LIBRARY,
+    JSON.stringify(options),
+  ]
+  const holdsAll = (output: string) => {
+    const { sessions } = JSON.parse(output)
+    assert.equal(sessions.length ?? sessions, root.sessions)
+  }
+  const only = (...commands: Command[]): Contender => ({ commands: () => commands })
+  const node = { 'node -e 0': only(NODE_START) }
+
+  // The peers skip encryption where they can, and compression of what is compressed already.
+  const restic = (...args: string[]): Command => ['restic', '-q', '-r', RESTIC, ...args]
+  const resticNight = () => [restic('backup', '--compression=off', root.path), restic('check', '--read-data')]
+  const borgCheck = ['borg', 'check', '--verify-data', BORG]
+  const borgNight = () => [['borg', 'create', '--compression=none', `${BORG}::${Date.now()}`, root.path], borgCheck]
+  const freshRestic = () => [remove(RESTIC), run(restic('init'))]
+  const freshBorg = () => [remove(BORG, join(WORK, 'home')), run(['borg', 'init', '--encryption=none', BORG])]
+  const testLogs = shell('find "$1" -name "*.zstd" -print0 | xargs -0 zstd -tq --no-asyncio', root.path)
+  const backup = { commands: () => [pack('backup', REPO, '--root', root.path)], check: holdsAll }
+  const firstBackup = { ...backup, prepare: () => remove(REPO) }
+
+  const exportAll = {
+    prepare: () => remove(ARCHIVE),
+    commands: () => [pack('export', '--all', '-o', ARCHIVE, '--root', root.path)],
+    check: holdsAll,
+  }
+  const restoreFrom = (source: string): Contender => ({
+    prepare: () => remove(TARGET, MOVED),
+    commands: () => [pack('restore', source, '--root', TARGET, '--map', `${root.projects}=${MOVED}`, '--mkdir')],
+    check: () => holdsAll(run(pack('doctor', '--deep', '--root', TARGET))),
+  })
+  const resticRestore = {
+    prepare: () => remove(TARGET),
+    commands: () => [restic('restore', `latest:${root.path}`, '--target', TARGET), ['sync']],
+    check: () => run(['diff', '-rq', root.path, TARGET]),
+  }
+  const verifyOf = (path: string) => ({
+    ...only(pack('verify', path)),
+    check: (output: string) => assert.ok(JSON.parse(output).checked[0].size > 0),
+  })
+  const ensure = (path: string, { prepare, commands }: Contender) => {
+    if (fs.existsSync(path)) return
+    prepare?.()
+    for (const command of commands()) run(command)
+  }
+  const ensureStores = () => {
+    ensure(REPO, firstBackup)
+    ensure(RESTIC, { prepare: freshRestic, commands: resticNight })
+    ensure(BORG, { prepare: freshBorg, commands: borgNight })
+  }
+  const ensureAll = () => [ensureStores(), ensure(ARCHIVE, exportAll)]
+  const aNightPasses = () => {
+    ensureStores()
+    return root.grow()
+  }
+  const tar = {
+    prepare: () => remove(TAR),
+    commands: () => [['tar', 'cf', TAR, '-C', root.path, '.'], ['sync', TAR], ['sha256sum', TAR], testLogs],
+  }
+
+  return [
+    {
+      job: 'First backup',
+      targets: [0.5, 0.5],
+      ours: firstBackup,
+      peers: {
+        'restic, zstd -t': { prepare: freshRestic, commands: () => [...resticNight(), testLogs] },
+        'borg, zstd -t': { prepare: freshBorg, commands: () => [...borgNight(), testLogs] },
+      },
+    },
+    {
+      job: 'First backup, peer not decoding',
+      ours: firstBackup,
+      peers: {
+        restic: { prepare: freshRestic, commands: resticNight },
+        borg: { prepare: freshBorg, commands: borgNight },
+      },
+    },
+    { job: 'export --all', targets: [0.5, 0.75], ours: exportAll, peers: { 'tar, sha256sum, zstd -t': tar } },
+    {
+      job: 'export --all, library',
+      ours: {
+        ...exportAll,
+        commands: () => [library('exportSessions', { root: root.path, selection: { all: true }, output: ARCHIVE })],
+      },
+      peers: { 'the command': exportAll },
+    },
+    {
+      job: 'verify an archive',
+      targets: [0.33, 0.5],
+      before: ensureAll,
+      ours: verifyOf(ARCHIVE),
+      peers: { borg: only(borgCheck) },
+    },
+    {
+      job: 'verify a repository',
+      targets: [0.33, 0.5],
+      before: ensureAll,
+      ours: verifyOf(REPO),
+      peers: { borg: only(borgCheck) },
+    },
+    {
+      job: 'restore an archive',
+      targets: [0.5, 0.75],
+      before: ensureAll,
+      ours: restoreFrom(ARCHIVE),
+      peers: { restic: resticRestore },
+    },
+    {
+      job: 'restore a snapshot',
+      targets: [0.5, 0.75],
+      before: ensureAll,
+      ours: restoreFrom(REPO),
+      peers: { restic: resticRestore },
+    },
+    {
+      job: 'Nightly backup',
+      targets: [0.33, 0.33],
+      before: aNightPasses,
+      ours: backup,
+      peers: { restic: { commands: resticNight }, borg: { commands: borgNight } },
+    },
+    {
+      job: 'list',
+      targets: [3, 6],
+      rounds: 15,
+      ours: {
+        ...only([...DSH_PACK, 'list', '--root', root.path]),
+        check: (output) => assert.equal(output.split('\n').length, root.sessions + 3),
+      },
+      peers: node,
+    },
+    {
+      job: 'export one small session',
+      targets: [3, 6],
+      rounds: 15,
+      ours: {
+        ...only(pack('export', root.smallSession, '-o', join(OUT, 'one'), '--overwrite', '--root', root.path)),
+        check: (output) => assert.equal(JSON.parse(output).sessions.length, 1),
+      },
+      peers: node,
+    },
+    {
+      job: 'doctor',
+      targets: [8, 8],
+      rounds: 15,
+      ours: { ...only(pack('doctor', '--root', root.path)), check: holdsAll },
+      peers: node,
+    },
+    {
+      job: '--help',
+      targets: [1.5, 1.5],
+      rounds: 15,
+      ours: { ...only([...DSH_PACK, '--help']), check: (output) => assert.match(output, /^Usage/) },
+      peers: node,
+    },
+  ]
+}

@@ -1,0 +1,141 @@
+// The promises that are not races against a peer on a root.
+import assert from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { RootBuilder } from '../fixtures/root-builder.js'
+import { simulateYear, YEAR_POLICY } from '../fixtures/year.js'
+import { retentionFlags } from '../src/backup/retention.js'
+import { encodeHeader } from '../src/dsh/header.js'
+import { FrameScanner } from '../src/index.js'
+import { Checksum } from '../src/system/checksum.js'
+import { type Command, DSH_PACK, median, peakMemory, printHead, printRow, run, time } from './measure.js'
+import { OUT } from './races.js'
+import { generatedRoot } from './roots.js'
+
+const at = (name: string) => join(OUT, name)
+const only = (command: Command) => ({ commands: () => [command] })
+const sizeOf = (folder: string) => Number(run(['du', '-sb', folder]).split('\t')[0])
+
+async function scanner() {
+  const { path } = await new RootBuilder(at('root')).session({ size: 23e6 })
+  const log = fs.readFileSync(path)
+  let frames = 0
+  const speedOf = (read: (chunk: Buffer) => unknown, start = performance.now()) => {
+    for (let offset = 0; offset < log.length; offset += 2 ** 20) read(log.subarray(offset, offset + 2 ** 20))
+    return log.length / 1000 / (performance.now() - start)
+  }
+  const rounds = Array.from({ length: 21 }, () => {
+    const [scan, alone] = [new FrameScanner({}, new Checksum()), new Checksum()]
+    const speeds = [speedOf((chunk) => scan.push(chunk)), speedOf((chunk) => alone.update(chunk))]
+    assert.equal(scan.result.state, 'whole')
+    frames = scan.result.frames
+    return speeds
+  })
+  printHead('scanner', 'Log', 'Scanner with XXH64 (MB/s)', 'XXH64 alone (MB/s)')
+  printRow(
+    `${(log.length / 1e6).toFixed(0)} MB, ${frames} frames`,
+    ...[0, 1].map((side) => median(rounds.map((speeds) => speeds[side]!)).toFixed(0)),
+  )
+}
+
+/** A migrated log: a header, and one frame that decodes to 1 GB. */
+async function oneFrameRoot() {
+  const builder = new RootBuilder(at('one-frame'))
+  const { path, transcript } = await builder.session({ cwd: OUT, version: 4 })
+  Object.assign(transcript, { nextSeq: 0, turns: 0 })
+  for (let size = 0; size < 1e9; size = fs.statSync(at('text')).size)
+    fs.appendFileSync(
+      at('text'),
+      Array.from({ length: 500 }, () => transcript.turn())
+        .flat()
+        .join(''),
+    )
+  fs.writeFileSync(path, await encodeHeader(transcript.header, true))
+  assert.equal(
+    spawnSync('zstd', ['-qc', '--no-content-size', at('text')], {
+      stdio: ['ignore', fs.openSync(path, 'a'), 'inherit'],
+    }).status,
+    0,
+  )
+  return builder.save()
+}
+
+/** Small frames that each decode to as much as a block can. */
+async function denseRoot() {
+  const builder = new RootBuilder(at('dense'))
+  const then = (transcript) =>
+    Array.from({ length: 2000 }, () => transcript.event('filler', { text: 'x'.repeat(130_000) }))
+  for (let count = 0; count < 4; count++) await builder.session({ cwd: OUT, then })
+  return builder.save()
+}
+
+async function memory() {
+  printHead('memory', 'Root', 'export (MB)', 'verify --deep', 'restore', 'backup', 'doctor --deep')
+  const roots = {
+    '1.2 GB': (await generatedRoot('heavy', 3)).path,
+    'One frame of 1 GB': await oneFrameRoot(),
+    '8,000 frames of 130 kB': await denseRoot(),
+  }
+  for (const [index, [name, root]] of Object.entries(roots).entries()) {
+    const [archive, target, repository] = ['archive', 'target', 'repository'].map((part) =>
+      at(`${part}-${index}`),
+    ) as string[]
+    const jobs = [
+      ['export', '--all', '-o', archive, '--root', root],
+      ['verify', archive, '--deep'],
+      ['restore', archive, '--root', target],
+      ['backup', repository, '--root', root],
+      ['doctor', '--deep', '--root', target],
+    ]
+    const peaks = []
+    for (const args of jobs) peaks.push((await peakMemory(only([...DSH_PACK, ...args]))).toFixed(0))
+    printRow(name, ...peaks)
+  }
+}
+
+async function growth() {
+  const root = await generatedRoot('heavy')
+  const backup = [...DSH_PACK, 'backup', at('repository'), '--root', root.path]
+  run(backup)
+  const [before, added] = [sizeOf(at('repository')), await root.grow()]
+  run(backup)
+  root.reset()
+  printHead('growth', 'New in the logs (bytes)', 'New in the repository', 'Ratio')
+  printRow(String(added), String(sizeOf(at('repository')) - before), (sizeOf(at('repository')) - before) / added)
+}
+
+async function year() {
+  const { now } = Date
+  const { root, repository } = await simulateYear(OUT, {
+    setTime: (time) => (Date.now = () => time),
+    sessionBytes: 1e6,
+    turnsADay: 25,
+  })
+  Date.now = now
+  const night = (place: string, ...flags: string[]) => only([...DSH_PACK, 'backup', place, '--root', root, ...flags])
+  const kept = JSON.parse(run([...DSH_PACK, 'snapshots', repository, '--json'])).snapshots.length
+  await time(night(at('new')))
+  printHead(
+    `year (${(sizeOf(root) / 1e6).toFixed(0)} MB, ${kept} snapshots kept)`,
+    'Night',
+    'After a year (s)',
+    'In a new repository (s)',
+    'Ratio',
+  )
+  for (const [name, flags] of Object.entries({
+    'With its retention policy': retentionFlags(YEAR_POLICY),
+    'Without one': [],
+  })) {
+    const rounds = []
+    for (let round = 0; round < 9; round++)
+      rounds.push([await time(night(repository, ...flags)), await time(night(at('new'), ...flags))])
+    printRow(
+      name,
+      ...[0, 1].map((side) => median(rounds.map((round) => round[side]!)).toFixed(3)),
+      median(rounds.map(([old, fresh]) => old! / fresh!)),
+    )
+  }
+}
+
+export const SPECIAL_CASES: Record<string, () => Promise<void>> = { scanner, memory, growth, year }
