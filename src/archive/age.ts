@@ -70,14 +70,14 @@ function keysIn(typed: string): string[] {
       'Save the key in a private file and name that.',
     )
   const path = resolveTyped(typed)
-  const keys = fs.readFileSync(path, 'utf8').match(/^\W*AGE-SECRET-KEY-[\w-]+/gm)
+  const keys = fs.readFileSync(path, 'utf8').match(/(?<=^\s*)AGE-SECRET-KEY-[\w-]+/gm)
   if (!keys)
     throw new PackError(
       'bad-key',
       `${path} holds no age secret key in UTF-8.`,
       'Name the file that `age-keygen -o` wrote.',
     )
-  return keys.map((key) => key.trim()).filter((key) => !key.startsWith('#'))
+  return keys
 }
 
 /** `start` is the beginning of `encrypted`, which shows what kind of key it needs. */

@@ -7,6 +7,7 @@ import { Spool } from '../system/spool.js'
 import { decrypt, type DecryptionOptions, isEncrypted } from './age.js'
 import { ArchiveSource } from './archive-source.js'
 import { MANIFEST } from './format.js'
+import { damagedArchive } from './metadata.js'
 import { TAR_BLOCK } from './tar-index.js'
 
 /** Either mark is enough, so that an archive with a flipped bit in one is called damaged rather than foreign. */
@@ -21,7 +22,7 @@ export function looksLikeArchive(path: string): boolean {
 
 function notAnArchive(location: string, start: Buffer): PackError {
   const fail = (cause: string, hint: string): PackError => new PackError('not-a-source', `${location} ${cause}.`, hint)
-  if (start.length === 0) return fail('is empty', 'Export again.')
+  if (start.length === 0) return damagedArchive(location, 'it is empty')
   if (start[0] === 0xff && start[1] === 0xfe)
     return fail(
       'was turned into UTF-16 text, as Windows PowerShell does to a pipe or `>`',

@@ -11,7 +11,7 @@ import { PackWriter } from './pack-writer.js'
 import { checkBackupRoot } from './preconditions.js'
 import { previewBackup } from './preview.js'
 import { pruneOrigin, type Pruning } from './prune.js'
-import { checkOlderRanges, readBack } from './ranges.js'
+import { absentRanges, checkRanges, readBack } from './ranges.js'
 import { checkOriginName, ownOriginName, Repository } from './repository.js'
 import { type Retention, retentionFlags } from './retention.js'
 import { SnapshotSource } from './snapshot-source.js'
@@ -22,7 +22,7 @@ export interface BackupOptions extends RootOptions, Retention {
   repository: string
   /** The name of this root's folder in the repository. The default comes from the host's name and the root's path. */
   origin?: string
-  /** Read every file, even one that looks unchanged. */
+  /** Read every file, even one that looks unchanged, and on a remote every stored byte too. */
   rehash?: boolean
   /** Write nothing: estimate the snapshot from file sizes, and say what the policy would remove after it. */
   dryRun?: boolean
@@ -63,7 +63,13 @@ export function backup(options: BackupOptions): Promise<BackupResult> {
     return origin.locked(async () => {
       const { id, snapshot } = await takeSnapshot(origin, root, options.rehash ?? false, job)
       const pruning = prunes ? await pruneAfter(origin, snapshot, options, job) : null
-      return { ...place, snapshot: id, ...snapshot.summary, readBack: isRemote ? 'new' : 'all', pruning }
+      return {
+        ...place,
+        snapshot: id,
+        ...snapshot.summary,
+        readBack: isRemote && !options.rehash ? 'new' : 'all',
+        pruning,
+      }
     })
   })
 }
@@ -79,7 +85,9 @@ async function takeSnapshot(
   const source = await RootSource.open(root, job, {
     since: (!rehash && previous?.snapshot.catalog) || { sessions: [] },
   })
-  const rotten = await checkOlderRanges(origin, rangesOf(previous?.snapshot ?? { contents: [] }), job)
+  const older = rangesOf(previous?.snapshot ?? { contents: [] })
+  const rotten =
+    origin.store.isRemote && !rehash ? absentRanges(origin, older) : await checkRanges(origin, older, 'Checking', job)
   for (const pack of unique([...rotten].map((key) => key.split('@')[0]!))) {
     const path = origin.pathOf(packName(pack))
     const message = `${path} is damaged or missing. What the source still has of it was stored again; \`dsh-pack verify\` shows which earlier snapshots it harms.`
@@ -118,7 +126,7 @@ async function takeSnapshot(
 /** The snapshot is made, so a failure from here on is a problem and not a failed backup. */
 async function pruneAfter(origin: Origin, snapshot: Snapshot, policy: Retention, job: Job): Promise<Pruning | null> {
   try {
-    return await pruneOrigin(origin, origin.snapshots, snapshot, policy, job)
+    return await pruneOrigin(origin, origin.snapshots, snapshot, { ...policy, justBackedUp: true }, job)
   } catch (error) {
     if (job.signal?.aborted) throw error
     const { code, message } = toPackError(error)

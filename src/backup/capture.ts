@@ -22,7 +22,7 @@ export interface Earlier {
   rehash: boolean
 }
 
-export function logKey(id: string, version: number): string {
+export function logKey(id: string, version: number | undefined): string {
   return `${version}/${id}`
 }
 

@@ -1,8 +1,9 @@
 // Notices what has happened to the source since the last snapshot.
+import { posix } from 'node:path'
 import { compareLogs } from '../dsh/compare-logs.js'
 import type { LogFacts } from '../dsh/facts.js'
-import { logName } from '../dsh/layout.js'
-import { type Catalog, formatOf, type LogEntry } from '../source/catalog.js'
+import { parentOf } from '../dsh/header.js'
+import type { Catalog, LogEntry } from '../source/catalog.js'
 import { copyOfEntry } from '../source/stored-log.js'
 import { memoize } from '../system/collections.js'
 import { hasCode } from '../system/errors.js'
@@ -24,7 +25,7 @@ export interface Night {
 const WHAT_HAPPENED: Record<Loss['kind'], string> = {
   damaged: 'has turned corrupt',
   shortened: 'has lost complete frames',
-  gone: 'has vanished',
+  gone: 'has vanished, or cannot be read,',
 }
 
 function logsOf({ sessions }: Catalog): Map<string, LogEntry> {
@@ -48,25 +49,37 @@ export async function findLosses({ origin, previous, current, changed }: Night, 
   const logs = logsOf(current.catalog)
   const earlier = new SnapshotSource(origin, previous.id, previous.snapshot)
   const losses = await standingLosses({ origin, previous, current, changed }, logs)
-  const strays = new Set(current.catalog.strays.map(({ path }) => path))
+  const strays = new Map(current.catalog.strays.map(({ path, size }) => [path, size]))
+  const report = ({ session, kind, snapshot }: Loss, path: string): void => {
+    const command = `dsh-pack restore ${shellWord(origin.store.location)} ${shellWord(session)} --snapshot ${snapshot}`
+    const message = `Session ${session}: ${posix.basename(path)} ${WHAT_HAPPENED[kind]} since the last backup. To get it back: ${command}`
+    job.problems.push({ code: `source-${kind}`, session, path, message })
+  }
 
   for (const [key, old] of logsOf(earlier.catalog)) {
     const log = logs.get(key)
     const then: LogFacts = earlier.factsOf(old.file)!
     let kind: Loss['kind'] | undefined
     if (!log) kind = strays.has(old.file) ? 'damaged' : 'gone'
-    else if (then.fault) continue
+    else if (then.fault)
+      kind = current.factsOf(log.file)!.lastSeq < then.lastSeq && log.size < old.size ? 'shortened' : undefined
     else if (current.factsOf(log.file)!.fault) kind = 'damaged'
     else if (changed.get(key) && !(await holds(current, log, earlier, old))) kind = 'shortened'
     if (!kind) continue
 
     const { id: session, version } = old.header
     const whole = then.fault && losses.findLast((loss) => logKey(loss.session, loss.version) === key)
-    const loss = whole || { session, version, kind, snapshot: previous.id, lastSeq: then.lastSeq }
-    if (!whole) losses.push(loss)
-    const command = `dsh-pack restore ${shellWord(origin.store.location)} ${shellWord(session)} --snapshot ${loss.snapshot}`
-    const message = `Session ${session}: ${logName(formatOf(earlier.catalog, old))} ${WHAT_HAPPENED[kind]} since the last backup. To get it back: ${command}`
-    job.problems.push({ code: `source-${kind}`, session, path: old.file, message })
+    const loss = { session, parent: parentOf(old.header), version, kind, snapshot: previous.id, lastSeq: then.lastSeq }
+    if (!whole || whole.lastSeq < loss.lastSeq) losses.push(loss)
+    report({ ...loss, snapshot: (whole || loss).snapshot }, old.file)
+  }
+
+  const sessions = new Set(current.catalog.sessions.map(({ id }) => id))
+  for (const { path, session, size } of earlier.catalog.strays) {
+    const now = strays.get(path)
+    if (sessions.has(session) || (now ?? 0) >= size) continue
+    losses.push({ session, kind: now === undefined ? 'gone' : 'shortened', snapshot: previous.id, lastSeq: -1 })
+    report(losses.at(-1)!, path)
   }
   return losses
 }

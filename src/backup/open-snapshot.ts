@@ -1,15 +1,12 @@
 // Finds the snapshot that a command means.
-import { withSubagents } from '../dsh/sessions.js'
-import { headerOf, type SessionEntry, workspacesBySession } from '../source/catalog.js'
-import { matchId } from '../source/select.js'
 import { unique } from '../system/collections.js'
-import { formatTime, parseTime } from '../system/dates.js'
+import { parseTime } from '../system/dates.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
+import { addLastWholeCopies } from './last-whole-copy.js'
 import type { Origin, SnapshotRef } from './origin.js'
 import { Repository } from './repository.js'
 import { SnapshotSource } from './snapshot-source.js'
-import type { Loss, Snapshot } from './snapshot.js'
 
 export interface SnapshotChoice {
   /** An id or its prefix, or a date, which means the last snapshot up to then. The default is the newest. */
@@ -60,66 +57,6 @@ export async function openSnapshot(
   const { origin, ref } = await choose(await Repository.open(location, job), choice)
   const snapshot = await origin.requireSnapshot(ref, EARLIER)
   const source = new SnapshotSource(origin, ref.id, snapshot)
-  if (choice.snapshot !== undefined) return source
-
-  const present = new Map(snapshot.catalog.sessions.map((session) => [session.id, session]))
-  const refOf = (loss: Loss): SnapshotRef | undefined => origin.snapshots.find(({ id }) => id === loss.snapshot)
-  const losses = new Map(
-    snapshot.losses
-      .filter((loss) => refOf(loss) && isStillLost(source, present.get(loss.session), loss))
-      .map((loss) => [loss.session, loss]),
-  )
-  if (ids.length === 0 && losses.size > 0)
-    job.notes.push(
-      `Earlier snapshots hold whole copies of sessions that are deleted or damaged in this one. Name them by id: ${[...losses.keys()].join(', ')}.`,
-    )
-
-  const known = unique([...present.keys(), ...losses.keys(), ...snapshot.catalog.strays.map(({ session }) => session)])
-  for (const typed of ids) {
-    const loss = losses.get(matchId(typed, known, source.location))
-    if (!loss) continue
-    const earlier = refOf(loss)!
-    graft(source, await origin.requireSnapshot(earlier, EARLIER), loss.session, (id) => losses.has(id))
-    job.notes.push(
-      `Session ${loss.session} is ${loss.kind} in the newest snapshot, so it comes from ${earlier.id} of ${formatTime(earlier.time)}.`,
-    )
-  }
+  if (choice.snapshot === undefined) await addLastWholeCopies(source, origin, { id: ref.id, snapshot }, ids, job)
   return source
-}
-
-/** A session that went on after it was cut short has newer turns than its last whole copy. */
-function isStillLost(source: SnapshotSource, session: SessionEntry | undefined, { version, lastSeq }: Loss): boolean {
-  const top = session?.logs.at(-1)
-  if (!top || top.header.version !== version) return !top || top.header.version < version
-  const facts = source.factsOf(top.file)!
-  return facts.fault !== undefined || facts.lastSeq < lastSeq
-}
-
-/** Puts a session of an earlier snapshot, and those of its subagents that are lost too, in place of the source's. */
-function graft(source: SnapshotSource, earlier: Snapshot, id: string, isLost: (id: string) => boolean): void {
-  const { sessions, workspaces, strays } = source.catalog
-  const all = earlier.catalog.sessions
-  const taken = withSubagents(
-    all.filter((session) => session.id === id),
-    all,
-    headerOf,
-  ).filter((session) => isLost(session.id))
-  const ids = new Set(taken.map((session) => session.id))
-  const files = new Set(taken.flatMap(({ logs }) => logs.map(({ file }) => file)))
-  for (const content of earlier.contents)
-    if (files.has(content.file) || !source.contents.has(content.file)) source.contents.set(content.file, content)
-
-  const home = workspacesBySession(earlier.catalog).get(id)
-  const listed = workspaces.map((workspace) => ({
-    ...workspace,
-    sessionIds: workspace.sessionIds.filter((each) => each !== id),
-  }))
-  const same = listed.find((workspace) => workspace.id === home?.id && workspace.path === home.path)
-  same?.sessionIds.push(id)
-  source.catalog = {
-    ...source.catalog,
-    workspaces: home && !same ? [...listed, { ...home, sessionIds: [id] }] : listed,
-    sessions: [...sessions.filter((session) => !ids.has(session.id)), ...taken],
-    strays: strays.filter(({ session }) => !ids.has(session)),
-  }
 }

@@ -1,12 +1,13 @@
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
 import { PackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
+import { CopyFinder } from './last-whole-copy.js'
 import { type Origin, packName, type SnapshotRef } from './origin.js'
-import { checkOlderRanges, keyOf } from './ranges.js'
+import { checkRanges, keyOf } from './ranges.js'
 import { planRepacking, repack } from './repack.js'
 import { ownOriginName, Repository } from './repository.js'
 import { reasonsToKeep, type Retention, retentionFlags } from './retention.js'
-import { type Range, rangesOf, type Snapshot } from './snapshot.js'
+import { type Loss, type Range, rangesOf, type Snapshot } from './snapshot.js'
 
 export interface PruneOptions extends RootOptions, Retention {
   repository: string
@@ -60,7 +61,7 @@ async function checkedNewest(origin: Origin, job: Job): Promise<Snapshot | undef
   const ref = origin.snapshots.at(-1)
   const hint = 'Nothing was deleted. Run `dsh-pack backup` to make a whole snapshot first.'
   const newest = ref && (await origin.requireSnapshot(ref, hint))
-  if (!newest || (await checkOlderRanges(origin, rangesOf(newest), job)).size === 0) return newest
+  if (!newest || (await checkRanges(origin, rangesOf(newest), 'Checking', job)).size === 0) return newest
   throw new PackError(
     'bad-repository',
     `The newest snapshot in ${origin.store.location}, ${ref.id}, has damaged bytes.`,
@@ -73,10 +74,15 @@ export async function pruneOrigin(
   origin: Origin,
   refs: SnapshotRef[],
   newest: Pick<Snapshot, 'contents' | 'losses'> | undefined,
-  options: Retention & { dryRun?: boolean },
+  options: Retention & { dryRun?: boolean; justBackedUp?: boolean },
   job: Job,
 ): Promise<Pruning> {
-  const reasons = reasonsToKeep(refs, options, newest?.losses ?? [])
+  // Even --drop-deleted spares what the newest snapshot found lost, so that its report can still be acted on.
+  const losses = (newest?.losses ?? []).filter(
+    ({ snapshot }) => !options.dropDeleted || (options.justBackedUp && snapshot === refs.at(-2)?.id),
+  )
+  const reasons = reasonsToKeep(refs, options, losses)
+  await keepSoundCopies(origin, refs, losses, reasons, job)
   const snapshots = refs.map(({ id, time }) => ({ id, time, reasons: reasons.get(id)! }))
   const kept = refs.filter(({ id }) => reasons.get(id)!.length > 0)
 
@@ -105,4 +111,21 @@ export async function pruneOrigin(
     await origin.remove((await repack(origin, kept, repacking, job)).map(packName))
   }
   return { snapshots, freed: repacking.freed }
+}
+
+/** Before an older snapshot goes, makes sure that the last whole copies which it could stand in for have not rotted. */
+async function keepSoundCopies(
+  origin: Origin,
+  refs: SnapshotRef[],
+  losses: Loss[],
+  reasons: Map<string, string[]>,
+  job: Job,
+): Promise<void> {
+  const oldestToGo = refs.findIndex(({ id }) => reasons.get(id)!.length === 0)
+  const finder = new CopyFinder(origin, job)
+  for (const { session, snapshot } of oldestToGo < 0 ? [] : losses) {
+    const copy =
+      refs.findIndex(({ id }) => id === snapshot) > oldestToGo ? await finder.find(session, snapshot) : undefined
+    if (copy && copy.ref.id !== snapshot) reasons.get(copy.ref.id)!.push(`last copy of ${session} that has not rotted`)
+  }
 }

@@ -92,18 +92,13 @@ export async function checkRanges(
   return damaged
 }
 
-/** A disk that cannot read a pack has damaged it, which is no reason to stop. */
+/** A pack that cannot be read is as good as damaged, which is no reason to stop. */
 export async function* untilBadSector(chunks: Chunks): AsyncGenerator<Buffer> {
   try {
     yield* chunks
   } catch (error) {
-    if (!hasCode(error, 'EIO')) throw error
+    if (!hasCode(error, 'EIO', 'EACCES')) throw error
   }
-}
-
-/** Reads the ranges of a local repository. On a remote, only sees that their packs are there and large enough. */
-export async function checkOlderRanges(origin: Origin, ranges: Range[], job: Job): Promise<Set<string>> {
-  return origin.store.isRemote ? absentRanges(origin, ranges) : checkRanges(origin, ranges, 'Checking', job)
 }
 
 export async function readBack(origin: Origin, ranges: Range[], job: Job): Promise<void> {

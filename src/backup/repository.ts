@@ -2,7 +2,7 @@ import { Checksum } from '../system/checksum.js'
 import { hasCode, PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { hostLabel } from '../system/lock.js'
-import { futureRealFolder } from '../system/paths.js'
+import { foldCase, futureRealFolder, isPortableName } from '../system/paths.js'
 import { Origin } from './origin.js'
 import { openStore } from './stores/open-store.js'
 import { putFile, type Store } from './stores/store.js'
@@ -16,12 +16,11 @@ const ORIGIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u
 
 /** The folder that this machine's root owns in any repository. */
 export function ownOriginName(root: string): string {
-  const real = futureRealFolder(root)
-  return `${hostLabel()}-${new Checksum().update(Buffer.from(process.platform === 'win32' ? real.toLowerCase() : real)).hex.slice(0, 8)}`
+  return `${hostLabel()}-${new Checksum().update(Buffer.from(foldCase(futureRealFolder(root)))).hex.slice(0, 8)}`
 }
 
 export function checkOriginName(name: string): string {
-  if (ORIGIN_NAME.test(name)) return name
+  if (ORIGIN_NAME.test(name) && isPortableName(name)) return name
   throw new PackError(
     'usage',
     `--origin ${name} cannot name a folder on every system.`,
@@ -57,6 +56,13 @@ export class Repository {
         'Update dsh-pack.',
       )
     if (!names.includes(MARKER)) {
+      const folder = names.find((name) => /-[0-9a-f]{8}\/$/.test(name))
+      if (folder && (await store.list(folder.slice(0, -1))).some(({ name }) => name.endsWith('.snapshot')))
+        throw new PackError(
+          'bad-repository',
+          `${store.location} has lost its marker file.`,
+          `Create an empty file named ${MARKER} in it.`,
+        )
       if (!ifAbsent)
         throw new PackError(
           'not-a-source',

@@ -60,7 +60,7 @@ export function retentionFlags(policy: Retention): string[] {
   return policy.dropDeleted ? [...flags, '--drop-deleted'] : flags
 }
 
-/** Why each snapshot, oldest first in `refs`, is kept. One with no reason goes. */
+/** Why each snapshot, oldest first in `refs`, is kept. One with no reason goes. `losses` are those to honour. */
 export function reasonsToKeep(
   refs: SnapshotRef[],
   policy: Retention,
@@ -81,7 +81,7 @@ export function reasonsToKeep(
       reasons.get(ref.id)!.push(reason(period(ref)))
     }
   }
-  for (const [id, lost] of policy.dropDeleted ? [] : groupBy(losses, ({ snapshot }) => snapshot)) {
+  for (const [id, lost] of groupBy(losses, ({ snapshot }) => snapshot)) {
     const sessions = unique(lost.map(({ session }) => session))
     reasons
       .get(id)

@@ -70,7 +70,7 @@ export class SnapshotSource extends StoredSource {
     const { sessions, strays } = this.catalog
     const whole = sessions.filter(({ logs }) => !logs.some(({ file }) => lost.has(file)))
     for (const { id } of sessions.filter((session) => !whole.includes(session))) {
-      const message = `Session ${id} is left out, because its bytes in the ${this.location} are damaged. \`dsh-pack verify\` shows which snapshots are whole.`
+      const message = `Session ${id} is left out, because its bytes in ${this.#origin.store.location} are damaged. \`dsh-pack verify\` shows which snapshots are whole.`
       job.problems.push({ code: 'damaged-pack', session: id, message })
     }
     for (const { path } of strays.filter(({ file }) => lost.has(file)))

@@ -28,7 +28,10 @@ export type Content = z.infer<typeof contentSchema>
 /** A log that the source no longer holds in full, and the last snapshot that does. */
 const lossSchema = z.object({
   session: z.string(),
-  version: naturalSchema,
+  /** Set for a subagent. */
+  parent: z.optional(z.string()),
+  /** Absent for a file that was kept as bytes. */
+  version: z.optional(naturalSchema),
   kind: z.enum(['damaged', 'shortened', 'gone']),
   snapshot: z.string(),
   lastSeq: z.int(),

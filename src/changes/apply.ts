@@ -2,6 +2,8 @@
 import fs from 'node:fs'
 import { posix, relative, resolve } from 'node:path'
 import { inRoot } from '../dsh/layout.js'
+import type { RootState } from '../dsh/root-state.js'
+import { byVersion, idOfFile } from '../dsh/sessions.js'
 import { sum } from '../system/collections.js'
 import { filesAtOnce, mapConcurrently } from '../system/concurrency.js'
 import { PackError } from '../system/errors.js'
@@ -14,8 +16,9 @@ import { type Plan, stampAt, stampOf, type Step } from './plan.js'
 import { isSharedStorage } from './rebase.js'
 import { besidePath, duplicate, switchStep, unswitchStep } from './switch.js'
 
-function journalOf(root: string, { kind, summary, undoes, groups, folders = [] }: Plan): Journal {
+function journalOf({ root, logs }: RootState, { kind, summary, undoes, groups, folders = [] }: Plan): Journal {
   const needed = groups.flatMap(({ steps }) => steps.map(({ path }) => inRoot(root, posix.dirname(path))))
+  const topVersions = new Map(logs.toSorted(byVersion).map((log) => [idOfFile(log), log.version]))
   let index = 0
   return {
     version: 1,
@@ -28,6 +31,7 @@ function journalOf(root: string, { kind, summary, undoes, groups, folders = [] }
     groups: groups.map(({ session, irreplaceable, steps }) => ({
       session,
       irreplaceable,
+      topVersion: topVersions.get(session ?? ''),
       steps: steps.map(({ path, before }) => ({ index: index++, path, before })),
     })),
   }
@@ -70,8 +74,9 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
 }
 
 /** Applies all of a plan or none of it, and returns its number in the history. The caller holds the root's lock. */
-export async function applyPlan(root: string, plan: Plan, job: Job): Promise<number> {
-  const journal = journalOf(root, plan)
+export async function applyPlan(state: RootState, plan: Plan, job: Job): Promise<number> {
+  const { root } = state
+  const journal = journalOf(state, plan)
   const switched: JournalStep[] = []
   try {
     await makeFolder(entryFolder(root, journal.id))

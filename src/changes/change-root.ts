@@ -38,12 +38,12 @@ export async function changeRoot<Outcome extends object>(
   job: Job,
   makePlan: (state: RootState, finished: Journal['kind'][]) => Promise<Planned & { outcome: Outcome }>,
 ): Promise<Outcome & ChangeResult> {
-  const prepare = async (finished: Journal['kind'][]): Promise<{ plan: Plan; outcome: Outcome }> => {
+  const prepare = async (finished: Journal['kind'][]): Promise<{ state: RootState; plan: Plan; outcome: Outcome }> => {
     const state = await readRootState(root, job)
     const { plan, mayStopDsh, outcome } = await makePlan(state, finished)
     const groups = plan.groups.filter(({ steps }) => steps.length > 0)
     if (!mayStopDsh) await checkPlan(state, plan)
-    return { plan: { ...plan, groups }, outcome }
+    return { state, plan: { ...plan, groups }, outcome }
   }
   refuseSqliteRoot(root)
 
@@ -57,7 +57,7 @@ export async function changeRoot<Outcome extends object>(
   const refuseRunning = (): Promise<void> | undefined => (force ? undefined : refuseRunningDsh(root))
   await refuseRunning()
   return withRootLock(root, async () => {
-    const { plan, outcome } = await prepare(await recover(root, job))
+    const { state, plan, outcome } = await prepare(await recover(root, job))
     if (plan.groups.length === 0 && plan.undoes === undefined) {
       await plan.confirm?.()
       return { root, dryRun, change: null, ...outcome }
@@ -66,7 +66,7 @@ export async function changeRoot<Outcome extends object>(
       await plan.confirm?.()
       await refuseRunning()
     }
-    const change = await applyPlan(root, { ...plan, confirm }, job)
+    const change = await applyPlan(state, { ...plan, confirm }, job)
     ageHistory(root, job)
     return { root, dryRun, change, ...outcome }
   })

@@ -20,6 +20,8 @@ export async function checkPlan({ root, logs }: RootState, { kind, groups }: Pla
   const known = new Set(remaining.length > 0 ? logFaults(root, logs).map(key) : [])
   const faults = remaining.filter((fault) => !known.has(key(fault))).map(({ log, cause }) => `${log.path}: ${cause}`)
 
+  if (touched.size < steps.length) faults.push('it has two steps for one file')
+
   const content = steps.find(({ path }) => path === REGISTRY)?.content
   const registry = content && parseRegistry(await collect(content()))
   if (registry)

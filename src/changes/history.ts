@@ -26,6 +26,8 @@ const stepSchema = z.object({
 const groupSchema = z.object({
   session: z.optional(z.string()),
   irreplaceable: z.optional(z.boolean()),
+  /** The highest generation that the session had before. */
+  topVersion: z.optional(z.int()),
   steps: z.array(stepSchema),
 })
 

@@ -2,8 +2,10 @@ import fs from 'node:fs'
 import { posix } from 'node:path'
 import { attachmentPaths } from '../dsh/attachments.js'
 import { copyOfFile, type LogFile, readFileHeader } from '../dsh/inventory.js'
-import { ATTACHMENTS, logFormatAt } from '../dsh/layout.js'
+import { ATTACHMENTS, logFormatAt, REGISTRY, STORAGES } from '../dsh/layout.js'
 import { readBodyFacts } from '../dsh/log-copy.js'
+import { wouldStrand } from '../dsh/registry-rebase.js'
+import { parseRegistry } from '../dsh/registry.js'
 import type { RootState } from '../dsh/root-state.js'
 import { groupBy, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
@@ -43,13 +45,13 @@ class UndoPlanner {
     this.#logsByFolder = groupBy(state.logs, ({ folder }) => folder)
   }
 
-  async invert({ session, steps }: JournalGroup): Promise<Group> {
+  async invert({ session, steps, topVersion = 0 }: JournalGroup): Promise<Group> {
     await this.#job.advance()
     const first = steps[0]!
     if (isSharedStorage(first.path)) return { steps: [this.#invertStorage(first)] }
     if (first.path.startsWith(ATTACHMENTS) && !first.before && (await this.#isInUse(first.path))) return { steps: [] }
 
-    const inverse = await this.#dropLaterGenerations(steps)
+    const inverse = await this.#dropLaterGenerations(steps, topVersion)
     for (const step of steps.toReversed()) inverse.push(await this.#invertStep(step))
     const needed = inverse.filter(({ before, content }) => before !== undefined || content)
     return { session, steps: [...needed.filter(({ content }) => !content), ...needed.filter(({ content }) => content)] }
@@ -73,7 +75,10 @@ class UndoPlanner {
     const { root } = this.#state
     const { before, after, current } = versionsOf(root, this.#journal.id, step)
     const result = rebaseStorage(step.path, after, before, current)
-    if (!result) this.#workedOn.push(step.path)
+    const [from, to, now] = (step.path === REGISTRY ? [after, before, current] : []).map(
+      (bytes) => bytes && parseRegistry(bytes).value,
+    )
+    if (!result || (from && to && now && wouldStrand(from, to, now))) this.#workedOn.push(step.path)
     return setFile(root, step.path, result?.bytes)
   }
 
@@ -83,6 +88,8 @@ class UndoPlanner {
     const found = stampAt(root, path)
     const log = this.#logsByFolder.get(posix.dirname(path))?.find((each) => each.path === path)
     if (log && found !== step.after) await this.#checkLog(log, step.after)
+    // A per-session cache file is only derived from its log. DSH's other storage files are the user's.
+    if (posix.dirname(path) === STORAGES && found !== step.after) this.#workedOn.push(path)
     if (step.before === undefined) return { path, before: found }
 
     const saved = savedPath(root, this.#journal.id, step)
@@ -93,14 +100,14 @@ class UndoPlanner {
   }
 
   /** A newer DSH makes a new generation of a log that it merely opens. It goes with the log that it came from. */
-  async #dropLaterGenerations(steps: JournalStep[]): Promise<Step[]> {
+  async #dropLaterGenerations(steps: JournalStep[], topVersion: number): Promise<Step[]> {
     const folders = unique(
       steps.filter(({ path, after }) => after && logFormatAt(path)).map(({ path }) => posix.dirname(path)),
     )
-    const top = Math.max(...steps.map(({ path }) => logFormatAt(path)?.version ?? 0))
+    const top = Math.max(topVersion, ...steps.map(({ path }) => logFormatAt(path)?.version ?? 0))
     const later = folders
       .flatMap((folder) => this.#logsByFolder.get(folder) ?? [])
-      .filter(({ version, stats }) => version > top && stats.mtimeMs > this.#journal.time)
+      .filter(({ version }) => version > top)
     for (const log of later) await this.#checkLog(log)
     return later.map(({ path, stats }) => ({ path, before: stampOf(stats) }))
   }

@@ -1,6 +1,6 @@
 // The projection cache: titles, and what its rows say about logs.
 import { cacheGroups } from '../changes/storage-steps.js'
-import { cacheFor, generationsOf, identifies, type SessionCache, titleIn } from '../dsh/cache-record.js'
+import { cacheFor, generationsOf, identifies, lastSeqIn, type SessionCache, titleIn } from '../dsh/cache-record.js'
 import { type CacheEntry, recordFaults, recordSchema, recordsOf } from '../dsh/cache.js'
 import { isSubagent } from '../dsh/header.js'
 import { AGGREGATE_CACHE, inRoot } from '../dsh/layout.js'
@@ -21,6 +21,7 @@ export async function checkCache(exam: Examination, sessions: Map<string, Sessio
     cache.aggregate,
     '--fix rebuilds it from the logs, and quarantines the original.',
   )
+  if (cache.aggregate.fault && !isBroken) return
   const faults = recordFaults(cache.aggregate.value)
   for (const [session, fault] of faults)
     exam.repairable({
@@ -100,10 +101,7 @@ async function checkLogEnd(exam: Examination, { header, generations }: Session, 
   for (const { record } of entries) {
     const candidates = generationsOf(record, logs).map(({ generation }) => generation)
     const facts = await mapConcurrently(candidates, 1, factsOf)
-    const [reached, lastSeq] = [
-      Math.max(...Object.values(record.rows).map(({ seq }) => seq)),
-      Math.max(...facts.map((each) => each.lastSeq)),
-    ]
+    const [reached, lastSeq] = [lastSeqIn(record), Math.max(...facts.map((each) => each.lastSeq))]
     // DSH may have written both since the log was read.
     const isUnchanged = candidates.every(
       ({ file }) => statOf(inRoot(exam.state.root, file.path))?.size === file.stats.size,

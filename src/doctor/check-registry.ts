@@ -2,11 +2,20 @@
 import nodePath from 'node:path'
 import { registryGroups } from '../changes/storage-steps.js'
 import { isSubagent } from '../dsh/header.js'
-import { REGISTRY } from '../dsh/layout.js'
+import { inRoot, REGISTRY, SESSIONS } from '../dsh/layout.js'
 import { admit, type Arrival, mend, withWorkspaces } from '../dsh/registry-edit.js'
-import { emptyRegistry, listingsOf, marksOf, type Registry, registryFaults, workspacesOf } from '../dsh/registry.js'
+import {
+  emptyRegistry,
+  isOfLaterVersion,
+  listingsOf,
+  marksOf,
+  type Registry,
+  registryFaults,
+  workspacesOf,
+} from '../dsh/registry.js'
 import { groupBy, memoize } from '../system/collections.js'
 import { isAbsoluteOn, realFolder } from '../system/paths.js'
+import { statOf } from '../system/read.js'
 import { count } from '../system/words.js'
 import type { CheckedLogs } from './check-logs.js'
 import { checkStorageFile } from './check-storage-file.js'
@@ -16,8 +25,8 @@ import { salvageRegistry } from './salvage-registry.js'
 /** The registry as far as it can be read. Undefined if there is none, or if it is of a version that we must not touch. */
 export async function readableRegistry(exam: Examination): Promise<Registry | undefined> {
   const file = exam.state.registry
-  const registry = file.fault ? await salvageRegistry(file.bytes!) : file.value
-  if (file.fault && !registry)
+  const registry = file.fault && file.bytes && !isOfLaterVersion(file) ? await salvageRegistry(file.bytes) : file.value
+  if (file.bytes && !registry)
     exam.job.notes.push(`${REGISTRY} is of a later version than this dsh-pack knows, so it was not checked.`)
   else await checkStorageFile(exam, file, '--fix rebuilds it, keeping what is readable, and quarantines the original.')
   return registry
@@ -30,6 +39,7 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
   checkFolders(exam, found ?? emptyRegistry(false), logs, folderOf)
   if (file.fault && !found) return
   if (!found && logs.sessions.size === 0) return
+  const isReachable = checkSessionsFolder(exam, found)
 
   const isRebuilt = !file.value
   if (!found)
@@ -52,10 +62,19 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
 
   let registry = found ?? emptyRegistry(true)
   if (isRebuilt || faults.length > 0) registry = mend(registry, folderOf)
-  registry = withoutGhosts(exam, registry, logs, isRebuilt)
+  if (isReachable) registry = withoutGhosts(exam, registry, logs, isRebuilt)
   // DSH itself groups the sessions of a registry that is not initialized.
   if (registry.global.initialized) registry = admit(registry, unlisted(exam, registry, logs, folderOf, isRebuilt))
   exam.groups.push(...registryGroups(exam.state, registry))
+}
+
+/** With `sessions/` on a disk that is unplugged, every listed id would look deleted. */
+function checkSessionsFolder(exam: Examination, registry: Registry | undefined): boolean {
+  if (statOf(inRoot(exam.state.root, SESSIONS)) || !registry || listingsOf(registry).size === 0) return true
+  const message = `The workspaces list sessions, but ${SESSIONS}/ is missing or is a link to nowhere.`
+  const fix = `Connect its disk, or restore everything: ${exam.command('restore', 'SOURCE')}`
+  exam.unrepairable({ code: 'no-sessions-folder', severity: 'loses-session', path: SESSIONS, message, fix })
+  return false
 }
 
 function withoutGhosts(exam: Examination, registry: Registry, logs: CheckedLogs, isRebuilt: boolean): Registry {

@@ -1,9 +1,11 @@
 // What can be wrong with any JSON file that DSH reads at its start.
+import { isUtf8 } from 'node:buffer'
 import * as z from 'zod/mini'
 import { setFile } from '../changes/plan.js'
 import { STORAGES } from '../dsh/layout.js'
 import { hasByteOrderMark, parserOf, readStorageFile, type StorageFile } from '../dsh/storage-file.js'
 import type { Examination } from './examination.js'
+import { UNREADABLE_FIX } from './finding.js'
 
 const BYTE_ORDER_MARK_BYTES = 3
 /** Beside the registry and the cache. Other files in the folder are not DSH's, or not known to be. */
@@ -12,8 +14,27 @@ const OTHER_UNITS = ['message_feedback', 'schedule']
 /** Reports the file's fault, if it has one, and quarantines a copy of one that cannot be read. */
 export async function checkStorageFile(exam: Examination, file: StorageFile<unknown>, fix: string): Promise<boolean> {
   const { path, fault } = file
+  if (fault && !file.bytes) {
+    exam.unrepairable({
+      code: 'unreadable-storage',
+      severity: 'stops-dsh',
+      path,
+      message: `${path}: ${fault}.`,
+      fix: UNREADABLE_FIX,
+    })
+    return false
+  }
   if (fault) {
-    exam.repairable({ code: 'bad-storage', severity: 'stops-dsh', path, message: `${path} is damaged: ${fault}.`, fix })
+    const advice = isUtf8(file.bytes!)
+      ? fix
+      : `If an editor saved it in another encoding, save it again as UTF-8. Otherwise ${fix}`
+    exam.repairable({
+      code: 'bad-storage',
+      severity: 'stops-dsh',
+      path,
+      message: `${path} is damaged: ${fault}.`,
+      fix: advice,
+    })
     exam.groups.push({ steps: await exam.quarantine(path) })
   } else if (hasByteOrderMark(file))
     exam.repairable({

@@ -4,11 +4,13 @@ import type { Plan } from '../changes/plan.js'
 import { inRoot, requireRoot, resolveRoot, SQLITE_MARK } from '../dsh/layout.js'
 import { readRootState } from '../dsh/root-state.js'
 import { unique } from '../system/collections.js'
+import { PackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
 import { statOf } from '../system/read.js'
 import type { ExamineOptions } from './examination.js'
 import { type Diagnosis, examine } from './examine.js'
 import type { Finding } from './finding.js'
+import { isNamedBy } from './settle.js'
 
 export interface DoctorOptions extends ChangeOptions, ExamineOptions {
   /** Repair whatever has one right answer. */
@@ -43,6 +45,9 @@ async function diagnose(root: string, options: DoctorOptions, job: Job): Promise
 async function repair(root: string, options: DoctorOptions, job: Job): Promise<Omit<DoctorResult, keyof Report>> {
   const { changeRoot } = await import('../changes/change-root.js')
   const result = await changeRoot(root, options, job, async (state) => {
+    const unknown = options.keep?.find((typed) => !state.logs.some((log) => isNamedBy(typed, root, log)))
+    if (unknown !== undefined)
+      throw new PackError('usage', `--keep ${unknown} names no log of ${root}.`, 'Copy the command from the finding.')
     const { groups, findings, ...counts } = await examine(state, options, job)
     const repaired = findings.filter(({ repairable }) => repairable)
     const plan: Plan = {

@@ -15,3 +15,8 @@ export interface Finding {
   /** The command for each option, where there is a choice. */
   choices?: string[]
 }
+
+/** A finding before it is known what can be done about it. */
+export type Symptom = Omit<Finding, 'fix' | 'repairable'>
+
+export const UNREADABLE_FIX = 'Give your user the right to read it, or check the disk.'

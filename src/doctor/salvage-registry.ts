@@ -12,7 +12,7 @@ function stringsIn(value: unknown): string[] {
 }
 
 /** As much of a broken JSON file as can be read. A power cut leaves zeros where the end should be. */
-export async function readableJson(bytes: Buffer): Promise<Loose> {
+async function readableJson(bytes: Buffer): Promise<Loose> {
   const { jsonrepair } = await import('jsonrepair')
   try {
     return objectIn(JSON.parse(jsonrepair(new TextDecoder().decode(bytes).replaceAll('\0', ''))))
@@ -39,11 +39,10 @@ function salvageWorkspace(record: Loose, now: string): Workspace | undefined {
   }
 }
 
-/** A registry of the right shape with whatever is readable of a broken one. Undefined if it is a later DSH's. */
-export async function salvageRegistry(bytes: Buffer): Promise<Registry | undefined> {
+/** A registry of the right shape with whatever is readable of a broken one. */
+export async function salvageRegistry(bytes: Buffer): Promise<Registry> {
   const file = await readableJson(bytes)
   const empty = emptyRegistry(true)
-  if (Number(objectIn(file.unit).version) > empty.unit.version) return undefined
   const [global, tables, now] = [objectIn(file.global), objectIn(file.tables), new Date().toISOString()]
   const workspaces = Object.entries(objectIn(tables.workspaces)).flatMap(([id, record]) => {
     const workspace = salvageWorkspace(objectIn(record), now)

@@ -1,7 +1,8 @@
 // Makes one session out of all the files that claim to be it.
 import { resolve } from 'node:path'
-import { compareSessions, holdsTurnsOf, readTurnMarks } from '../dsh/compare-sessions.js'
-import type { LogFile } from '../dsh/inventory.js'
+import { compareLogs } from '../dsh/compare-logs.js'
+import { compareSessions, holdsTurnsOf, readTurnMarks, type Verdict } from '../dsh/compare-sessions.js'
+import { copyOfFile, type LogFile } from '../dsh/inventory.js'
 import { inRoot, logName } from '../dsh/layout.js'
 import type { LogCopy } from '../dsh/log-copy.js'
 import { isInPlace } from '../dsh/rules.js'
@@ -16,6 +17,8 @@ export interface Generation {
   log: LogCopy
   /** A title that the losing copy had, to append. */
   rename?: string
+  /** Its bytes are no longer those of `file`. */
+  isMended?: boolean
 }
 
 export interface Choice {
@@ -24,11 +27,12 @@ export interface Choice {
   options: string[]
 }
 
-export function isChosen({ state, options }: Examination, { file }: Generation): boolean {
-  const path = inRoot(state.root, file.path)
-  return !!options.keep?.some((typed) =>
-    [state.root, '.'].some((base) => segmentsBeneath(resolve(base, expandHome(typed)), path)),
-  )
+export function isNamedBy(typed: string, root: string, { path }: LogFile): boolean {
+  return [root, '.'].some((base) => segmentsBeneath(resolve(base, expandHome(typed)), inRoot(root, path)))
+}
+
+function isChosen({ state, options }: Examination, { file }: Generation): boolean {
+  return !!options.keep?.some((typed) => isNamedBy(typed, state.root, file))
 }
 
 /** Files of one folder make one copy, unless two are the same generation. The copy to prefer comes first. */
@@ -58,6 +62,29 @@ function copiesOf(exam: Examination, generations: Generation[], listedAt: string
   return copies.length > 1 ? copies.sort((a, b) => rank(merits(a), merits(b))) : copies
 }
 
+function compare(local: Generation[], incoming: Generation[]): Promise<Verdict> {
+  return compareSessions(
+    local.map(({ log }) => log),
+    incoming.map(({ log }) => log),
+  )
+}
+
+/** A file that has lost only its header may still have the latest turns. */
+export async function healHeaderless(
+  exam: Examination,
+  winners: Generation[],
+  headerless: LogFile[],
+): Promise<Generation[]> {
+  const healed = [...winners]
+  for (const file of headerless) {
+    const at = healed.findIndex(({ log }) => log.version === file.version && log.compressed === file.compressed)
+    const comparison = healed[at] && (await compareLogs(copyOfFile(exam.state.root, file), healed[at].log))
+    if (comparison?.localWork && !comparison.incomingWork && comparison.replacement)
+      healed[at] = { file: healed[at]!.file, log: comparison.replacement.log, isMended: true }
+  }
+  return healed
+}
+
 /** By restore's comparison. `cwd` is that of the preferred copy, whichever copy's bytes win. */
 export async function settleCopies(
   exam: Examination,
@@ -69,20 +96,20 @@ export async function settleCopies(
   const { cwd } = winners.at(-1)!.log.header!
   const isDecided = winners.some((each) => isChosen(exam, each))
   for (const other of copies.slice(1)) {
-    const verdict = await compareSessions(
-      winners.map(({ log }) => log),
-      other.map(({ log }) => log),
-    )
-    if (verdict.outcome === 'conflict' && !isDecided)
+    let [base, rival] = [winners, other]
+    let verdict = await compare(base, rival)
+    // Only the local side is ever healed, so a damaged copy with turns of its own takes that place.
+    if (verdict.outcome === 'incoming-damaged' && !isDecided)
+      verdict = await compare(...([base, rival] = [rival, base]))
+    if (isDecided && verdict.outcome !== 'incoming-ahead') continue
+    if (verdict.outcome === 'conflict' || verdict.outcome === 'incoming-damaged')
       return { reason: verdict.reason, options: copies.map((copy) => copy.at(-1)!.file.path) }
-    const taken = verdict.replacements.map(({ log, rename }) => ({
-      log,
-      rename,
-      file: other.find((each) => each.log.version === log.version)!.file,
-    }))
-    winners = [...winners.filter(({ log }) => !taken.some((each) => each.log.version === log.version)), ...taken].sort(
-      (a, b) => byVersion(a.log, b.log),
-    )
+    const taken = verdict.replacements.map(({ log, rename }): Generation => {
+      const source = rival.find((each) => each.log.version === log.version)!
+      return { file: source.file, log, rename, isMended: log !== source.log }
+    })
+    winners = [...base.filter(({ log }) => !taken.some((each) => each.log.version === log.version)), ...taken]
+    winners.sort((a, b) => byVersion(a.log, b.log))
   }
   return { cwd, winners }
 }
@@ -96,9 +123,11 @@ export async function settleGenerations(
   generations: Generation[],
 ): Promise<Generation[] | Choice | undefined> {
   const top = generations.at(-1)!
+  // Only a file that was written after the higher one was made can have turns that it lacks.
+  const { birthtimeMs, mtimeMs } = top.file.stats
   const suspects = generations
     .slice(0, -1)
-    .filter(({ file }) => exam.options.deep || file.stats.mtimeMs >= top.file.stats.mtimeMs)
+    .filter(({ file }) => exam.options.deep || file.stats.mtimeMs >= Math.min(birthtimeMs, mtimeMs))
   if (suspects.length === 0) return undefined
   const read = await readTurnMarks(top.log)
   for (const lower of suspects.reverse()) {

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini'
 import type { Chunks } from '../system/chunks.js'
+import { isPortableName } from '../system/paths.js'
 import { readFile, statOf } from '../system/read.js'
 import { ATTACHMENTS, inRoot } from './layout.js'
 import { NEWLINE } from './lines.js'
@@ -8,16 +9,10 @@ export const ATTACHMENT_MODE = 0o400
 
 const sha256Schema = z.string().check(z.regex(/^[0-9a-f]{64}$/))
 
-/** DSH stores only names that are one harmless path segment on every system, and refuses a reference to another. */
-function isLeafName(name: string): boolean {
-  const reserved = /^(?:con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:\.|$)|[\\/<>:"|?*]|[. ]$|^$/i
-  return !reserved.test(name) && ![...name].some((letter) => letter < ' ') && Buffer.byteLength(name) <= 255
-}
-
 export const attachmentRefSchema = z.object({
   sha256: sha256Schema,
-  /** A file's name. An image has none here. */
-  name: z.optional(z.string().check(z.refine(isLeafName))),
+  /** A file's name. DSH refuses one that is not portable. An image has none here. */
+  name: z.optional(z.string().check(z.refine(isPortableName))),
 })
 export type AttachmentRef = z.infer<typeof attachmentRefSchema>
 
@@ -38,7 +33,9 @@ export type AttachmentState = 'whole' | 'missing' | 'altered'
 
 export async function attachmentState(root: string, path: string, sha256: string): Promise<AttachmentState> {
   if (!statOf(inRoot(root, path))?.isFile()) return 'missing'
-  return (await sha256Of(readFile(inRoot(root, path)))) === sha256 ? 'whole' : 'altered'
+  // A file that cannot be read is of no more use than one with other bytes.
+  const found = await sha256Of(readFile(inRoot(root, path))).catch(() => undefined)
+  return found === sha256 ? 'whole' : 'altered'
 }
 
 // Node finds a short needle by its first byte, so a rare one is fastest. In a prompt the quotes would be escaped.
@@ -73,7 +70,7 @@ export class AttachmentFinder {
     try {
       const { mediaType, name } = JSON.parse(`{${fields}`) as Record<string, unknown>
       if (mediaType !== undefined || typeof name !== 'string') this.#add({ sha256 })
-      else if (isLeafName(name)) this.#add({ sha256, name })
+      else if (isPortableName(name)) this.#add({ sha256, name })
     } catch {
       // Not JSON, so not a reference.
     }

@@ -18,6 +18,10 @@ export function titleIn(record: CacheRecord | undefined): string | undefined {
   return typeof title === 'string' ? title : undefined
 }
 
+export function lastSeqIn({ rows }: CacheRecord): number {
+  return Math.max(...Object.values(rows).map(({ seq }) => seq))
+}
+
 export function numberIn(record: CacheRecord | undefined, row: string, key: string): number | undefined {
   const value = (record?.rows[row]?.val as Record<string, unknown> | null | undefined)?.[key]
   return typeof value === 'number' ? value : undefined

@@ -17,6 +17,9 @@ export interface LogComparison {
   localWork: boolean
   incomingWork: boolean
   localDamaged?: boolean
+  incomingDamaged?: boolean
+  /** A title that only the local copy was given. */
+  localRename?: string
   /** What should replace the local copy, unless there is a conflict. */
   replacement?: Replacement
   /** The first `seq` that the copies do not share, and how many turns each starts from there on. */
@@ -42,7 +45,7 @@ export async function compareLogs(found: LogCopy, incoming: LogCopy): Promise<Lo
   if (found.header && (await hasSameBody(found, incoming))) return NO_DIFFERENCE
   const local = found.header ? found : await alignBody(found, incoming)
   const [ours, theirs] = await tailsOf(local, incoming)
-  if (theirs.facts.fault) return NO_DIFFERENCE
+  if (theirs.facts.fault) return { ...NO_DIFFERENCE, incomingDamaged: true }
   if (local.header && !ours.facts.fault) return weigh(ours, theirs, incoming)
 
   const healed = await heal(local, incoming, await hasWorkBeforeFault(local, ours, incoming))
@@ -60,12 +63,10 @@ async function hasWorkBeforeFault(local: LogCopy, { facts }: Tail, incoming: Log
 function weigh(ours: Tail, theirs: Tail, incoming: LogCopy): LogComparison {
   const [localWork, incomingWork] = [hasWork(ours, theirs), hasWork(theirs, ours)]
   const seq = theirs.firstSeq ?? theirs.facts.lastSeq + 1
-  const comparison = { localWork, incomingWork, parting: { seq, localTurns: ours.turns, incomingTurns: theirs.turns } }
+  const localRename = theirs.rename === undefined && ours.rename !== theirs.facts.title?.text ? ours.rename : undefined
+  const parting = { seq, localTurns: ours.turns, incomingTurns: theirs.turns }
+  const comparison = { localWork, incomingWork, localRename, parting }
   const isRenamedThereOnly = theirs.rename !== undefined && ours.rename === undefined
   if (!incomingWork && (localWork || !isRenamedThereOnly)) return comparison
-  const keepsRename = theirs.rename === undefined && ours.rename !== theirs.facts.title?.text
-  return {
-    ...comparison,
-    replacement: { log: incoming, facts: theirs.facts, rename: keepsRename ? ours.rename : undefined },
-  }
+  return { ...comparison, replacement: { log: incoming, facts: theirs.facts, rename: localRename } }
 }

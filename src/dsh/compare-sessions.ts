@@ -9,7 +9,7 @@ import { isInterruptedEnd } from './tail.js'
 
 export interface Verdict {
   /** `same` also covers copies that differ in housekeeping only. */
-  outcome: 'same' | 'local-ahead' | 'incoming-ahead' | 'healed' | 'conflict'
+  outcome: 'same' | 'local-ahead' | 'incoming-ahead' | 'incoming-damaged' | 'healed' | 'conflict'
   /** A clause about the session, with "here" for the local copy. */
   reason: string
   /** Empty on a conflict. */
@@ -56,20 +56,46 @@ export async function compareSessions(local: LogCopy[], incoming: LogCopy[]): Pr
   const clash = comparisons.findLast((each) => each.localWork && each.incomingWork)
   if (clash) return conflict(describeClash(clash))
   if (localWork && incomingWork) return conflict('each copy has turns that the other lacks, in different generations')
-  if (incomingWork && unshared.top === 'local')
-    return conflict(`the v${local.at(-1)!.version} log here would hide newer turns in the other copy's older format`)
+  const hiddenHere = `the v${local.at(-1)!.version} log here would hide newer turns in the other copy's older format`
+  if (incomingWork && unshared.top === 'local') return conflict(hiddenHere)
   if (localWork && unshared.top === 'incoming')
     return conflict(`the other copy's v${incoming.at(-1)!.version} log would hide newer turns in an older format here`)
 
   const replacements = [...comparisons.flatMap((each) => each.replacement ?? []), ...unshared.additions]
+  const top = local.at(-1)!
+  if (
+    shared.incomingWork &&
+    replacements.every(({ log }) => log.version < top.version) &&
+    !(await showsTurns(top, replacements))
+  )
+    return conflict(hiddenHere)
+  await keepRename(comparisons.at(-1)?.localRename, incoming, unshared)
   const verdict = (outcome: Verdict['outcome'], reason: string): Verdict => ({ outcome, reason, replacements })
   if (comparisons.some((each) => each.localDamaged))
     return verdict('healed', 'the copy here is damaged and the other is whole')
   if (incomingWork) return verdict('incoming-ahead', 'the other copy has newer work')
   if (replacements.length > 0) return verdict('incoming-ahead', 'the other copy has a new title or another generation')
+  if (comparisons.some((each) => each.incomingDamaged)) return verdict('incoming-damaged', 'the other copy is damaged')
   return localWork
     ? verdict('local-ahead', 'the copy here has newer work')
     : verdict('same', 'the copies hold the same work')
+}
+
+async function showsTurns(top: LogCopy, lower: Replacement[]): Promise<boolean> {
+  const shown = await readTurnMarks(top)
+  for (const { log } of lower) if (!holdsTurnsOf(shown, await readTurnMarks(log))) return false
+  return true
+}
+
+/** A higher generation that arrives would hide a rename made here, unless it was renamed after its migration. */
+async function keepRename(
+  rename: string | undefined,
+  incoming: LogCopy[],
+  { top, additions }: Unshared,
+): Promise<void> {
+  const added = additions.at(-1)
+  if (rename === undefined || top !== 'incoming' || !added) return
+  if (added.facts.title?.text === (await readBodyFacts(incoming.at(-2)!)).title?.text) added.rename = rename
 }
 
 function describeClash({ localDamaged, parting }: LogComparison): string {

@@ -2,6 +2,7 @@
 import { FrameScanner, magicOffsets } from '../frames/scanner.js'
 import { checksumOf } from '../system/checksum.js'
 import { ChunkReader, collect, concat, slice } from '../system/chunks.js'
+import { NEWLINE } from './lines.js'
 import { bodyOf, type LogCopy, readBodyFacts } from './log-copy.js'
 import { trimPadding } from './padding.js'
 
@@ -23,10 +24,21 @@ export async function alignBody(damaged: LogCopy, whole: LogCopy): Promise<LogCo
   return { ...damaged, headerBytes: offsets.find((offset) => offset > 0) ?? start.length }
 }
 
+/** In a plain log, lines stand for frames. */
+function* startsIn(chunk: Buffer, compressed: boolean): Generator<number> {
+  if (compressed) yield* magicOffsets(chunk)
+  else for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, at + 1)) yield at + 1
+}
+
 async function frameEndsOf(log: LogCopy): Promise<number[]> {
   const ends: number[] = []
   const scanner = new FrameScanner({ onFrame: (end) => ends.push(end) })
-  if (log.compressed) for await (const chunk of bodyOf(log)) scanner.push(chunk)
+  let offset = 0
+  for await (const chunk of bodyOf(log)) {
+    if (log.compressed) scanner.push(chunk)
+    else for (const start of startsIn(chunk, false)) ends.push(offset + start)
+    offset += chunk.length
+  }
   return ends
 }
 
@@ -46,7 +58,7 @@ async function hasOwnFrames(damaged: LogCopy, from: number, ends: number[]): Pro
   const knownStarts = new Set([0, ...ends])
   let offset = from
   for await (const chunk of slice(bodyOf(damaged), from)) {
-    for (const at of magicOffsets(chunk)) if (!knownStarts.has(offset + at)) return true
+    for (const at of startsIn(chunk, damaged.compressed)) if (!knownStarts.has(offset + at)) return true
     offset += chunk.length
   }
   return false
@@ -64,7 +76,7 @@ export async function heal(
   const ends = await frameEndsOf(whole)
   const shared = await lastSharedEnd(damaged, whole, ends)
   const damagedBytes = damaged.size - damaged.headerBytes
-  const wholeBytes = ends.at(-1) ?? whole.size - whole.headerBytes
+  const wholeBytes = ends.at(-1) ?? 0
 
   for (const joint of new Set([shared, wholeBytes])) {
     if (joint > damagedBytes) continue

@@ -40,14 +40,31 @@ export async function findLogs(root: string, job: Job, known?: KnownHeader): Pro
     await job.advance()
   }
 
+  const tryListing = <Entry>(folder: string, list: (path: string) => Entry[]): Entry[] => {
+    try {
+      return unlessMissing(() => list(inRoot(root, folder))) ?? []
+    } catch (error) {
+      const fault = { code: 'unreadable-log', cause: messageOf(error) } as const
+      logs.push({
+        path: folder,
+        folder,
+        version: 0,
+        compressed: true,
+        stats: fs.lstatSync(inRoot(root, folder)),
+        fault,
+      })
+      return []
+    }
+  }
+
   for (const project of listFolder(inRoot(root, SESSIONS))) {
     if (!project.isDirectory()) continue
     const projectFolder = `${SESSIONS}/${project.name}`
-    for (const entry of listFolder(inRoot(root, projectFolder))) {
+    for (const entry of tryListing(projectFolder, listFolder)) {
       const folder = `${projectFolder}/${entry.name}`
       if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) reading.push(readLoose(root, projectFolder, folder))
       if (!entry.isDirectory()) continue
-      for (const name of unlessMissing(() => fs.readdirSync(inRoot(root, folder))) ?? []) {
+      for (const name of tryListing(folder, (path) => fs.readdirSync(path))) {
         const format = parseLogName(name)
         if (format) reading.push(readLogFile(root, folder, `${folder}/${name}`, format, known))
       }

@@ -24,6 +24,15 @@ function rebaseWorkspace(from?: Workspace, to?: Workspace, current?: Workspace):
   return { ...current, ...fields, sessionIds }
 }
 
+/** Whether a workspace whose path is to change has since gained sessions, which would be stranded at the other path. */
+export function wouldStrand(from: Registry, to: Registry, current: Registry): boolean {
+  const [before, after] = [workspacesOf(from), workspacesOf(to)]
+  return [...workspacesOf(current)].some(([id, { sessionIds }]) => {
+    const [was, willBe] = [before.get(id), after.get(id)]
+    return was && willBe && was.path !== willBe.path && sessionIds.some((session) => !was.sessionIds.includes(session))
+  })
+}
+
 /** Makes the change between `from` and `to` in a registry that DSH has since changed too, keeping DSH's entries. */
 export function rebaseRegistry(from: Registry, to: Registry, current: Registry): Registry {
   const [before, after, now] = [workspacesOf(from), workspacesOf(to), workspacesOf(current)]

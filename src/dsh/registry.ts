@@ -60,6 +60,10 @@ export function parseRegistry(bytes: Buffer): Parsed<Registry> {
   }
 }
 
+export function isOfLaterVersion({ bytes }: StorageFile<Registry>): boolean {
+  return !!bytes && !parseJson(z.object({ unit: z.object({ version: z.number().check(z.gt(2)) }) }), bytes).fault
+}
+
 export function readRegistry(root: string): StorageFile<Registry> {
   return readStorageFile(root, REGISTRY, parseRegistry)
 }

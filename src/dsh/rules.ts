@@ -1,10 +1,12 @@
 // What DSH demands of the files under sessions/.
+import fs from 'node:fs'
 import { posix } from 'node:path'
 import { groupBy } from '../system/collections.js'
 import { realFolder } from '../system/paths.js'
+import { listFolder, unlessMissing } from '../system/read.js'
 import type { HeaderFault } from './header.js'
 import type { LogPlace } from './inventory.js'
-import { inRoot, sessionFolder } from './layout.js'
+import { inRoot, logFormatAt, sessionFolder } from './layout.js'
 
 export interface LogFault<Log extends LogPlace = LogPlace> {
   code:
@@ -20,9 +22,16 @@ export function stopsDsh({ code }: LogFault): boolean {
   return !PASSED_OVER.includes(code)
 }
 
-/** Whether the root is one of compressed logs. DSH's setting is not on disk, so the majority decides. */
-export function isCompressedRoot(logs: LogPlace[]): boolean {
-  return logs.filter((log) => log.compressed).length * 2 >= logs.length
+/** Whether DSH is set to compress its logs. It is unless the root says otherwise, in its logs or in a patch file. */
+export function isCompressedRoot(root: string, logs: LogPlace[]): boolean {
+  const placed = logs.filter(({ path }) => logFormatAt(path))
+  const plain = placed.filter(({ compressed }) => !compressed).length
+  if (plain === 0 || plain > 10 * (placed.length - plain)) return plain === 0
+  const profiles = listFolder(inRoot(root, 'profiles')).map(({ name }) => `profiles/${name}/`)
+  const patches = ['', ...profiles].map((folder) =>
+    unlessMissing(() => fs.readFileSync(inRoot(root, `${folder}cordis.patch.yml`), 'utf8')),
+  )
+  return !patches.some((text) => /^[^#\n]*\bcompression: *['"]?none\b/m.test(text ?? ''))
 }
 
 /** Two spellings can be one folder where the disk ignores letter case, and DSH accepts that. */
@@ -38,7 +47,7 @@ export function isInPlace(root: string, log: LogPlace): boolean {
 
 /** What makes a file unusable as a generation of a session, wherever it is put. */
 export function faultOfFile<Log extends LogPlace>(log: Log, compressedRoot: boolean): LogFault<Log> | undefined {
-  if (log.compressed !== compressedRoot && log.fault?.code !== 'loose-log') {
+  if (log.compressed !== compressedRoot && logFormatAt(log.path)) {
     const cause = `it is ${log.compressed ? 'compressed among plain' : 'plain among compressed'} logs`
     return { code: 'mixed-encoding', cause, log }
   }
@@ -52,7 +61,7 @@ export function faultOfFile<Log extends LogPlace>(log: Log, compressedRoot: bool
 }
 
 export function logFaults<Log extends LogPlace>(root: string, logs: Log[]): LogFault<Log>[] {
-  const compressedRoot = isCompressedRoot(logs)
+  const compressedRoot = isCompressedRoot(root, logs)
   const faults: LogFault<Log>[] = []
   const placed: Log[] = []
   for (const log of logs) {

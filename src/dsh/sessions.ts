@@ -18,7 +18,7 @@ export function byVersion(left: { version: number }, right: { version: number })
 
 /** Sorts files into sessions by their headers. Of two copies it takes one that is in place, then the later written. */
 export function sortLogs(root: string, logs: LogFile[]): SortedLogs {
-  const compressedRoot = isCompressedRoot(logs)
+  const compressedRoot = isCompressedRoot(root, logs)
   const strays: SortedLogs['strays'] = []
   const usable: SessionLog[] = []
   for (const log of logs) {

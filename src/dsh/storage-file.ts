@@ -1,11 +1,11 @@
 import fs from 'node:fs'
 import type * as z from 'zod/mini'
-import { PackError } from '../system/errors.js'
+import { messageOf, PackError } from '../system/errors.js'
 import { type Parsed, parseJson } from '../system/json.js'
 import { unlessMissing } from '../system/read.js'
 import { inRoot } from './layout.js'
 
-/** A JSON file under storages/. One that does not exist has no bytes, no value and no fault. */
+/** A JSON file under storages/. One that does not exist has no bytes, no value and no fault; one that cannot be read has only a fault. */
 export interface StorageFile<Value> {
   path: string
   bytes?: Buffer
@@ -18,7 +18,12 @@ export function readStorageFile<Value>(
   path: string,
   parse: (bytes: Buffer) => Parsed<Value>,
 ): StorageFile<Value> {
-  const bytes = unlessMissing(() => fs.readFileSync(inRoot(root, path)))
+  let bytes: Buffer | undefined
+  try {
+    bytes = unlessMissing(() => fs.readFileSync(inRoot(root, path)))
+  } catch (error) {
+    return { path, fault: `it cannot be read (${messageOf(error)})` }
+  }
   return bytes ? { path, bytes, ...parse(bytes) } : { path }
 }
 

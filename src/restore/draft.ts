@@ -2,7 +2,7 @@
 import { logSteps } from '../changes/log-steps.js'
 import type { Group } from '../changes/plan.js'
 import { cacheGroups, registryGroups } from '../changes/storage-steps.js'
-import { cacheFor, type KnownLog, type SessionCache } from '../dsh/cache-record.js'
+import { cacheFor, generationsOf, type KnownLog, lastSeqIn, type SessionCache } from '../dsh/cache-record.js'
 import type { CacheEntry } from '../dsh/cache.js'
 import type { Replacement } from '../dsh/compare-logs.js'
 import type { LogFile } from '../dsh/inventory.js'
@@ -10,6 +10,7 @@ import { admit, type Arrival } from '../dsh/registry-edit.js'
 import type { Registry } from '../dsh/registry.js'
 import { rewriteLog } from '../dsh/rewrite.js'
 import { byVersion } from '../dsh/sessions.js'
+import type { Report } from '../system/job.js'
 import type { Target } from './target.js'
 
 export interface SessionOutcome {
@@ -43,8 +44,11 @@ export class Draft {
   readonly #groups: Group[] = []
   readonly #records = new Map<string, SessionCache>()
 
-  constructor(target: Target) {
+  readonly #report: Report
+
+  constructor(target: Target, report: Report) {
     this.target = target
+    this.#report = report
   }
 
   install({ id, cwd, logs, outgoing, staying = [], cache, mapInner, irreplaceable }: Installation): void {
@@ -60,6 +64,14 @@ export class Draft {
   }
 
   cache(id: string, logs: KnownLog[], entries: CacheEntry[]): void {
+    // The row that shows it is dropped here, so this is the last chance to say so.
+    if (
+      logs.length === 1 &&
+      entries.some(({ record }) => generationsOf(record, logs)[0] && lastSeqIn(record) > logs[0]!.facts.lastSeq)
+    )
+      this.#report.notes.push(
+        `Session ${id}: DSH's cache has seen later events than its log holds, so the log may have lost its end.`,
+      )
     this.#records.set(
       id,
       cacheFor(

@@ -91,10 +91,10 @@ async function planMove(
   job: Job,
 ): Promise<Pick<Plan, 'groups'> & { sessions: SessionOutcome[]; homes: string[] }> {
   const { root, cache } = target.state
-  const draft = new Draft(target)
+  const draft = new Draft(target, job)
   const [listings, marks] = [listingsOf(target.registry), marksOf(target.registry)]
   const moving = [...target.sessions]
-    .filter(([, logs]) => newPath(logs.at(-1)!.header.cwd ?? '.'))
+    .filter(([, logs]) => logs.at(-1)!.header.cwd && newPath(logs.at(-1)!.header.cwd!))
     .sort(([, a], [, b]) => b[0]!.header.createdAt - a[0]!.header.createdAt)
   job.begin(
     'Reading',

@@ -9,6 +9,7 @@ import {
   segmentsBeneath,
   styleOf,
 } from '../system/paths.js'
+import { statOf } from '../system/read.js'
 
 export interface Mapping {
   /** A folder of the machine that the sessions come from. */
@@ -55,7 +56,9 @@ export function localFolder(typed: string, option: string): string {
       `${option} ${typed} is a path of another system, where DSH could not open it here.`,
       'Give a folder of this machine.',
     )
-  return resolveTyped(typed)
+  const folder = resolveTyped(typed)
+  if (statOf(folder)?.isFile()) throw new PackError('usage', `${option} ${typed} is a file.`, 'Give a folder.')
+  return folder
 }
 
 /** Resolves mappings as people type them. `~` on the left is the home of the machine that the sessions come from. */

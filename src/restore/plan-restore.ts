@@ -37,7 +37,7 @@ export async function planRestore(
   for (const { from } of destinations.unused) job.notes.push(`--map ${from} applies to none of these sessions.`)
   await destinations.place(catalog.sessions.filter(({ id }) => !locals.get(id)?.place))
 
-  const draft = new Draft(target)
+  const draft = new Draft(target, job)
   const planner = new SessionPlanner(source, draft, destinations, options.onConflict ?? 'keep', job)
   const sessions: SessionOutcome[] = []
   const comparedBytes = ({ id, logs }: SessionEntry): number => (locals.get(id) ? sum(logs, ({ size }) => size) : 0)
@@ -71,7 +71,7 @@ export async function planRestore(
 }
 
 function refuseMixedEncoding({ catalog, location }: StoredSource, { root, logs }: RootState): void {
-  if (logs.length === 0 || catalog.sessions.length === 0 || isCompressedRoot(logs) === catalog.compressed) return
+  if (logs.length === 0 || catalog.sessions.length === 0 || isCompressedRoot(root, logs) === catalog.compressed) return
   const [theirs, ours] = catalog.compressed ? ['compressed', 'plain'] : ['plain', 'compressed']
   const message = `${location} holds ${theirs} logs and ${root} holds ${ours} ones. DSH does not start on a root with both.`
   throw new PackError('mixed-encoding', message, 'Restore into another root with --root.')

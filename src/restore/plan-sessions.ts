@@ -24,6 +24,7 @@ const ACTIONS: Record<Verdict['outcome'], SessionOutcome['action']> = {
   same: 'keep',
   'local-ahead': 'keep',
   'incoming-ahead': 'advance',
+  'incoming-damaged': 'keep',
   healed: 'heal',
   conflict: 'conflict',
 }

@@ -1,8 +1,7 @@
 import { type ChangeOptions, type ChangeResult, changeRoot } from '../changes/change-root.js'
 import { resolveRoot } from '../dsh/layout.js'
-import { requireSessions } from '../source/select.js'
 import { type Report, runJob } from '../system/job.js'
-import { type StoredOptions, withStoredSource } from '../transfer/stored.js'
+import { prepareSelected, type StoredOptions, withStoredSource } from '../transfer/stored.js'
 import type { SessionOutcome } from './draft.js'
 import { type MergeOptions, planRestore } from './plan-restore.js'
 
@@ -17,8 +16,7 @@ export function restore(options: RestoreOptions): Promise<RestoreResult> {
   return runJob(options, (job) => {
     const root = resolveRoot(options.root)
     return withStoredSource(options, job, async (source) => {
-      requireSessions(source, options.selection ?? {})
-      await source.prepare?.(job)
+      await prepareSelected(source, options.selection ?? {}, job)
       return changeRoot(root, options, job, async (state) => {
         const { plan, sessions } = await planRestore(source, state, options, job)
         return { plan, outcome: { sessions } }

@@ -21,7 +21,7 @@ export function attachmentProblem(
   { sha256, name }: AttachmentRef,
   state: 'missing' | 'altered',
 ): Problem {
-  const what = state === 'missing' ? 'is missing' : 'does not match its name'
+  const what = state === 'missing' ? 'is missing' : 'does not match its name, or cannot be read'
   const message = `Session ${session}: attachment ${name ?? 'image'} (sha256 ${sha256}) ${what}. New turns will fail without it.`
   return { code: `${state}-attachment`, message, session }
 }

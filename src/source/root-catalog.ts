@@ -1,4 +1,5 @@
 import { homedir } from 'node:os'
+import nodePath from 'node:path'
 import { identifies } from '../dsh/cache-record.js'
 import type { CacheEntry, ProjectionCache } from '../dsh/cache.js'
 import { emptyRegistry, marksOf, workspacesOf } from '../dsh/registry.js'
@@ -7,7 +8,7 @@ import { isCompressedRoot } from '../dsh/rules.js'
 import { idOfFile, sortLogs } from '../dsh/sessions.js'
 import { memoize } from '../system/collections.js'
 import { hostLabel } from '../system/lock.js'
-import { realFolder } from '../system/paths.js'
+import { isAbsoluteOn, realFolder } from '../system/paths.js'
 import { fingerprintOf } from '../system/read.js'
 import { type Catalog, headerOf, type SessionEntry } from './catalog.js'
 
@@ -17,6 +18,9 @@ export function catalogOfRoot({ root, logs, registry: file }: RootState): Catalo
   const marks = marksOf(registry)
   const real = memoize(realFolder)
   const sorted = sortLogs(root, logs)
+
+  // In a root that is all another system's, such as one on a mounted disk, we cannot see which folders are gone.
+  const isNative = logs.some(({ header }) => isAbsoluteOn(nodePath, header?.cwd ?? ''))
 
   const sessions = [...sorted.sessions].map(([id, generations]): SessionEntry => {
     const { cwd } = generations.at(-1)!.header
@@ -31,7 +35,7 @@ export function catalogOfRoot({ root, logs, registry: file }: RootState): Catalo
       })),
       modifiedAt: Math.round(Math.max(0, ...generations.map(({ stats }) => stats.mtimeMs))),
       mark: marks.get(id),
-      folderGone: (cwd !== undefined && !real(cwd)) || undefined,
+      folderGone: (isNative && cwd !== undefined && !real(cwd)) || undefined,
       cache: [],
     }
   })
@@ -57,7 +61,7 @@ export function catalogOfRoot({ root, logs, registry: file }: RootState): Catalo
     }
   })
   const origin = { host: hostLabel(), platform: process.platform, home: homedir() }
-  return { createdAt: Date.now(), origin, compressed: isCompressedRoot(logs), workspaces, sessions, strays }
+  return { createdAt: Date.now(), origin, compressed: isCompressedRoot(root, logs), workspaces, sessions, strays }
 }
 
 /** An entry with an old cwd is still this session's, and its rows hold no path. */

@@ -69,6 +69,7 @@ export function toPackError(cause: unknown): PackError {
   if (hasCode(cause, 'ENOSPC', 'EDQUOT')) return fail('disk-full', 'Free some space on that disk and run it again.')
   if (hasCode(cause, 'EACCES', 'EPERM', 'EBUSY', 'EROFS'))
     return fail('file-system', 'Check its permissions, close any program that holds it, and run it again.')
+  if (hasCode(cause, 'EPIPE')) return new PackError('file-system', 'The pipe was closed before the end.', [], { cause })
   if (cause instanceof Error && 'syscall' in cause) return fail('file-system', 'Check the path and run it again.')
   return fail('internal', 'This is a fault in dsh-pack. Please report it.')
 }

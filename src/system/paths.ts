@@ -64,3 +64,14 @@ export function futureRealFolder(absolute: string): string {
   if (parent === absolute) return realFolder(absolute) ?? absolute
   return realFolder(absolute) ?? path.join(futureRealFolder(parent), path.basename(absolute))
 }
+
+/** Whether a name is one harmless path segment on every system. */
+export function isPortableName(name: string): boolean {
+  const reserved = /^(?:con|prn|aux|nul|com[1-9]|lpt[1-9]) *(?:\.|$)|[\\/<>:"|?*]|[. ]$|^$/i
+  return !reserved.test(name) && ![...name].some((letter) => letter < ' ') && Buffer.byteLength(name) <= 255
+}
+
+/** A path of this machine in the form in which it is compared. */
+export function foldCase(text: string): string {
+  return process.platform === 'win32' ? text.toLowerCase() : text
+}

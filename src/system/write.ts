@@ -113,7 +113,9 @@ export async function writeAtomically(path: string, chunks: Chunks, temporary = 
 }
 
 export function removeFile(path: string): void {
-  unlessMissing(() => fs.unlinkSync(path))
+  // rmSync retries while a virus scanner holds the file, and costs a call more.
+  if (process.platform === 'win32') fs.rmSync(path, { force: true, recursive: true, maxRetries: 8 })
+  else unlessMissing(() => fs.unlinkSync(path))
 }
 
 export function removeIfEmpty(folder: string): void {

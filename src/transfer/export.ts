@@ -65,9 +65,9 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
       noteUnfinishedChange(root, job)
       return write(await RootSource.open(root, job, { selection }))
     }
-    const { withStoredSource } = await import('./stored.js')
+    const { prepareSelected, withStoredSource } = await import('./stored.js')
     return withStoredSource({ ...options, source: from }, job, async (source) => {
-      await source.prepare?.(job)
+      await prepareSelected(source, selection, job)
       return write(source)
     })
   })

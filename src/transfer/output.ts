@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises'
 import { inRoot, SESSIONS } from '../dsh/layout.js'
 import { type Chunks, concat } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
-import { futureRealFolder, resolveTyped, segmentsBeneath } from '../system/paths.js'
+import { futureRealFolder, isPortableName, resolveTyped, segmentsBeneath } from '../system/paths.js'
 import { statOf } from '../system/read.js'
 import { makeFolder, writeAtomically } from '../system/write.js'
 
@@ -38,6 +38,12 @@ export function outputTo(
   if (found && !found.isFile())
     return { path, write: (chunks) => pipeline(concat(chunks), fs.createWriteStream(path), { signal }) }
   refuseExisting(path, overwrite)
+  if (process.platform === 'win32' && !isPortableName(basename(path)))
+    throw new PackError(
+      'usage',
+      `Windows cannot name a file ${basename(path)}.`,
+      'Leave out : and other special characters.',
+    )
 
   async function* thenCheckAgain(chunks: Chunks): AsyncGenerator<Buffer> {
     yield* chunks

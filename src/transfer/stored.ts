@@ -2,7 +2,8 @@ import type { DecryptionOptions } from '../archive/age.js'
 import { openArchive } from '../archive/open.js'
 import { openSnapshot, type SnapshotChoice } from '../backup/open-snapshot.js'
 import { isRemoteLocation } from '../backup/stores/open-store.js'
-import { select, type Selection } from '../source/select.js'
+import { filesOf } from '../source/catalog.js'
+import { requireSessions, select, type Selection } from '../source/select.js'
 import type { StoredSource } from '../source/source.js'
 import { PackError } from '../system/errors.js'
 import type { Job, JobOptions } from '../system/job.js'
@@ -16,6 +17,7 @@ export interface StoredOptions extends JobOptions, DecryptionOptions, SnapshotCh
 }
 
 export function resolveExisting(typed: string): string {
+  if (typed.trim() === '') throw new PackError('usage', 'A path is blank.', 'Name a file or a folder.')
   if (isRemoteLocation(typed)) return typed
   const path = resolveTyped(typed)
   if (!statOf(path)) throw new PackError('not-a-source', `${path} does not exist.`, 'Check the path.')
@@ -48,4 +50,11 @@ export async function withStoredSource<Result>(
   } finally {
     source.close()
   }
+}
+
+/** Gets a source ready to be read, and fails if nothing that was asked for can be. */
+export async function prepareSelected(source: StoredSource, selection: Selection, job: Job): Promise<void> {
+  requireSessions(source, selection)
+  await source.prepare?.(job)
+  if (filesOf(source.catalog).length === 0) throw source.damaged('the bytes of every chosen session have rotted')
 }

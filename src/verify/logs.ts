@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import { isTorn, type LogFacts } from '../dsh/facts.js'
 import { readFileHeader } from '../dsh/inventory.js'
 import { parseLogName } from '../dsh/layout.js'
@@ -7,22 +7,9 @@ import { FrameScanner } from '../frames/scanner.js'
 import type { Chunks } from '../system/chunks.js'
 import { sum } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
-import { PackError } from '../system/errors.js'
 import type { Job, Problem } from '../system/job.js'
-import { listFolder, readAt, readFile, statOf, withFile } from '../system/read.js'
+import { readAt, readFile, statOf, withFile } from '../system/read.js'
 import type { Checked } from './checked.js'
-
-/** In a root, `profiles/` is a package tree and `.dsh-pack/` holds files that are known to be damaged. */
-const SKIPPED_FOLDERS = new Set(['node_modules', 'profiles', '.dsh-pack'])
-
-function logsIn(folder: string): string[] {
-  return listFolder(folder).flatMap((entry) => {
-    const path = join(folder, entry.name)
-    const isFolder = entry.isDirectory() || (entry.name === 'sessions' && statOf(path)?.isDirectory())
-    if (isFolder) return SKIPPED_FOLDERS.has(entry.name) ? [] : logsIn(path)
-    return parseLogName(entry.name) || /\.jsonl\.zstd?$/i.test(entry.name) ? [path] : []
-  })
-}
 
 async function scan(chunks: Chunks): Promise<Pick<LogFacts, 'size' | 'wholeBytes' | 'fault'>> {
   const scanner = new FrameScanner()
@@ -54,14 +41,7 @@ async function problemIn(path: string, deep: boolean, job: Job): Promise<Problem
   )
 }
 
-export async function verifyLogs(path: string, deep: boolean, job: Job): Promise<Checked> {
-  const logs = statOf(path)?.isDirectory() ? logsIn(path) : [path]
-  if (logs.length === 0)
-    throw new PackError(
-      'not-a-source',
-      `${path} holds no logs, and is not a repository.`,
-      'Name an archive, a repository, a log or a folder of logs.',
-    )
+export async function verifyLogs(path: string, logs: string[], deep: boolean, job: Job): Promise<Checked> {
   const size = sum(logs, (log) => statOf(log)?.size ?? 0)
   job.begin('Verifying', size)
   for (const problem of await mapConcurrently(logs, 4, (log) => problemIn(log, deep, job)))

@@ -152,7 +152,7 @@ class OriginCheck {
     const effect =
       snapshots.size === 0
         ? 'No snapshot needs the damaged bytes.'
-        : `It harms ${count(sessions.size, 'session')} (${[...sessions].join(', ')}) in ${count(snapshots.size, 'snapshot')} (${[...snapshots].join(', ')}). The next backup stores again what the source still has.`
+        : `It harms ${count(sessions.size, 'session')} (${[...sessions].join(', ')}) in ${count(snapshots.size, 'snapshot')} (${[...snapshots].join(', ')}). \`dsh-pack backup --rehash\` stores again what the source still has.`
     this.#job.problems.push({
       code: 'damaged-pack',
       path,

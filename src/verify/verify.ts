@@ -1,12 +1,13 @@
 import type { DecryptionOptions } from '../archive/age.js'
 import { looksLikeArchive } from '../archive/open.js'
-import { isRepositoryMarker } from '../backup/repository.js'
 import { isRemoteLocation } from '../backup/stores/open-store.js'
+import { PackError } from '../system/errors.js'
 import { type Job, type JobOptions, type Report, runJob } from '../system/job.js'
-import { listFolder, statOf } from '../system/read.js'
+import { statOf } from '../system/read.js'
 import { resolveExisting } from '../transfer/stored.js'
 import { verifyArchive } from './archive.js'
 import type { Checked } from './checked.js'
+import { findIn, type Found, hasArchiveName } from './find.js'
 import { verifyLogs } from './logs.js'
 import { verifyRepository } from './repository.js'
 
@@ -29,17 +30,30 @@ export function verify(options: VerifyOptions): Promise<VerifyResult> {
   return runJob(options, async (job) => {
     const inputs = options.paths.map((path) => (typeof path === 'string' ? resolveExisting(path) : path))
     const checked: Checked[] = []
-    for (const input of inputs) checked.push(await verifyOne(input, options, job))
+    for (const input of inputs) checked.push(...(await verifyOne(input, options, job)))
     return { deep: options.deep ?? false, checked }
   })
 }
 
-function verifyOne(input: string | AsyncIterable<Buffer>, options: VerifyOptions, job: Job): Promise<Checked> {
-  if (typeof input !== 'string') return verifyArchive(input, options, job)
-  if (isRemoteLocation(input) || listFolder(input).some(({ name }) => isRepositoryMarker(name)))
-    return verifyRepository(input, options, job)
-  const stats = statOf(input)!
-  const isArchive =
-    !stats.isDirectory() && (!stats.isFile() || /\.(?:dshpack|age)$/i.test(input) || looksLikeArchive(input))
-  return isArchive ? verifyArchive(input, options, job) : verifyLogs(input, options.deep ?? false, job)
+function identify(path: string): Found[] {
+  if (isRemoteLocation(path)) return [{ kind: 'repository', path }]
+  const stats = statOf(path)!
+  if (stats.isDirectory()) return findIn(path)
+  return [{ kind: !stats.isFile() || hasArchiveName(path) || looksLikeArchive(path) ? 'archive' : 'logs', path }]
+}
+
+async function verifyOne(input: string | AsyncIterable<Buffer>, options: VerifyOptions, job: Job): Promise<Checked[]> {
+  if (typeof input !== 'string') return [await verifyArchive(input, options, job)]
+  const found = identify(input)
+  if (found.length === 0)
+    throw new PackError(
+      'not-a-source',
+      `${input} holds nothing to verify.`,
+      'Name an archive, a repository, a log or a folder of them.',
+    )
+  const logs = found.filter(({ kind }) => kind === 'logs').map(({ path }) => path)
+  const checked = logs.length > 0 ? [await verifyLogs(input, logs, options.deep ?? false, job)] : []
+  for (const { kind, path } of found)
+    if (kind !== 'logs') checked.push(await (kind === 'archive' ? verifyArchive : verifyRepository)(path, options, job))
+  return checked
 }

@@ -4,9 +4,10 @@ import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
 import { Checksum } from '../../system/checksum.js'
 import { PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
+import { foldCase } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
 import { checkBackupRoot } from '../preconditions.js'
-import { checkOriginName, ownOriginName } from '../repository.js'
+import { checkOriginName, ownOriginName, Repository } from '../repository.js'
 import { type Retention, retentionFlags } from '../retention.js'
 import { missingRclone, rcloneProgram } from '../stores/rclone.js'
 import { isRemoteLocation, resolveLocation } from '../stores/open-store.js'
@@ -71,7 +72,7 @@ export function installSchedule(options: InstallScheduleOptions): Promise<Instal
     const { dryRun = false } = options
     const [root, repository] = [resolveRoot(options.root), resolveLocation(options.repository)]
     const time = parseClock(options.at ?? '03:00')
-    const name = `dsh-pack-${new Checksum().update(Buffer.from(`${root}\n${repository}`)).hex.slice(0, 8)}`
+    const name = `dsh-pack-${new Checksum().update(Buffer.from(foldCase(`${root}\n${repository}`))).hex.slice(0, 8)}`
     const command = [
       ...[process.execPath, launcherPath(), 'backup', repository, '--root', root],
       ...['--origin', checkOriginName(options.origin ?? ownOriginName(root)), ...retentionFlags(options)],
@@ -86,6 +87,7 @@ export function installSchedule(options: InstallScheduleOptions): Promise<Instal
         'Use another path.',
       )
     checkBackupRoot(root, repository)
+    if (!dryRun) await Repository.open(repository, job, { ifAbsent: 'pretend' })
 
     const schedule: Schedule = {
       name,

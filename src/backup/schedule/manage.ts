@@ -2,6 +2,7 @@ import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
 import { formatTime, HOUR_MS } from '../../system/dates.js'
 import { PackError } from '../../system/errors.js'
 import { type Problem, type Report, runJob } from '../../system/job.js'
+import { foldCase } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
 import { shellWord } from '../../system/words.js'
 import { resolveLocation } from '../stores/open-store.js'
@@ -23,8 +24,8 @@ export interface ScheduleStatusResult extends Report {
 function matching({ root, repository }: ScheduleFilter): Schedule[] {
   return readSchedules().filter(
     (schedule) =>
-      (root === undefined || schedule.root === resolveRoot(root)) &&
-      (repository === undefined || schedule.repository === resolveLocation(repository)),
+      (root === undefined || foldCase(schedule.root) === foldCase(resolveRoot(root))) &&
+      (repository === undefined || foldCase(schedule.repository) === foldCase(resolveLocation(repository))),
   )
 }
 

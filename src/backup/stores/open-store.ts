@@ -13,11 +13,11 @@ export function isRemoteLocation(location: string): boolean {
 export function resolveLocation(typed: string): string {
   if (typed.trim() === '')
     throw new PackError('usage', 'The repository is blank.', 'Name a folder, or rclone:REMOTE:PATH.')
-  if (/^(?:s3|sftp|b2|azure|gs|rest|swift):|^\w{2,}:\/\//i.test(typed))
+  if (/^[^/\\]{2,}:/.test(typed) && !isRemoteLocation(typed))
     throw new PackError(
       'usage',
       'A repository on a server is reached through rclone.',
-      'Set up a remote with `rclone config`, and name it as rclone:REMOTE:PATH.',
+      'Set up a remote with `rclone config`, and name it as rclone:REMOTE:PATH. For a folder with a colon, write ./ first.',
     )
   if (!isRemoteLocation(typed)) return resolveTyped(typed)
   // A connection string would put its secrets into arguments, messages and scheduler files.

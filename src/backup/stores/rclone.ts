@@ -19,6 +19,9 @@ const SETTINGS = {
   // A rotten block of a crypt remote then reads as zeros, which our checksums find, and the rest stays readable.
   RCLONE_CRYPT_PASS_BAD_BLOCKS: 'true',
 }
+/** Settings that would put other text into a file's bytes, hide files or errors, or skip a write. */
+const INTERFERING =
+  /^RCLONE_(?:PROGRESS|VERBOSE|LOG|STATS|SYSLOG|USE_JSON|DRY_RUN|INTERACTIVE|FILTER|INCLUDE|EXCLUDE|FILES_FROM|M(?:IN|AX)_(?:AGE|SIZE))/i
 const FOLDER_NOT_FOUND = 3
 /** Damage to a file rather than a failure of the remote. The read ends there, as if the file did. */
 const UNDECRYPTABLE = /failed to authenticate decrypted block|bad magic string|bad block header/
@@ -96,7 +99,10 @@ export class RcloneStore implements Store {
   ): AsyncGenerator<Buffer> {
     const path = name === '' || /[:/]$/.test(this.#remote) ? this.#remote + name : `${this.#remote}/${name}`
     const child = spawn(rcloneProgram(), [...args, '--quiet', '--', path], {
-      env: { ...SETTINGS, ...process.env },
+      env: {
+        ...SETTINGS,
+        ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !INTERFERING.test(name))),
+      },
       signal: abortable ? this.#signal : undefined,
       windowsHide: true,
     })

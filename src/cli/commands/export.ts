@@ -1,5 +1,5 @@
 import { basename } from 'node:path'
-import type { Command } from 'commander'
+import { type Command, InvalidArgumentError } from 'commander'
 import { isFiltered, type Selection } from '../../source/select.js'
 import { PackError } from '../../system/errors.js'
 import { shellWord } from '../../system/words.js'
@@ -25,9 +25,15 @@ interface Flags extends SelectionFlags {
   passphrase?: boolean
 }
 
+function parseOutput(typed: string): string {
+  if (/^(?:-.|=)/.test(typed))
+    throw new InvalidArgumentError('Put a file name after -o and a space; ./ allows any name.')
+  return typed === '/dev/stdout' ? '-' : typed
+}
+
 export function define(command: Command): void {
   addSelection(command)
-    .option('-o, --output <file>', 'the archive to write; - is standard output')
+    .option('-o, --output <file>', 'the archive to write; - is standard output', parseOutput)
     .option('--overwrite', 'replace the file if it exists')
     .option('--encrypt-to <recipient>', 'encrypt to an age public key (repeatable)', repeatable)
     .option('--passphrase', 'encrypt with a passphrase, asked for or in DSH_PACK_PASSPHRASE')
@@ -49,7 +55,7 @@ export function define(command: Command): void {
         lines: [`Exported ${sessionTotals(sessions)}${output ? `, to ${output}` : ''}.`],
         next:
           output !== null &&
-          `On the other machine, quit DSH and run \`dsh-pack restore ${shellWord(basename(output))}\`.`,
+          `On the other machine, quit DSH and run \`dsh-pack restore ${shellWord(basename(output))}${flags.encryptTo ? ' --identity KEY_FILE' : ''}\`.`,
         toStandardError: output === null,
       }),
     ),
@@ -58,6 +64,13 @@ export function define(command: Command): void {
 
 async function exportAsAsked(given: Selection, flags: Flags, context: Context): Promise<ExportResult> {
   const { from, snapshot, origin, overwrite, encryptTo } = flags
+  // A word after the flag would be taken for an id, and an error would then repeat the secret.
+  if (flags.passphrase && /^[^-]/.test(process.argv[process.argv.indexOf('--passphrase') + 1] ?? ''))
+    throw new PackError(
+      'usage',
+      '--passphrase takes no value; it asks for one.',
+      'Put ids before it. In a script, set DSH_PACK_PASSPHRASE.',
+    )
   if (flags.output === '-' && context.json)
     throw new PackError('usage', '--json and -o - both need standard output.', 'Write the archive to a file.')
   if (flags.output === '-' && process.stdout.isTTY)

@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { inspect } from '../../transfer/inspect.js'
 import type { SnapshotChoice } from '../../backup/open-snapshot.js'
 import { formatTime } from '../../system/dates.js'
-import { count, shellWord } from '../../system/words.js'
+import { count } from '../../system/words.js'
 import {
   addIdentity,
   addSelection,
@@ -39,7 +39,7 @@ export function define(command: Command): void {
           ...sessionTable(sessions),
           `${sessionTotals(sessions)}; ${count(attachments, 'attachment')}`,
         ],
-        next: `\`dsh-pack restore ${shellWord(source)}${flags.snapshot ? ` --snapshot ${shellWord(flags.snapshot)}` : ''} --dry-run\` shows what a restore would do.`,
+        next: 'The same command with `restore --dry-run` in place of `inspect` shows what a restore would do.',
       }),
     ),
   )

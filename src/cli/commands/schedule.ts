@@ -64,14 +64,14 @@ function addInstall(schedule: Command): void {
             repository,
             dryRun: print,
           }),
-        (result) => installedView(result, rootFlagOf(command)),
+        (result) => installedView(result, rootFlagOf(command) + (flags.origin ? ` --origin ${flags.origin}` : '')),
       ),
   )
 }
 
 function installedView(
   { dryRun, definitions, scheduler, at, root, repository }: InstallScheduleResult,
-  rootFlag: string,
+  sameFlags: string,
 ): View {
   if (dryRun)
     return {
@@ -82,7 +82,7 @@ function installedView(
     }
   return {
     lines: [`${scheduler} will back up ${root} to ${repository} every day at ${at}.`],
-    next: `\`dsh-pack backup ${shellWord(repository)}${rootFlag}\` makes a snapshot now; \`dsh-pack schedule status\` shows how each night went.`,
+    next: `\`dsh-pack backup ${shellWord(repository)}${sameFlags}\` makes a snapshot now; \`dsh-pack schedule status\` shows how each night went.`,
   }
 }
 

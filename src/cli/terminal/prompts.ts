@@ -4,6 +4,7 @@ import type { SessionInfo } from '../../source/describe.js'
 import { groupBy } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import { interrupted } from '../../system/job.js'
+import { styleOf } from '../../system/paths.js'
 import { count } from '../../system/words.js'
 import { fit } from './table.js'
 import { harmless } from './text.js'
@@ -34,7 +35,10 @@ export async function pickSessions(sessions: SessionInfo[]): Promise<string[]> {
         ids: members.map(({ id }) => id),
       },
       ...members.map(({ id, title, lastUsed }) => ({
-        label: fit(`  ${formatTime(lastUsed)}  ${harmless(title ?? '(untitled)')}`, room),
+        label: fit(
+          `  ${formatTime(lastUsed).slice(0, 10)}  ${harmless(`${styleOf(folder).basename(folder)}: ${title ?? '(untitled)'}`)}`,
+          room,
+        ),
         words: `${place} ${id} ${title ?? ''}`,
         ids: [id],
       })),

@@ -1,0 +1,135 @@
+// Finds sessions that the newest snapshot no longer holds in full.
+import { parentOf } from '../dsh/header.js'
+import { headerOf, type SessionEntry, workspacesBySession } from '../source/catalog.js'
+import { matchId } from '../source/select.js'
+import { groupBy, unique } from '../system/collections.js'
+import { formatTime } from '../system/dates.js'
+import type { Job } from '../system/job.js'
+import type { Origin, SnapshotRef } from './origin.js'
+import { checkRanges } from './ranges.js'
+import type { SnapshotSource } from './snapshot-source.js'
+import { contentsByFile, type Loss, type Snapshot } from './snapshot.js'
+
+interface Copy {
+  ref: SnapshotRef
+  snapshot: Snapshot
+  session: SessionEntry
+}
+
+/** Looks for a session whose bytes have not rotted, from one snapshot backwards. */
+export class CopyFinder {
+  readonly #origin: Origin
+  readonly #job: Job
+  #last: { id: string; snapshot: Snapshot | undefined } | undefined
+
+  constructor(origin: Origin, job: Job, known?: { id: string; snapshot: Snapshot }) {
+    this.#origin = origin
+    this.#job = job
+    this.#last = known
+  }
+
+  async find(id: string, from: string): Promise<Copy | undefined> {
+    const refs = this.#origin.snapshots
+    for (const ref of refs.slice(0, refs.findIndex((each) => each.id === from) + 1).reverse()) {
+      if (this.#last?.id !== ref.id) this.#last = { id: ref.id, snapshot: (await this.#origin.readSnapshot(ref)).value }
+      const { snapshot } = this.#last
+      if (!snapshot) continue
+      const session = snapshot.catalog.sessions.find((each) => each.id === id)
+      if (!session) return undefined
+      const contents = contentsByFile(snapshot)
+      const ranges = session.logs.flatMap(({ file }) => contents.get(file)!.ranges)
+      if ((await checkRanges(this.#origin, ranges, 'Checking', this.#job)).size === 0) return { ref, snapshot, session }
+    }
+    return undefined
+  }
+}
+
+/** A session that went on after it was cut short has newer turns than its last whole copy. */
+function isStillLost(source: SnapshotSource, session: SessionEntry | undefined, { version, lastSeq }: Loss): boolean {
+  if (version === undefined) return false
+  const top = session?.logs.at(-1)
+  if (!top || top.header.version !== version) return !top || top.header.version < version
+  const facts = source.factsOf(top.file)!
+  return facts.fault !== undefined || facts.lastSeq < lastSeq
+}
+
+/** For each session, the loss that goes furthest. */
+function greatestLosses(source: SnapshotSource, losses: Loss[]): Map<string, Loss> {
+  const present = new Map(source.catalog.sessions.map((session) => [session.id, session]))
+  const standing = losses.filter((loss) => isStillLost(source, present.get(loss.session), loss))
+  return new Map(
+    standing.sort((a, b) => a.version! - b.version! || a.lastSeq - b.lastSeq).map((loss) => [loss.session, loss]),
+  )
+}
+
+/** Makes the newest snapshot's source hold the last whole copy of each session that is named, and of its subagents. */
+export async function addLastWholeCopies(
+  source: SnapshotSource,
+  origin: Origin,
+  newest: { id: string; snapshot: Snapshot },
+  typedIds: string[],
+  job: Job,
+): Promise<void> {
+  const { catalog } = newest.snapshot
+  const losses = greatestLosses(
+    source,
+    newest.snapshot.losses.filter(({ snapshot }) => origin.snapshots.some(({ id }) => id === snapshot)),
+  )
+  if (typedIds.length === 0 && losses.size > 0)
+    job.notes.push(
+      `Earlier snapshots hold whole copies of sessions that are deleted or damaged in this one. Name them by id: ${[...losses.keys()].join(', ')}.`,
+    )
+
+  const members = [
+    ...catalog.sessions.map((each) => ({ session: each.id, parent: parentOf(headerOf(each)) })),
+    ...losses.values(),
+  ]
+  const known = unique([...members, ...catalog.strays].map(({ session }) => session))
+  const children = groupBy(members, ({ parent }) => parent)
+  const wanted = new Set(typedIds.map((typed) => matchId(typed, known, source.location)))
+  const finder = new CopyFinder(origin, job, newest)
+  for (const id of wanted) {
+    for (const { session } of children.get(id) ?? []) wanted.add(session)
+    const loss = losses.get(id)
+    // On a remote, looking for rot first would fetch every session twice.
+    const copy = loss || !origin.store.isRemote ? await finder.find(id, loss?.snapshot ?? newest.id) : undefined
+    if (!copy && loss)
+      job.problems.push({
+        code: 'damaged-pack',
+        session: id,
+        message: `Session ${id} is ${loss.kind}, and its earlier copies have rotted in the repository.`,
+      })
+    if (!copy || copy.ref.id === newest.id) continue
+    graft(source, copy)
+    const note = `Session ${id} is ${loss?.kind ?? 'rotten'} in the newest snapshot, so it comes from ${copy.ref.id} of ${formatTime(copy.ref.time)}.`
+    if (copy.ref.id === loss?.snapshot) job.notes.push(note)
+    else
+      job.problems.push({
+        code: 'damaged-pack',
+        session: id,
+        message: `${note} A later copy has rotted, and may have had more turns.`,
+      })
+  }
+}
+
+function graft(source: SnapshotSource, { snapshot, session }: Copy): void {
+  const { id, logs } = session
+  const { sessions, workspaces, strays } = source.catalog
+  for (const content of snapshot.contents)
+    if (logs.some(({ file }) => file === content.file) || !source.contents.has(content.file))
+      source.contents.set(content.file, content)
+
+  const home = workspacesBySession(snapshot.catalog).get(id)
+  const listed = workspaces.map((workspace) => ({
+    ...workspace,
+    sessionIds: workspace.sessionIds.filter((each) => each !== id),
+  }))
+  const same = listed.find((workspace) => workspace.id === home?.id && workspace.path === home.path)
+  same?.sessionIds.push(id)
+  source.catalog = {
+    ...source.catalog,
+    workspaces: home && !same ? [...listed, { ...home, sessionIds: [id] }] : listed,
+    sessions: [...sessions.filter((each) => each.id !== id), session],
+    strays: strays.filter((stray) => stray.session !== id),
+  }
+}
