@@ -29,6 +29,7 @@ const [REPO, RESTIC, BORG, ARCHIVE, TAR, TARGET, MOVED] = [
   'target',
   'moved',
 ].map((name) => join(OUT, name)) as string[]
+const FLOOR = [process.execPath, fileURLToPath(new URL('floor.cjs', import.meta.url))]
 const LIBRARY = fileURLToPath(new URL('../dist/index.js', import.meta.url))
 
 export function racesOn(root: GeneratedRoot): Race[] {
@@ -193,6 +194,19 @@ export function racesOn(root: GeneratedRoot): Race[] {
       rounds: 15,
       ours: { ...only([...DSH_PACK, '--help']), check: (output) => assert.match(output, /^Usage/) },
       peers: node,
+    },
+    { job: 'Floor: read the headers', rounds: 15, ours: only([...FLOOR, root.path]), peers: node },
+    {
+      job: 'Floor: read the headers and the cache',
+      rounds: 15,
+      ours: only([...FLOOR, root.path, 'cache']),
+      peers: node,
+    },
+    {
+      job: 'Floor: cp and sync',
+      before: ensureAll,
+      ours: { prepare: () => remove(TARGET), commands: () => [['cp', '-r', root.path, TARGET], ['sync']] },
+      peers: { restic: resticRestore },
     },
   ]
 }

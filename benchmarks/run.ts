@@ -59,3 +59,4 @@ for (const suite of positionals.length > 0 ? positionals : ['heavy', 'many']) {
   fs.mkdirSync(OUT, { recursive: true })
   await (SPECIAL_CASES[suite] ?? raceOn)(suite)
 }
+remove(OUT)

@@ -3,11 +3,12 @@ import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
+import { startRemote } from '../fixtures/remote-server.js'
 import { RootBuilder } from '../fixtures/root-builder.js'
 import { simulateYear, YEAR_POLICY } from '../fixtures/year.js'
 import { retentionFlags } from '../src/backup/retention.js'
 import { encodeHeader } from '../src/dsh/header.js'
-import { FrameScanner } from '../src/index.js'
+import { backup, FrameScanner, restore } from '../src/index.js'
 import { Checksum } from '../src/system/checksum.js'
 import { type Command, DSH_PACK, median, peakMemory, printHead, printRow, run, time } from './measure.js'
 import { OUT } from './races.js'
@@ -96,10 +97,10 @@ async function memory() {
 
 async function growth() {
   const root = await generatedRoot('heavy')
-  const backup = [...DSH_PACK, 'backup', at('repository'), '--root', root.path]
-  run(backup)
+  const night = [...DSH_PACK, 'backup', at('repository'), '--root', root.path]
+  run(night)
   const [before, added] = [sizeOf(at('repository')), await root.grow()]
-  run(backup)
+  run(night)
   root.reset()
   printHead('growth', 'New in the logs (bytes)', 'New in the repository', 'Ratio')
   printRow(String(added), String(sizeOf(at('repository')) - before), (sizeOf(at('repository')) - before) / added)
@@ -138,4 +139,44 @@ async function year() {
   }
 }
 
-export const SPECIAL_CASES: Record<string, () => Promise<void>> = { scanner, memory, growth, year }
+async function remote() {
+  printHead(
+    'remote',
+    'Server',
+    'Requests in a night on many',
+    'Bytes to restore one session of heavy',
+    'Seconds to fail when it is killed',
+  )
+  const [heavy, many] = [await generatedRoot('heavy'), await generatedRoot('many')]
+  for (const protocol of ['s3', 'webdav'] as const) {
+    const { traffic, kill, stop } = await startRemote(protocol, (...names) => join(OUT, protocol, ...names))
+    const [night, large] = [{ root: many.path, repository: 'rclone:secret:many' }, 'rclone:server:bucket/heavy']
+    await backup(night)
+    await many.grow()
+    traffic.requests = 0
+    await backup(night)
+    const { requests } = traffic
+
+    await backup({ root: heavy.path, repository: large })
+    traffic.downloaded = 0
+    const { sessions } = await restore({
+      source: large,
+      root: at(`restored-${protocol}`),
+      selection: { ids: [heavy.smallSession] },
+    })
+    assert.equal(sessions.length, 1)
+    const { downloaded } = traffic
+
+    await many.grow()
+    let killedAt = 0
+    traffic.onRequest = (request) => {
+      if (killedAt === 0 && /^PUT .* \d{6,}$/.test(request) && kill()) killedAt = performance.now()
+    }
+    await assert.rejects(backup(night), { code: 'remote' })
+    printRow(protocol, String(requests), String(downloaded), (performance.now() - killedAt) / 1000)
+    stop()
+    many.reset()
+  }
+}
+
+export const SPECIAL_CASES: Record<string, () => Promise<void>> = { scanner, memory, growth, year, remote }

@@ -12,7 +12,7 @@ async function encrypted() {
   const { at, A } = machines
   const identity = await generateIdentity()
   const recipient = await identityToRecipient(identity)
-  fs.writeFileSync(at('key'), `\ufeff# saved by Notepad\r\n${identity}\r\n`)
+  fs.writeFileSync(at('key'), `\ufeff# 我的密钥\r\n${identity}\r\n`)
   await exportSessions({ root: A, selection: { all: true }, output: at('x.age'), encryptTo: [recipient] })
   return { ...machines, identity, recipient, source: at('x.age'), identities: [at('key')] }
 }

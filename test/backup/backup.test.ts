@@ -5,7 +5,15 @@ import { put, RootBuilder } from '../../fixtures/root-builder.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { backup, exportSessions, inspect, listSnapshots, move, prune, restore, verify } from '../../src/index.js'
 import { edit, filesIn, flipped, folder, remove, tree } from '../support/files.js'
-import { backedUp, expectWhole, locate, payloadOf, restoredPayload, snapshotIds } from '../support/repositories.js'
+import {
+  backedUp,
+  expectWhole,
+  locate,
+  packsIn,
+  payloadOf,
+  restoredPayload,
+  snapshotIds,
+} from '../support/repositories.js'
 import { actionOf, carry, codesOf, expectHealthy, logOf, opening, twoMachines, work } from '../support/roots.js'
 
 describe('a night', () => {
@@ -206,4 +214,48 @@ it('makes a portable archive of a snapshot', async () => {
   await exportSessions({ from: repository, selection: { ids: [plain.id] }, output: at('x') })
   expect((await restore({ source: at('x'), root: B })).sessions.map(({ id }) => id)).toEqual([plain.id, child.id])
   expect([logOf(B, plain.id) !== undefined, before]).toMatchObject([true, tree(at('B', 'sessions'))])
+})
+
+describe('the last whole copy', () => {
+  it('is the longest one, and comes with subagents that were lost on other nights', async () => {
+    const { A, repository, night, plain, child } = await backedUp()
+    const before = payloadOf(A)
+    for (const harm of [
+      () => edit(plain.path, (bytes) => bytes.subarray(0, frameEnds(bytes)[3])),
+      () => remove(child.path),
+      () => remove(plain.path),
+    ]) {
+      harm()
+      await night({ keepLast: 1 })
+    }
+    await restore({ source: repository, root: A, selection: { ids: [plain.id] } })
+    expect(payloadOf(A)).toEqual(before)
+  })
+
+  it('is an earlier one if it has rotted, and pruning keeps that', async () => {
+    const { A, B, repository, night, plain } = await backedUp()
+    const [earlier, firstPacks] = [fs.readFileSync(plain.path), packsIn(repository)]
+    await work(A, plain.id)
+    await night()
+    edit(
+      packsIn(repository).find((path) => !firstPacks.includes(path)),
+      (bytes) => flipped(bytes, 50),
+    )
+    remove(plain.path)
+    await night({ keepLast: 1 })
+    expect(codesOf(await restore({ source: repository, root: B, selection: { ids: [plain.id] } }))).toEqual([
+      'damaged-pack',
+    ])
+    expect(fs.readFileSync(logOf(B, plain.id))).toEqual(earlier)
+  })
+
+  it('of a file kept as bytes is kept too, and outlasts the night of its loss even with --drop-deleted', async () => {
+    const { repository, night, builder, project } = await backedUp()
+    const { path } = await builder.session({ cwd: project })
+    put(path, 'not a log')
+    const { snapshot } = await night()
+    remove(path)
+    expect(codesOf(await night({ keepLast: 1, dropDeleted: true }))).toEqual(['source-gone'])
+    expect(await snapshotIds(repository)).toContain(snapshot)
+  })
 })

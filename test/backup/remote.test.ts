@@ -1,12 +1,18 @@
 import fs from 'node:fs'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { startRemote } from '../../fixtures/remote-server.js'
 import { RootBuilder } from '../../fixtures/root-builder.js'
 import { backup, inspect, prune, restore, verify } from '../../src/index.js'
 import { cli, lacks } from '../support/cli.js'
 import { edit, filesIn, flipped, remove, scratch } from '../support/files.js'
-import { serveRemote } from '../support/rclone.js'
 import { expectWhole, packsIn, payloadOf, restoredPayload, snapshotIds } from '../support/repositories.js'
 import { codesOf, logOf, twoMachines, work } from '../support/roots.js'
+
+async function serveRemote(...args: Parameters<typeof startRemote>) {
+  const remote = await startRemote(...args)
+  onTestFinished(remote.stop)
+  return remote
+}
 
 it('says how to install rclone when it is missing, and keeps secrets out of the location', async () => {
   const { at, A } = await twoMachines()
@@ -14,6 +20,7 @@ it('says how to install rclone when it is missing, and keeps secrets out of the 
     status: 1,
     stderr: expect.stringContaining('install'),
   })
+  expect(cli(['backup', 'server:forgot-the-prefix', '--root', A], { cwd: at() }).status).toBe(2)
   const refused = cli(['backup', 'rclone::s3,secret_access_key=hunter2:x', '--root', A])
   expect([refused.status, refused.stderr.includes('hunter2')]).toEqual([2, false])
 })
@@ -49,6 +56,12 @@ describe.skipIf(lacks('rclone'))('a remote repository', () => {
     const largest = filesIn(served).sort((a, b) => fs.statSync(b).size - fs.statSync(a).size)[0]
     edit(largest, (bytes) => flipped(bytes, 1000))
     expect(codesOf(await verify({ paths: [repository] }))).toEqual(['damaged-pack'])
+    process.env.RCLONE_PROGRESS = 'true'
+    expect(await backup({ root: A, repository, rehash: true })).toMatchObject({
+      readBack: 'all',
+      problems: [{ code: 'damaged-pack' }],
+    })
+    expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
   })
 
   it('stores again what was in a pack that has gone', async () => {

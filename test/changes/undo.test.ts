@@ -87,6 +87,27 @@ describe('undo', () => {
     await expectStartable(A)
   })
 
+  it('leaves a higher generation that was there before', async () => {
+    const { A, B, toB, plain } = await twoMachines()
+    await carry(A, B, toB)
+    const legacy = logOf(B, plain.id)
+    const higher = await reheader(B, legacy, { version: 4 })
+    fs.rmSync(legacy)
+    await carry(A, B)
+    await work(B, plain.id, opening)
+    await undo({ root: B })
+    expect(logsOf(B, plain.id)).toEqual([higher])
+  })
+
+  it('refuses to strand a session that was started in a moved workspace', async () => {
+    const { at, A } = await twoMachines()
+    await move({ root: A, from: at('a'), to: folder(at('b')) })
+    editJson(at('A', 'storages/workspace.json'), ({ tables }) =>
+      Object.values(tables.workspaces)[0].sessionIds.push('session-new'),
+    )
+    await expect(undo({ root: A })).rejects.toMatchObject({ code: 'work-since' })
+  })
+
   it('needs no hard links', async () => {
     const { at, A } = await twoMachines()
     const before = tree(A)

@@ -137,6 +137,42 @@ describe('two copies', () => {
   })
 })
 
+it.each([
+  ['a damaged header', (bytes: Buffer) => flipped(bytes, 20), false],
+  ['zero padding', (bytes: Buffer) => Buffer.concat([bytes, Buffer.alloc(4096)]), true],
+])('keeps the later turns of a copy with %s when the other is whole but older', async (_, damage, isSpareNewer) => {
+  const { A, plain } = await twoMachines()
+  const spare = `${copy(dirname(plain.path), `${dirname(plain.path)}.bak`)}/session.jsonl.zstd`
+  const newer = isSpareNewer ? spare : plain.path
+  await append(newer, aTurn)
+  const whole = fs.readFileSync(newer)
+  edit(newer, damage)
+  const broken = tree(A)
+  expect([await found(A, { fix: true }), fs.readFileSync(plain.path)]).toEqual([[], whole])
+  await undo({ root: A })
+  expect(tree(A)).toEqual(broken)
+})
+
+it.each([
+  [true, ''],
+  [false, '- id: session-persistence-jsonl\n  config:\n    compression: none\n'],
+])("settles a mixed root by DSH's setting, not by a count (compressed: %s)", async (compressed, patch) => {
+  const at = scratch()
+  for (const [seed, isCompressed] of [true, false, false].entries())
+    await new RootBuilder(at('A'), { seed, compressed: isCompressed }).session({ cwd: at() })
+  put(at('A', 'profiles/web/cordis.patch.yml'), patch)
+  expect(await found(at('A'), { fix: true })).toEqual([])
+  expect(filesIn(at('A', 'sessions')).map((path) => path.endsWith('.zstd'))).toEqual(Array(3).fill(compressed))
+})
+
+it('unlists nothing while sessions/ is away, and names a storage file that cannot be read', async () => {
+  const { at, A } = await twoMachines()
+  for (const name of ['sessions', 'storages/session_projcache.json']) remove(at('A', name))
+  fs.mkdirSync(at('A', 'storages/session_projcache.json'))
+  const before = tree(A)
+  expect([await found(A, { fix: true }), tree(A)]).toEqual([['unreadable-storage', 'no-sessions-folder'], before])
+})
+
 describe('two generations', () => {
   it('are fine while the one that DSH reads has every turn', async () => {
     const { A, plain } = await twoMachines()
@@ -147,8 +183,9 @@ describe('two generations', () => {
 
   it('lose the higher one if it only hides newer turns, and are a choice if both have their own', async () => {
     const { A, plain } = await twoMachines()
-    await reheader(A, plain.path, { version: 4 })
+    const migrated = await reheader(A, plain.path, { version: 4 })
     await append(plain.path, aTurn)
+    await append(migrated, opening)
     expect((await doctor({ root: A, fix: true })).repaired).toMatchObject([{ code: 'hidden-generation' }])
     expect(logsOf(A, plain.id)).toEqual([plain.path])
 

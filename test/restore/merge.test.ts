@@ -162,6 +162,38 @@ describe('generations', () => {
   })
 })
 
+describe('generations on both sides', () => {
+  it('are in conflict when an older runtime has written turns that the higher one would hide', async () => {
+    const { A, B, id, plain } = await inStep()
+    await reheader(A, plain.path, { version: 4 })
+    await carry(A, B)
+    await append(logsOf(B, id)[0], aTurn)
+    expect(actionOf(await carry(B, A), id)).toBe('conflict')
+  })
+
+  it('keep a rename from here when a higher one arrives', async () => {
+    const { A, B, id, plain } = await inStep()
+    await append(await reheader(A, plain.path, { version: 4 }), aTurn)
+    await work(B, id, rename('Renamed here'))
+    await carry(A, B)
+    expect((await linesOf(logOf(B, id))).at(-1).data.title).toBe('Renamed here')
+  })
+})
+
+it.each([
+  ['heal', nothing],
+  ['conflict', twoTurns],
+])('a damaged plain log with a turn of its own ends in %s', async (action, there) => {
+  const { A, B, toB, plain } = await twoMachines({ compressed: false })
+  await carry(A, B, toB)
+  await work(A, plain.id, there)
+  await work(B, plain.id)
+  const whole = await linesOf(logOf(B, plain.id))
+  edit(logOf(B, plain.id), (bytes) => bytes.fill(0, 900, 940))
+  expect(actionOf(await carry(A, B), plain.id)).toBe(action)
+  if (action === 'heal') expect(await linesOf(logOf(B, plain.id))).toEqual(whole)
+})
+
 describe('a damaged copy', () => {
   const inFrame = (index: number) => (bytes: Buffer) => flipped(bytes, frameEnds(bytes).at(index)! - 6)
   const damages = [

@@ -5,27 +5,25 @@ import { RootBuilder } from '../../fixtures/root-builder.js'
 import { doctor, move, undo } from '../../src/index.js'
 import { folder, scratch, tree } from '../support/files.js'
 import {
+  append,
   bodyOf,
   expectHealthy,
   linesOf,
   logOf,
   logsOf,
   registryOf,
+  reheader,
   twoMachines,
   workspaceAt,
 } from '../support/roots.js'
 
 it('moves workspaces beneath a folder, merges into one already there, and undoes that', async () => {
-  const { at, builder, A, project, plain, pictured } = await twoMachines({ cache: 'both' })
+  const { at, builder, A, plain, pictured } = await twoMachines({ cache: 'both' })
   const resident = await builder.session({ cwd: at('b', 'my project'), title: 'Resident' })
   const neighbour = await builder.session({ cwd: folder(at('ab')), title: 'Neighbour' })
-  await builder.session({
-    id: plain.id,
-    cwd: project,
-    version: 4,
-    title: 'Fix the login',
-    then: (transcript) => [transcript.event('working-directory/change', { cwd: at('a', '项目') })],
-  })
+  await append(await reheader(A, plain.path, { version: 4 }), (transcript) => [
+    transcript.event('working-directory/change', { cwd: at('a', '项目') }),
+  ])
   builder.save()
   const [before, body] = [tree(A), bodyOf(fs.readFileSync(pictured.path))]
   fs.renameSync(at('a'), at('b'))

@@ -187,6 +187,12 @@ describe('finding folders', () => {
     await expect(restore({ source, root: B, to: at() })).rejects.toMatchObject({ code: 'usage' })
   })
 
+  it("needs a mapping for a root that is all another system's", async () => {
+    const at = scratch()
+    await new RootBuilder(at('A')).session({ cwd: FOREIGN })
+    await expect(carry(at('A'), at('B'), { keepPaths: true })).rejects.toMatchObject({ code: 'unmapped' })
+  })
+
   it('keeps paths that do not exist yet when asked', async () => {
     const { source, B, project, plain } = await exportedFromElsewhere()
     await restore({ source, root: B, keepPaths: true })

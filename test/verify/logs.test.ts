@@ -3,7 +3,7 @@ import { expect, it } from 'vitest'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { verify } from '../../src/index.js'
 import { edit, flipped, folder } from '../support/files.js'
-import { twoMachines } from '../support/roots.js'
+import { exportAll, twoMachines } from '../support/roots.js'
 
 it('gives the byte offset of torn and corrupt logs, and decodes when asked', async () => {
   const { A, plain, child, pictured, archived } = await twoMachines()
@@ -34,4 +34,10 @@ it('gives the byte offset of torn and corrupt logs, and decodes when asked', asy
 it('does not call a folder with no logs whole', async () => {
   const { at } = await twoMachines()
   await expect(verify({ paths: [folder(at('empty'))] })).rejects.toMatchObject({ code: 'not-a-source' })
+})
+
+it('does not pass over an archive in a folder', async () => {
+  const { at, A } = await twoMachines()
+  edit(await exportAll(A), () => '')
+  expect((await verify({ paths: [at()] })).problems).toMatchObject([{ code: 'bad-archive' }])
 })

@@ -1,0 +1,46 @@
+// What a release has written must open, whole, in every later one. These fixtures are never written again.
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { backup, doctor, inspect, listSnapshots, restore, undo, verify } from '../src/index.js'
+import { copy, readJson, scratch, tree } from './support/files.js'
+import { bodyOf, expectHealthy, logOf } from './support/roots.js'
+
+const RELEASED = 'fixtures/released'
+
+describe.each(fs.readdirSync(RELEASED).filter((name) => /^\d/.test(name)))('what %s wrote', (release) => {
+  const fixture = (name: string) => join(RELEASED, release, name)
+  const expected = readJson(fixture('expected.json'))
+
+  it.each([['sessions.dshpack'], ['sessions.dshpack.age'], ['repository']])(
+    '%s verifies and restores',
+    async (name) => {
+      const at = scratch()
+      const options = { source: fixture(name), passphrase: 'fixture' }
+      expect((await verify({ ...options, paths: [options.source], deep: true })).problems).toEqual([])
+      expect((await inspect(options)).sessions.map(({ title }) => title).sort()).toEqual(expected.titles)
+      await restore({
+        ...options,
+        root: at('root'),
+        map: [{ from: 'C:\\Users\\you', to: at('projects') }],
+        mkdir: true,
+      })
+      for (const [id, body] of Object.entries(expected.bodies))
+        expect(bodyOf(fs.readFileSync(logOf(at('root'), id))).toString('base64')).toBe(body)
+      await expectHealthy(at('root'))
+    },
+  )
+
+  it('the repository takes another night and a prune', async () => {
+    const repository = copy(fixture('repository'), scratch()('repository'))
+    const result = await backup({ root: 'fixtures/sample-root', repository, origin: 'sample', keepLast: 2 })
+    expect([result.problems, (await listSnapshots({ repository })).snapshots.length]).toEqual([[], 2])
+  })
+
+  it('a change in the history can be undone', async () => {
+    const root = copy(fixture('repaired-root'), scratch()('root'))
+    expect((await doctor({ root })).findings).toEqual([])
+    await undo({ root })
+    expect(tree(root)).toEqual(expected.beforeRepair)
+  })
+})
