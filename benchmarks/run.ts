@@ -8,11 +8,12 @@ import { SPECIAL_CASES } from './special-cases.js'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', default: '' }, rounds: { type: 'string', default: '5' } },
+  options: { only: { type: 'string', default: '' }, rounds: { type: 'string' } },
 })
 
 /** Ours and each peer in turn, in every round; the ratio is the median of the rounds' ratios. */
-async function runRace({ before, ours, peers, rounds = Number(values.rounds) }: Race) {
+async function runRace({ before, ours, peers, rounds: usual = 5 }: Race) {
+  const rounds = Number(values.rounds ?? usual)
   const results = []
   for (let round = 0; round < rounds; round++) {
     await before?.()

@@ -13,6 +13,7 @@ import { type ArchiveEntry, damagedArchive, readMetadata } from './metadata.js'
 
 export class ArchiveSource extends StoredSource {
   readonly location: string
+  readonly isRemote = false
   catalog: Catalog
   readonly entries: ReadonlyMap<string, ArchiveEntry>
   readonly #fd: number

@@ -15,7 +15,7 @@ export function keyOf([pack, offset]: Range): string {
   return `${pack}@${offset}`
 }
 
-export function distinct(ranges: Iterable<Range>): Range[] {
+function distinct(ranges: Iterable<Range>): Range[] {
   return [...new Map([...ranges].map((range) => [keyOf(range), range])).values()]
 }
 

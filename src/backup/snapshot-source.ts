@@ -15,6 +15,7 @@ import { type Content, contentsByFile, lengthOf, type Range, type Snapshot } fro
 
 export class SnapshotSource extends StoredSource {
   readonly location: string
+  readonly isRemote: boolean
   catalog: Catalog
   readonly contents: Map<string, Content>
   readonly #origin: Origin
@@ -24,6 +25,7 @@ export class SnapshotSource extends StoredSource {
   constructor(origin: Origin, id: string, snapshot: Snapshot) {
     super()
     this.location = `snapshot ${id} of ${origin.store.location}`
+    this.isRemote = origin.store.isRemote
     this.catalog = snapshot.catalog
     this.contents = contentsByFile(snapshot)
     this.#origin = origin
@@ -53,7 +55,7 @@ export class SnapshotSource extends StoredSource {
       ...attachmentUses(this).map(({ ref }) => attachmentFile(ref.sha256)),
     ]
     const wanted = names.flatMap((file) => this.contents.get(file) ?? [])
-    const sink = this.#origin.store.isRemote ? this.#startFetching() : undefined
+    const sink = this.isRemote ? this.#startFetching() : undefined
     const damaged = await checkRanges(
       this.#origin,
       wanted.flatMap(({ ranges }) => ranges),

@@ -39,10 +39,8 @@ async function main(args: string[]): Promise<void> {
 }
 
 // A reader that stops early, such as `head`, is not a failure.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', ({ code }: NodeJS.ErrnoException) => {
-    if (code !== 'EPIPE' && code !== 'EOF') process.exitCode = 1
-  })
-}
+process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
+  if (code !== 'EPIPE' && code !== 'EOF') process.exitCode = 1
+})
 
 void main(process.argv.slice(2))

@@ -8,6 +8,9 @@ import type { JobOptions, Report } from '../system/job.js'
 import { ProgressBar } from './terminal/progress.js'
 import { harmlessJson, type Line, writeLines } from './terminal/text.js'
 
+// With nowhere to say anything, the status still has to be the job's.
+process.stderr.on('error', () => {})
+
 type Prompts = typeof import('./terminal/prompts.js')
 
 export interface Context {

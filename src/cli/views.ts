@@ -38,9 +38,9 @@ export function sessionTable(sessions: SessionInfo[]): Line[] {
       { title: 'ID', cell: ({ id }) => shortId(id) },
       { title: 'TITLE', cell: titleOf, shrink: 'end' },
       { title: 'WORKSPACE', cell: ({ workspace, cwd }) => workspace ?? cwd ?? '-', shrink: 'start' },
-      { title: 'LAST USED', cell: ({ lastUsed }) => formatTime(lastUsed) },
-      { title: 'TURNS', cell: ({ turns }) => String(turns ?? '-'), align: 'right' },
-      { title: 'SIZE', cell: ({ size }) => formatBytes(size), align: 'right' },
+      { title: 'LAST USED', cell: ({ lastUsed }) => formatTime(lastUsed), needsWindow: 52 },
+      { title: 'TURNS', cell: ({ turns }) => String(turns ?? '-'), align: 'right', needsWindow: 76 },
+      { title: 'SIZE', cell: ({ size }) => formatBytes(size), align: 'right', needsWindow: 68 },
     ],
   )
 }

@@ -37,6 +37,7 @@ function isChosen({ state, options }: Examination, { file }: Generation): boolea
 
 /** Files of one folder make one copy, unless two are the same generation. The copy to prefer comes first. */
 function copiesOf(exam: Examination, generations: Generation[], listedAt: string | undefined): Generation[][] {
+  if (generations.length === 1) return [generations]
   const isRightlyNamed = ({ file, log }: Generation): boolean => file.path === `${file.folder}/${logName(log)}`
   const copies = [...groupBy(generations, ({ file }) => file.folder).values()].flatMap((inFolder) => {
     const ranked = inFolder.toSorted((a, b) => Number(isRightlyNamed(b)) - Number(isRightlyNamed(a)))

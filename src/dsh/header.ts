@@ -43,7 +43,7 @@ function fault(code: HeaderFault['code'], cause: string): HeaderResult {
 const TORN = fault('torn-header', 'the file ends inside its header')
 const NOT_ALONE = fault('header-not-alone', 'its first frame is not exactly one line')
 
-export function parseHeaderLine(line: Buffer, headerBytes: number): HeaderResult {
+function parseHeaderLine(line: Buffer, headerBytes: number): HeaderResult {
   const { value: header, fault: cause } = parseJson(headerSchema, line)
   return header ? { header, headerBytes } : fault('no-header', `its first line is not a session header: ${cause}`)
 }

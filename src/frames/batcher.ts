@@ -2,7 +2,7 @@ import { join } from '../system/chunks.js'
 import { FrameScanner, type Scan } from './scanner.js'
 
 /** A block decodes to at most 128 KiB, so a count of blocks bounds the memory that decoding can take. */
-export const BATCH_BLOCKS = 64
+const BATCH_BLOCKS = 64
 /** A frame of more blocks is decoded one block at a time. */
 export const HUGE_FRAME_BLOCKS = 256
 

@@ -1,5 +1,7 @@
 import { type ChangeOptions, type ChangeResult, changeRoot } from '../changes/change-root.js'
 import { resolveRoot } from '../dsh/layout.js'
+import { requireSessions } from '../source/select.js'
+import { hasCode } from '../system/errors.js'
 import { type Report, runJob } from '../system/job.js'
 import { prepareSelected, type StoredOptions, withStoredSource } from '../transfer/stored.js'
 import type { SessionOutcome } from './draft.js'
@@ -15,12 +17,26 @@ export interface RestoreResult extends ChangeResult, Report {
 export function restore(options: RestoreOptions): Promise<RestoreResult> {
   return runJob(options, (job) => {
     const root = resolveRoot(options.root)
+    const selection = options.selection ?? {}
     return withStoredSource(options, job, async (source) => {
-      await prepareSelected(source, options.selection ?? {}, job)
-      return changeRoot(root, options, job, async (state) => {
-        const { plan, sessions } = await planRestore(source, state, options, job)
-        return { plan, outcome: { sessions } }
-      })
+      const merge = (): Promise<ChangeResult & { sessions: SessionOutcome[] }> =>
+        changeRoot(root, options, job, async (state) => {
+          const { plan, sessions } = await planRestore(source, state, options, job)
+          return { plan, outcome: { sessions } }
+        })
+
+      // Bytes are checked as they are copied, so a local snapshot is searched for rot only once some has been met.
+      requireSessions(source, selection)
+      const reported = { problems: job.problems.length, notes: job.notes.length }
+      try {
+        if (!source.isRemote && !options.dryRun) return await merge()
+      } catch (error) {
+        if (!source.prepare || !hasCode(error, 'bad-repository', 'ENOENT', 'EIO', 'EACCES')) throw error
+        job.problems.length = reported.problems
+        job.notes.length = reported.notes
+      }
+      await prepareSelected(source, selection, job)
+      return merge()
     })
   })
 }

@@ -6,7 +6,7 @@ import type { LogFormat } from '../dsh/layout.js'
 import { workspaceSchema } from '../dsh/registry.js'
 
 const MAX_TIME = 8.64e15
-export const timeSchema = naturalSchema.check(z.lte(MAX_TIME))
+const timeSchema = naturalSchema.check(z.lte(MAX_TIME))
 
 const fileShape = {
   /** The file's name within its source. */
@@ -44,7 +44,7 @@ const straySchema = z.object({
   cause: z.string(),
 })
 
-export const originSchema = z.object({ host: z.string(), platform: z.string(), home: z.string() })
+const originSchema = z.object({ host: z.string(), platform: z.string(), home: z.string() })
 
 export const catalogSchema = z.object({
   createdAt: timeSchema,

@@ -21,6 +21,8 @@ export interface Source {
 export abstract class StoredSource implements Source {
   abstract readonly location: string
   abstract catalog: Catalog
+  /** Reading it without `prepare` would cost a request for each range. */
+  abstract readonly isRemote: boolean
   abstract open(file: string): OpenFile | undefined
   abstract factsOf(file: string): LogFacts | undefined
   abstract damaged(cause: string): PackError

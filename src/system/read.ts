@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { hasCode } from './errors.js'
 import { noteAllocation } from './garbage.js'
 
-export const CHUNK_BYTES = 256 * 1024
+const CHUNK_BYTES = 256 * 1024
 
 /** The result of a file call, or undefined if the file or one of its folders is not there. */
 export function unlessMissing<Result>(call: () => Result): Result | undefined {

@@ -129,7 +129,7 @@ class OriginCheck {
     for (const { file } of logs) for (const range of source.contents.get(file)!.ranges) this.#decoded.add(keyOf(range))
     try {
       source.catalog = { ...source.catalog, sessions, strays: [] }
-      if (this.#origin.store.isRemote) await source.prepare(this.#job)
+      if (source.isRemote) await source.prepare(this.#job)
       await checkStoredLogs(
         source,
         source.catalog.sessions.flatMap((session) => session.logs),

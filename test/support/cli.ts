@@ -31,7 +31,7 @@ export function startCli(args: string[], env: NodeJS.ProcessEnv = {}) {
   return { child, ended: ended.then(([[status], stdout, stderr]) => ({ status, stdout, stderr })) }
 }
 
-export function hasProgram(name: string) {
+function hasProgram(name: string) {
   return !spawnSync(name, ['--version']).error
 }
 

@@ -8,6 +8,8 @@ export interface Column<Row> {
   align?: 'right'
   /** Which end of a cell gives way in a narrow window. Other columns keep their width. */
   shrink?: 'end' | 'start'
+  /** Left out of a window that is narrower than this. */
+  needsWindow?: number
 }
 
 const GAP = '  '
@@ -30,7 +32,8 @@ export function fit(text: string, width: number, from: 'end' | 'start' = 'end'):
 }
 
 /** Lines up wide characters too. In a terminal it fits the window; in a pipe nothing is cut. */
-export function table<Row>(rows: Row[], columns: Column<Row>[], window = process.stdout.columns || Infinity): Line[] {
+export function table<Row>(rows: Row[], all: Column<Row>[], window = process.stdout.columns || Infinity): Line[] {
+  const columns = all.filter(({ needsWindow = 0 }) => window >= needsWindow)
   const cells = [
     columns.map(({ title }) => title),
     ...rows.map((row) => columns.map(({ cell }) => harmless(cell(row)))),
