@@ -10,8 +10,8 @@ import { type Origin, packName } from './origin.js'
 import { PackWriter } from './pack-writer.js'
 import { checkBackupRoot } from './preconditions.js'
 import { previewBackup } from './preview.js'
-import { pruneOrigin, type Pruning } from './prune.js'
-import { absentRanges, checkRanges, readBack } from './ranges.js'
+import { pruneOrigin, type PrunePolicy, type Pruning } from './prune.js'
+import { absentRanges, checkRanges, packOfKey, readBack } from './ranges.js'
 import { checkOriginName, ownOriginName, Repository } from './repository.js'
 import { type Retention, retentionFlags } from './retention.js'
 import { SnapshotSource } from './snapshot-source.js'
@@ -61,8 +61,8 @@ export function backup(options: BackupOptions): Promise<BackupResult> {
       }
 
     return origin.locked(async () => {
-      const { id, snapshot } = await takeSnapshot(origin, root, options.rehash ?? false, job)
-      const pruning = prunes ? await pruneAfter(origin, snapshot, options, job) : null
+      const { id, snapshot, reported } = await takeSnapshot(origin, root, options.rehash ?? false, job)
+      const pruning = prunes ? await pruneAfter(origin, snapshot, { ...options, spared: reported }, job) : null
       return {
         ...place,
         snapshot: id,
@@ -79,7 +79,7 @@ async function takeSnapshot(
   root: string,
   rehash: boolean,
   job: Job,
-): Promise<{ id: string; snapshot: Snapshot }> {
+): Promise<{ id: string; snapshot: Snapshot; reported?: Set<string> }> {
   await origin.keepOnly(origin.snapshots)
   const previous = await origin.lastReadable(job)
   const source = await RootSource.open(root, job, {
@@ -88,7 +88,7 @@ async function takeSnapshot(
   const older = rangesOf(previous?.snapshot ?? { contents: [] })
   const rotten =
     origin.store.isRemote && !rehash ? absentRanges(origin, older) : await checkRanges(origin, older, 'Checking', job)
-  for (const pack of unique([...rotten].map((key) => key.split('@')[0]!))) {
+  for (const pack of unique([...rotten].map(packOfKey))) {
     const path = origin.pathOf(packName(pack))
     const message = `${path} is damaged or missing. What the source still has of it was stored again; \`dsh-pack verify\` shows which earlier snapshots it harms.`
     job.problems.push({ code: 'damaged-pack', path, message })
@@ -97,6 +97,7 @@ async function takeSnapshot(
   const packs = new PackWriter(origin)
   const ref = origin.nextRef(source.catalog.createdAt)
   let snapshot: Snapshot
+  let harm: Awaited<ReturnType<typeof findLosses>> | undefined
   try {
     const capture = new Capture(source, packs, { snapshot: previous?.snapshot, rotten, rehash }, job)
     await capture.run()
@@ -113,20 +114,21 @@ async function takeSnapshot(
     }
     snapshot = { summary, catalog, contents, losses: [] }
     const current = new SnapshotSource(origin, ref.id, snapshot)
-    if (previous) snapshot.losses = await findLosses({ origin, previous, current, changed: capture.changed }, job)
+    harm = previous && (await findLosses({ origin, previous, current, changed: capture.changed }, job))
+    snapshot.losses = harm?.losses ?? []
     await job.advance()
   } catch (error) {
     await packs.abandon()
     throw error
   }
   await origin.writeSnapshot(ref, snapshot)
-  return { id: ref.id, snapshot }
+  return { id: ref.id, snapshot, reported: harm?.reported }
 }
 
 /** The snapshot is made, so a failure from here on is a problem and not a failed backup. */
-async function pruneAfter(origin: Origin, snapshot: Snapshot, policy: Retention, job: Job): Promise<Pruning | null> {
+async function pruneAfter(origin: Origin, snapshot: Snapshot, policy: PrunePolicy, job: Job): Promise<Pruning | null> {
   try {
-    return await pruneOrigin(origin, origin.snapshots, snapshot, { ...policy, justBackedUp: true }, job)
+    return await pruneOrigin(origin, origin.snapshots, snapshot, policy, job)
   } catch (error) {
     if (job.signal?.aborted) throw error
     const { code, message } = toPackError(error)

@@ -2,7 +2,8 @@
 import { factsOfHeader, isTorn, type LogFacts } from '../dsh/facts.js'
 import type { LiveLog } from '../dsh/live-log.js'
 import { filesOf, formatOf, type LogEntry, type StrayEntry, withoutFiles } from '../source/catalog.js'
-import { attachmentProblem, attachmentUses, reportLogs, strayProblem } from '../source/problems.js'
+import { attachmentUses } from '../source/describe.js'
+import { attachmentProblem, reportLogs, strayProblem } from '../source/problems.js'
 import type { RootSource } from '../source/root-source.js'
 import { SideDecoder } from '../source/side-decoder.js'
 import { attachmentFile } from '../source/source.js'
@@ -12,7 +13,7 @@ import { groupBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import type { PackWriter } from './pack-writer.js'
 import { keyOf } from './ranges.js'
-import { type Content, contentsByFile, lengthOf, type Range, type Snapshot } from './snapshot.js'
+import { type Content, contentsByFile, lengthOf, logKey, type Range, type Snapshot } from './snapshot.js'
 
 export interface Earlier {
   snapshot: Pick<Snapshot, 'catalog' | 'contents'> | undefined
@@ -20,10 +21,6 @@ export interface Earlier {
   rotten: Set<string>
   /** Read every file, even one that looks unchanged. */
   rehash: boolean
-}
-
-export function logKey(id: string, version: number | undefined): string {
-  return `${version}/${id}`
 }
 
 function keyOfFile(entry: LogEntry | StrayEntry): string {

@@ -1,5 +1,6 @@
 // Notices what has happened to the source since the last snapshot.
 import { posix } from 'node:path'
+import { commandFor } from '../dsh/command-line.js'
 import { compareLogs } from '../dsh/compare-logs.js'
 import type { LogFacts } from '../dsh/facts.js'
 import { parentOf } from '../dsh/header.js'
@@ -8,11 +9,9 @@ import { copyOfEntry } from '../source/stored-log.js'
 import { memoize } from '../system/collections.js'
 import { hasCode } from '../system/errors.js'
 import type { Job } from '../system/job.js'
-import { shellWord } from '../system/words.js'
-import { logKey } from './capture.js'
 import type { Origin } from './origin.js'
 import { SnapshotSource } from './snapshot-source.js'
-import type { Loss, Snapshot } from './snapshot.js'
+import { logKey, type Loss, type Snapshot } from './snapshot.js'
 
 export interface Night {
   origin: Origin
@@ -44,14 +43,26 @@ async function holds(current: SnapshotSource, log: LogEntry, earlier: SnapshotSo
   }
 }
 
-/** The losses for the new snapshot: the earlier ones that still stand, and tonight's, which are also problems. */
-export async function findLosses({ origin, previous, current, changed }: Night, job: Job): Promise<Loss[]> {
+/** The losses for the new snapshot: the earlier ones that still stand, and tonight's, which are also problems. `reported` holds the snapshots that those name. */
+export async function findLosses(
+  { origin, previous, current, changed }: Night,
+  job: Job,
+): Promise<{ losses: Loss[]; reported: Set<string> }> {
   const logs = logsOf(current.catalog)
   const earlier = new SnapshotSource(origin, previous.id, previous.snapshot)
   const losses = await standingLosses({ origin, previous, current, changed }, logs)
   const strays = new Map(current.catalog.strays.map(({ path, size }) => [path, size]))
+  const reported = new Set<string>()
   const report = ({ session, kind, snapshot }: Loss, path: string): void => {
-    const command = `dsh-pack restore ${shellWord(origin.store.location)} ${shellWord(session)} --snapshot ${snapshot}`
+    reported.add(snapshot)
+    const command = commandFor(
+      previous.snapshot.summary.root,
+      'restore',
+      origin.store.location,
+      session,
+      '--snapshot',
+      snapshot,
+    )
     const message = `Session ${session}: ${posix.basename(path)} ${WHAT_HAPPENED[kind]} since the last backup. To get it back: ${command}`
     job.problems.push({ code: `source-${kind}`, session, path, message })
   }
@@ -81,7 +92,7 @@ export async function findLosses({ origin, previous, current, changed }: Night, 
     losses.push({ session, kind: now === undefined ? 'gone' : 'shortened', snapshot: previous.id, lastSeq: -1 })
     report(losses.at(-1)!, path)
   }
-  return losses
+  return { losses, reported }
 }
 
 async function standingLosses(

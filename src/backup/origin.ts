@@ -12,7 +12,7 @@ import {
   type Snapshot,
   type Summary,
 } from './snapshot.js'
-import { putFile, type Store, type StoredFile } from './stores/store.js'
+import { putFile, type Store, type StoredFile, untilBadSector } from './stores/store.js'
 
 export interface SnapshotRef {
   id: string
@@ -180,6 +180,6 @@ export class Origin {
   }
 
   #read(name: string, length: number): Promise<Buffer> {
-    return collect(this.store.read(this.pathOf(name), 0, length))
+    return collect(untilBadSector(this.store.read(this.pathOf(name), 0, length)))
   }
 }

@@ -2,11 +2,11 @@ import { inRoot, parseLogName, refuseSqliteRoot, requireRoot, SESSIONS } from '.
 import { join } from 'node:path'
 import { PackError } from '../system/errors.js'
 import { futureRealFolder, segmentsBeneath } from '../system/paths.js'
-import { listFolder } from '../system/read.js'
+import { listIfReadable } from '../system/read.js'
 import { isRemoteLocation, resolveLocation } from './stores/open-store.js'
 
 function holdsLog(folder: string, depth: number): boolean {
-  return listFolder(folder).some((entry) =>
+  return listIfReadable(folder).some((entry) =>
     depth === 0 ? parseLogName(entry.name) : entry.isDirectory() && holdsLog(join(folder, entry.name), depth - 1),
   )
 }

@@ -1,5 +1,5 @@
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
-import { PackError } from '../system/errors.js'
+import { PackError, toPackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
 import { CopyFinder } from './last-whole-copy.js'
 import { type Origin, packName, type SnapshotRef } from './origin.js'
@@ -14,6 +14,12 @@ export interface PruneOptions extends RootOptions, Retention {
   /** The default is this root's own folder. */
   origin?: string
   dryRun?: boolean
+}
+
+export interface PrunePolicy extends Retention {
+  dryRun?: boolean
+  /** Last whole copies that this run has just told the user about, which even `dropDeleted` leaves for a night. */
+  spared?: Set<string>
 }
 
 export interface Pruning {
@@ -74,13 +80,10 @@ export async function pruneOrigin(
   origin: Origin,
   refs: SnapshotRef[],
   newest: Pick<Snapshot, 'contents' | 'losses'> | undefined,
-  options: Retention & { dryRun?: boolean; justBackedUp?: boolean },
+  options: PrunePolicy,
   job: Job,
 ): Promise<Pruning> {
-  // Even --drop-deleted spares what the newest snapshot found lost, so that its report can still be acted on.
-  const losses = (newest?.losses ?? []).filter(
-    ({ snapshot }) => !options.dropDeleted || (options.justBackedUp && snapshot === refs.at(-2)?.id),
-  )
+  const losses = (newest?.losses ?? []).filter(({ snapshot }) => !options.dropDeleted || options.spared?.has(snapshot))
   const reasons = reasonsToKeep(refs, options, losses)
   await keepSoundCopies(origin, refs, losses, reasons, job)
   const snapshots = refs.map(({ id, time }) => ({ id, time, reasons: reasons.get(id)! }))
@@ -108,7 +111,16 @@ export async function pruneOrigin(
   if (!options.dryRun) {
     await origin.keepOnly(kept)
     await origin.remove(repacking.unused.map(packName))
-    await origin.remove((await repack(origin, kept, repacking, job)).map(packName))
+    try {
+      await origin.remove((await repack(origin, kept, repacking, job)).map(packName))
+    } catch (error) {
+      if (job.signal?.aborted) throw error
+      const { code, message } = toPackError(error)
+      job.problems.push({
+        code,
+        message: `Snapshots were removed, but not all of their space was given back: ${message}`,
+      })
+    }
   }
   return { snapshots, freed: repacking.freed }
 }

@@ -2,17 +2,21 @@
 import { Checksum } from '../system/checksum.js'
 import { ChunkReader, type Chunks, drain } from '../system/chunks.js'
 import { groupBy } from '../system/collections.js'
-import { hasCode } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { type Origin, packName } from './origin.js'
 import { SEAL_BYTES } from './seal.js'
 import { lengthOf, type Range } from './snapshot.js'
+import { untilBadSector } from './stores/store.js'
 
 /** Ranges this close are fetched in one read. */
 const MAX_GAP_BYTES = 128 * 1024
 
 export function keyOf([pack, offset]: Range): string {
   return `${pack}@${offset}`
+}
+
+export function packOfKey(key: string): string {
+  return key.slice(0, key.indexOf('@'))
 }
 
 function distinct(ranges: Iterable<Range>): Range[] {
@@ -92,16 +96,7 @@ export async function checkRanges(
   return damaged
 }
 
-/** A pack that cannot be read is as good as damaged, which is no reason to stop. */
-export async function* untilBadSector(chunks: Chunks): AsyncGenerator<Buffer> {
-  try {
-    yield* chunks
-  } catch (error) {
-    if (!hasCode(error, 'EIO', 'EACCES')) throw error
-  }
-}
-
 export async function readBack(origin: Origin, ranges: Range[], job: Job): Promise<void> {
   const [damaged] = await checkRanges(origin, ranges, 'Reading back', job)
-  if (damaged) throw origin.notReadBack(packName(damaged.split('@')[0]!))
+  if (damaged) throw origin.notReadBack(packName(packOfKey(damaged)))
 }

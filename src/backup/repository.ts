@@ -1,7 +1,7 @@
 import { Checksum } from '../system/checksum.js'
 import { hasCode, PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
-import { hostLabel } from '../system/lock.js'
+import { hostLabel } from '../system/host.js'
 import { foldCase, futureRealFolder, isPortableName } from '../system/paths.js'
 import { Origin } from './origin.js'
 import { openStore } from './stores/open-store.js'

@@ -1,7 +1,7 @@
 import type { LogFacts } from '../dsh/facts.js'
 import type { OpenFile } from '../dsh/live-log.js'
 import { type Catalog, filesOf, narrow, withoutFiles } from '../source/catalog.js'
-import { attachmentUses } from '../source/problems.js'
+import { attachmentUses } from '../source/describe.js'
 import { attachmentFile, StoredSource } from '../source/source.js'
 import { checked } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'

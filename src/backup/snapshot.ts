@@ -45,6 +45,10 @@ const headSchema = z.object({ catalog: catalogSchema, losses: z.array(lossSchema
 const recordsSchema = z.object({ sessions: catalogSchema.shape.sessions, contents: z.array(contentSchema) })
 export type Snapshot = z.infer<typeof headSchema> & { summary: Summary; contents: Content[] }
 
+export function logKey(id: string, version: number | undefined): string {
+  return `${version}/${id}`
+}
+
 export function lengthOf(ranges: Range[]): number {
   return sum(ranges, ([, , length]) => length)
 }

@@ -6,9 +6,9 @@ import type { Job } from '../system/job.js'
 import { applyPlan } from './apply.js'
 import { checkPlan } from './check-plan.js'
 import { ageHistory } from './history-bound.js'
-import { type Journal, noteUnfinishedChange } from './history.js'
+import { noteUnfinishedChange } from './history.js'
 import type { Plan } from './plan.js'
-import { recover } from './recover.js'
+import { recover, type Recovered } from './recover.js'
 import { withRootLock } from './root-lock.js'
 
 export interface ChangeOptions extends RootOptions {
@@ -31,16 +31,16 @@ export interface Planned {
   mayStopDsh?: boolean
 }
 
-/** `finished` names the interrupted changes that were completed first. What `makePlan` returns beside its plan is passed on. */
+/** `recovered` holds the interrupted changes that were dealt with first. What `makePlan` returns beside its plan is passed on. */
 export async function changeRoot<Outcome extends object>(
   root: string,
   { dryRun = false, force = false }: ChangeOptions,
   job: Job,
-  makePlan: (state: RootState, finished: Journal['kind'][]) => Promise<Planned & { outcome: Outcome }>,
+  makePlan: (state: RootState, recovered: Recovered[]) => Promise<Planned & { outcome: Outcome }>,
 ): Promise<Outcome & ChangeResult> {
-  const prepare = async (finished: Journal['kind'][]): Promise<{ state: RootState; plan: Plan; outcome: Outcome }> => {
+  const prepare = async (recovered: Recovered[]): Promise<{ state: RootState; plan: Plan; outcome: Outcome }> => {
     const state = await readRootState(root, job)
-    const { plan, mayStopDsh, outcome } = await makePlan(state, finished)
+    const { plan, mayStopDsh, outcome } = await makePlan(state, recovered)
     const groups = plan.groups.filter(({ steps }) => steps.length > 0)
     if (!mayStopDsh) await checkPlan(state, plan)
     return { state, plan: { ...plan, groups }, outcome }

@@ -1,10 +1,11 @@
 // What the history holds, and how much of it is kept.
+import { commandFor } from '../dsh/command-line.js'
 import { sum } from '../system/collections.js'
 import { messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { stepsOf } from './conclude.js'
 import { deleteEntry, entryFolder, entryIds, hasStage, type Journal, readJournal } from './history.js'
-import { parseStamp } from './plan.js'
+import { sizeInStamp } from './plan.js'
 
 const KEPT_CHANGES = 20
 const KEPT_BYTES = 2e9
@@ -31,7 +32,7 @@ export function readHistory(root: string): HistoryEntry[] {
       if (!stage || hasStage(root, id, 'staging')) return []
       const journal = readJournal(root, id, stage)
       const { kind, summary, time, groups } = journal
-      const size = sum(stepsOf(journal), ({ before = '' }) => parseStamp(before).size)
+      const size = sum(stepsOf(journal), ({ before }) => sizeInStamp(before))
       const onlyCopyOf = groups.flatMap(({ irreplaceable, session }) => (irreplaceable && session ? [session] : []))
       return [
         {
@@ -59,7 +60,7 @@ export function ageHistory(root: string, job: Job): void {
       if (onlyCopyOf.length === 0) deleteEntry(root, id)
       else
         job.notes.push(
-          `${folder} is past the history's bound, but stays because it may hold turns that exist nowhere else. \`dsh-pack undo --clear ${id}\` deletes it.`,
+          `${folder} is past the history's bound, but stays because it may hold turns that exist nowhere else. \`${commandFor(root, 'undo', '--clear', String(id))}\` deletes it.`,
         )
     }
   } catch (error) {

@@ -46,9 +46,9 @@ export function stampOf({ size, mtimeMs }: Stats): string {
   return `${size}:${Math.round(mtimeMs)}`
 }
 
-export function parseStamp(stamp: string): { size: number; mtimeMs: number } {
-  const [size = 0, mtimeMs = 0] = stamp.split(':').map(Number)
-  return { size, mtimeMs }
+/** 0 for no file. */
+export function sizeInStamp(stamp = '0'): number {
+  return parseInt(stamp, 10)
 }
 
 export function stampAt(root: string, path: string): string | undefined {

@@ -4,7 +4,7 @@ import type { Step } from './plan.js'
 
 const QUARANTINE = `${STATE_FOLDER}/quarantine`
 
-/** Named by content, so that setting the same bytes aside twice makes one file. dsh-pack never deletes these. */
+/** Named by content, so that setting the same bytes aside twice makes one file. Only undoing the change removes it. */
 export function quarantineStep(originalPath: string, checksum: string, size: number, content: () => Chunks): Step {
   const [folder, name] = ['', ...originalPath.split('/')]
     .slice(-2)

@@ -18,9 +18,14 @@ import {
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
 import { besidePath, progressOf, switchStep, unswitchStep } from './switch.js'
 
-/** Returns the kinds of the changes that it finished. */
-export async function recover(root: string, job: Job): Promise<Journal['kind'][]> {
-  const finished: Journal['kind'][] = []
+export interface Recovered {
+  kind: Journal['kind']
+  /** Otherwise it was rolled back. */
+  isDone: boolean
+}
+
+export async function recover(root: string, job: Job): Promise<Recovered[]> {
+  const recovered: Recovered[] = []
   for (const id of entryIds(root)) {
     if (!hasStage(root, id, 'staging')) {
       if (!hasStage(root, id, 'done') && !hasStage(root, id, 'kept')) deleteEntry(root, id)
@@ -31,12 +36,12 @@ export async function recover(root: string, job: Job): Promise<Journal['kind'][]
     const isDone = hasStage(root, id, 'done')
     if (isDone) await sweep(root, readJournal(root, id, 'done'), planned)
     else await abandon(root, planned)
-    if (isDone) finished.push(planned.kind)
+    recovered.push({ kind: planned.kind, isDone })
     job.notes.push(
       `An interrupted ${planned.kind} (${planned.summary}) was ${isDone ? 'finished' : 'rolled back'} first.`,
     )
   }
-  return finished
+  return recovered
 }
 
 async function finish(root: string, journal: Journal, job: Job): Promise<void> {

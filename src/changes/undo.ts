@@ -1,3 +1,4 @@
+import { commandFor } from '../dsh/command-line.js'
 import { requireRoot, resolveRoot, type RootOptions } from '../dsh/layout.js'
 import { unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
@@ -9,7 +10,7 @@ import { planUndo } from './plan-undo.js'
 import { withRootLock } from './root-lock.js'
 
 export interface UndoResult extends ChangeResult, Report {
-  /** Null if all that was left to do was to finish an interrupted undo. */
+  /** Null if all that was left to do was to deal with an interrupted change. */
   undone: HistoryEntry | null
   sessions: string[]
 }
@@ -19,9 +20,9 @@ export function undo(options: ChangeOptions = {}): Promise<UndoResult> {
   return runJob(options, (job) => {
     const root = resolveRoot(options.root)
     requireRoot(root)
-    return changeRoot<Pick<UndoResult, 'undone' | 'sessions'>>(root, options, job, async (state, finished) => {
-      // Running it again after a crash must not take back a second change.
-      if (finished.includes('undo'))
+    return changeRoot<Pick<UndoResult, 'undone' | 'sessions'>>(root, options, job, async (state, recovered) => {
+      // Finishing an undo, or rolling back another change, has already taken one back.
+      if (recovered.some(({ kind, isDone }) => isDone === (kind === 'undo')))
         return { plan: { kind: 'undo', summary: '', groups: [] }, outcome: { undone: null, sessions: [] } }
       const undone = readHistory(root).find(({ undoable }) => undoable)
       if (!undone)
@@ -61,6 +62,8 @@ export interface ClearHistoryOptions extends RootOptions {
 export function clearHistory(options: ClearHistoryOptions = {}): Promise<HistoryResult & { dryRun: boolean }> {
   return runJob(options, (job) => {
     const { id, dryRun = false } = options
+    if (id !== undefined && !Number.isInteger(id))
+      throw new PackError('usage', '--clear takes the number of a change.', '`dsh-pack undo --list` shows them.')
     const root = resolveRoot(options.root)
     requireRoot(root)
     const clear = (): Promise<{ changes: HistoryEntry[]; dryRun: boolean }> => {
@@ -74,7 +77,7 @@ export function clearHistory(options: ClearHistoryOptions = {}): Promise<History
         )
       for (const kept of id === undefined ? history.filter(({ onlyCopyOf }) => onlyCopyOf.length > 0) : [])
         job.notes.push(
-          `Change ${kept.id} stays, because it may hold turns that exist nowhere else. \`dsh-pack undo --clear ${kept.id}\` deletes it.`,
+          `Change ${kept.id} stays, because it may hold turns that exist nowhere else. \`${commandFor(root, 'undo', '--clear', String(kept.id))}\` deletes it.`,
         )
       if (!dryRun) for (const entry of changes) deleteEntry(root, entry.id)
       return Promise.resolve({ changes, dryRun })

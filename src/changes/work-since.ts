@@ -3,14 +3,14 @@ import { type LogCopy, readBodyFacts, startOf } from '../dsh/log-copy.js'
 import { parseEvent } from '../dsh/rows.js'
 import { readTail, type Tail } from '../dsh/tail.js'
 import type { Journal } from './history.js'
-import { parseStamp } from './plan.js'
+import { sizeInStamp } from './plan.js'
 
 /**
  * What has been appended to a log since a change wrote it with this stamp. Where DSH has rewritten a torn tail, or
  * made a new generation, sizes say nothing and the events' times decide.
  */
 async function tailSince(log: LogCopy, { time }: Journal, stamp: string | undefined): Promise<Tail> {
-  const size = stamp === undefined ? undefined : parseStamp(stamp).size
+  const size = stamp === undefined ? undefined : sizeInStamp(stamp)
   const written = size === undefined ? undefined : await readBodyFacts(startOf(log, size))
   if (written && written.wholeBytes === size) return readTail(log, ({ firstSeq }) => firstSeq > written.lastSeq)
   return readTail(log, (_, line) => (parseEvent(line)?.time ?? 0) >= time)
@@ -23,12 +23,12 @@ export async function changesSince(
   journal: Journal,
   stamp?: string,
 ): Promise<{ work: boolean; rename?: string }> {
-  if (!log.header) return { work: !stamp || log.stats.size > parseStamp(stamp).size }
+  if (!log.header) return { work: !stamp || log.stats.size > sizeInStamp(stamp) }
   const { work, rename, permissions, permissionsBefore, facts } = await tailSince(copyOfFile(root, log), journal, stamp)
   // Opening a session may add the settings that it lacks. Changing one is the user's doing.
   const changesSetting = [...permissions].some(
     ([type, setting]) => (permissionsBefore.get(type) ?? setting) !== setting,
   )
-  const hasUnreadableEnd = !!facts.fault && log.stats.size > parseStamp(stamp ?? '').size
+  const hasUnreadableEnd = !!facts.fault && log.stats.size > sizeInStamp(stamp)
   return { work: work || changesSetting || hasUnreadableEnd, rename }
 }

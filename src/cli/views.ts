@@ -92,6 +92,12 @@ export function rootFlagOf(command: Command): string {
   return root === undefined ? '' : ` --root ${shellWord(root)}`
 }
 
+/** The same, and in the same folder of a repository. */
+export function sameFlagsOf(command: Command): string {
+  const { origin } = command.opts<{ origin?: string }>()
+  return rootFlagOf(command) + (origin === undefined ? '' : ` --origin ${shellWord(origin)}`)
+}
+
 export function pruningLines({ snapshots, freed }: Pruning, dryRun = false): Line[] {
   const removed = snapshots.filter(({ reasons }) => reasons.length === 0).length
   const rows = table(snapshots, [

@@ -1,7 +1,7 @@
 import { type LogFile, readLogFile } from '../dsh/inventory.js'
 import { inRoot, parseLogName, SESSIONS } from '../dsh/layout.js'
 import type { RootState } from '../dsh/root-state.js'
-import { listFolder } from '../system/read.js'
+import { listIfReadable } from '../system/read.js'
 
 const MAX_DEPTH = 6
 
@@ -10,7 +10,7 @@ export async function findBuriedLogs({ root, logs }: RootState): Promise<LogFile
   const seen = new Set(logs.map(({ folder }) => folder))
   const buried: LogFile[] = []
   const search = async (folder: string, depth: number): Promise<void> => {
-    for (const entry of listFolder(inRoot(root, folder))) {
+    for (const entry of listIfReadable(inRoot(root, folder))) {
       const path = `${folder}/${entry.name}`
       const format = depth > 2 ? parseLogName(entry.name) : undefined
       const log = format && (await readLogFile(root, folder, path, format))

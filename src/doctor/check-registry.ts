@@ -62,7 +62,8 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
 
   let registry = found ?? emptyRegistry(true)
   if (isRebuilt || faults.length > 0) registry = mend(registry, folderOf)
-  if (isReachable) registry = withoutGhosts(exam, registry, logs, isRebuilt)
+  const isAllSeen = isReachable && !exam.state.logs.some(({ fault }) => fault?.code === 'unreadable-log')
+  if (isAllSeen) registry = withoutGhosts(exam, registry, logs, isRebuilt)
   // DSH itself groups the sessions of a registry that is not initialized.
   if (registry.global.initialized) registry = admit(registry, unlisted(exam, registry, logs, folderOf, isRebuilt))
   exam.groups.push(...registryGroups(exam.state, registry))

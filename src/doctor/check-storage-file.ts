@@ -11,7 +11,7 @@ const BYTE_ORDER_MARK_BYTES = 3
 /** Beside the registry and the cache. Other files in the folder are not DSH's, or not known to be. */
 const OTHER_UNITS = ['message_feedback', 'schedule']
 
-/** Reports the file's fault, if it has one, and quarantines a copy of one that cannot be read. */
+/** Reports the file's fault, and quarantines a copy if it does not parse. Returns whether it must be written again. */
 export async function checkStorageFile(exam: Examination, file: StorageFile<unknown>, fix: string): Promise<boolean> {
   const { path, fault } = file
   if (fault && !file.bytes) {

@@ -27,6 +27,8 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
   return runJob(options, async (job) => {
     const root = resolveRoot(options.root)
     requireRoot(root)
+    if (options.keep?.length && !options.fix)
+      throw new PackError('usage', '--keep goes with --fix.', 'Add --fix, and --dry-run to only see its effect.')
     const result = await (options.fix ? repair(root, options, job) : diagnose(root, options, job))
     for (const { severity, code, message, session, path } of result.findings)
       if (severity !== 'cosmetic') job.problems.push({ code, message, session, path })

@@ -1,11 +1,11 @@
 import type { Group, Step } from '../changes/plan.js'
 import { quarantineStep } from '../changes/quarantine.js'
-import { inRoot, resolveRoot } from '../dsh/layout.js'
+import { commandFor } from '../dsh/command-line.js'
+import { inRoot } from '../dsh/layout.js'
 import type { RootState } from '../dsh/root-state.js'
 import { checksumOf } from '../system/checksum.js'
 import type { Job } from '../system/job.js'
 import { readFile, statOf } from '../system/read.js'
-import { shellWord } from '../system/words.js'
 import type { Finding } from './finding.js'
 
 export interface ExamineOptions {
@@ -40,10 +40,7 @@ export class Examination {
 
   /** A command line for this root. */
   command(...words: string[]): string {
-    const { root } = this.state
-    return ['dsh-pack', ...words, ...(root === resolveRoot(undefined) ? [] : ['--root', root])]
-      .map((word) => shellWord(word))
-      .join(' ')
+    return commandFor(this.state.root, ...words)
   }
 
   restoreAdvice(session: string): string {

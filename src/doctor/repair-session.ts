@@ -20,12 +20,11 @@ export async function repairSession(exam: Examination, { files, winners, cwd, fa
   const written: NewLog[] = []
   for (const winner of winners) {
     const { file, log, rename, isMended } = winner
-    const header = log.header!.cwd === cwd ? log.header! : { ...log.header!, cwd }
-    if (!faulty.has(file.path) && !isMended && rename === undefined && header === log.header) {
+    if (!faulty.has(file.path) && !isMended && rename === undefined && log.header!.cwd === cwd) {
       staying.add(file)
       continue
     }
-    const rewritten = rewriteLog(log, await factsOf(winner), { header, rename })
+    const rewritten = rewriteLog(log, await factsOf(winner), { cwd, rename })
     winner.written = rewritten
     written.push({ ...rewritten, compressed: log.compressed, size: log.size })
   }

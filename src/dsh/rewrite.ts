@@ -1,4 +1,4 @@
-// The only ways in which a log's bytes are ever changed.
+// Gives a log a new folder or title.
 import { makeFrame } from '../frames/encode.js'
 import { type Chunks, slice } from '../system/chunks.js'
 import { jsonBytes } from '../system/json.js'
@@ -8,8 +8,8 @@ import { NEWLINE } from './lines.js'
 import { type LogCopy, textOf } from './log-copy.js'
 
 export interface LogChange {
-  /** The new header; the old frame is kept if this is the log's own. */
-  header: Header
+  /** The header frame is kept if this is the log's own. */
+  cwd: string | undefined
   directories?: { type: DirectoryEvent; cwd: string }[]
   rename?: string
 }
@@ -41,12 +41,9 @@ export async function* encodeLines(text: Chunks, compressed: boolean): AsyncGene
 }
 
 /** Replaces the header and appends events, keeping every other byte. Nothing is appended to a damaged log. */
-export function rewriteLog(
-  log: LogCopy,
-  facts: LogFacts,
-  { header, directories = [], rename }: LogChange,
-): RewrittenLog {
-  const appended: { type: string; data: object }[] = directories.map(({ type, cwd }) => ({ type, data: { cwd } }))
+export function rewriteLog(log: LogCopy, facts: LogFacts, { cwd, directories = [], rename }: LogChange): RewrittenLog {
+  const header = log.header!.cwd === cwd ? log.header! : { ...log.header!, cwd }
+  const appended: { type: string; data: object }[] = directories.map(({ type, ...data }) => ({ type, data }))
   if (rename !== undefined)
     appended.push({ type: 'session/title', data: { title: rename, messageSeqs: [], source: { kind: 'user' } } })
   const events = (facts.fault ? [] : appended).map(({ type, data }, index) => ({

@@ -53,11 +53,10 @@ export class Draft {
 
   install({ id, cwd, logs, outgoing, staying = [], cache, mapInner, irreplaceable }: Installation): void {
     const written = logs.map(({ log, facts, rename }) => {
-      const header = log.header!.cwd === cwd ? log.header! : { ...log.header!, cwd }
       const directories = facts.directories.flatMap(({ type, cwd: old }) =>
         mapInner(old) === old ? [] : [{ type, cwd: mapInner(old) }],
       )
-      return { ...rewriteLog(log, facts, { header, directories, rename }), compressed: log.compressed, size: log.size }
+      return { ...rewriteLog(log, facts, { cwd, directories, rename }), compressed: log.compressed, size: log.size }
     })
     this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.root, outgoing, written) })
     this.cache(id, [...written, ...staying], cache)

@@ -51,9 +51,9 @@ export function move(options: MoveOptions): Promise<MoveResult> {
         'Move the project folder there first, or add --mkdir or --keep-paths.',
       )
 
-    return changeRoot(root, options, job, async (state, finished) => {
+    return changeRoot(root, options, job, async (state, recovered) => {
       const { groups, sessions, homes } = await planMove(targetOf(state), newPaths(from, to), job)
-      if (sessions.length + groups.length === 0 && !finished.includes('move'))
+      if (sessions.length + groups.length === 0 && !recovered.some(({ kind, isDone }) => kind === 'move' && isDone))
         throw new PackError(
           'no-match',
           `No session or workspace in ${root} needs moving from ${from}.`,

@@ -5,6 +5,7 @@ import { compareSessions, type Verdict } from '../dsh/compare-sessions.js'
 import { isSubagent } from '../dsh/header.js'
 import { type LogCopy, readBodyFacts } from '../dsh/log-copy.js'
 import { listingsOf } from '../dsh/registry.js'
+import { byVersion } from '../dsh/sessions.js'
 import { headerOf, type SessionEntry, type WorkspaceEntry, workspacesBySession } from '../source/catalog.js'
 import { titleOf } from '../source/describe.js'
 import type { StoredSource } from '../source/source.js'
@@ -18,7 +19,7 @@ import type { LocalCopy } from './local-copy.js'
 
 export type OnConflict = 'keep' | 'replace'
 
-type Decision = Pick<SessionOutcome, 'action' | 'reason'> & { cwd?: string }
+type Decision = Pick<SessionOutcome, 'action' | 'reason'> & { cwd?: string; hasLocalWork?: boolean }
 
 const ACTIONS: Record<Verdict['outcome'], SessionOutcome['action']> = {
   same: 'keep',
@@ -51,12 +52,13 @@ export class SessionPlanner {
 
   async plan(session: SessionEntry, local: LocalCopy | undefined): Promise<SessionOutcome> {
     const { id } = session
-    const { cwd, ...decision } = await this.#decide(session, local)
+    const { cwd, hasLocalWork, ...decision } = await this.#decide(session, local)
     const title = titleOf(this.#source, session)
     const name = `Session ${id}${title ? ` ("${title}")` : ''}`
     if (decision.action === 'skip')
       this.#job.problems.push({ code: 'skipped', session: id, message: `${name} was skipped: ${decision.reason}.` })
-    else this.#arrive(session, cwd, local)
+    // An older copy's mark must not hide a session that has been taken up again here.
+    else this.#arrive(hasLocalWork ? { ...session, mark: undefined } : session, cwd, local)
     if (decision.action === 'conflict') {
       const message = `${name}: ${decision.reason}. The copy here was kept; --on-conflict replace takes the other, and undo brings this one back.`
       this.#job.problems.push({ code: 'conflict', session: id, message })
@@ -106,7 +108,7 @@ export class SessionPlanner {
     const logs = isForced ? incoming.filter(({ facts }) => !facts.fault) : replacements
     if (logs.length === 0) {
       if (outcome !== 'conflict') await this.#titleIfUntitled(session, local, outcome)
-      return { action: ACTIONS[outcome], reason }
+      return { action: ACTIONS[outcome], reason, hasLocalWork: outcome === 'local-ahead' || outcome === 'conflict' }
     }
 
     const versions = logs.map(({ log }) => log.version)
@@ -114,8 +116,8 @@ export class SessionPlanner {
     const goes = ({ version }: { version: number }): boolean =>
       versions.includes(version) || (isForced && version > Math.max(...versions))
     const staying = await known(local.logs.filter((log) => !goes(log)))
-    const all = [...staying, ...logs.map(({ log }) => ({ header: log.header! }))].sort(
-      (a, b) => a.header.version - b.header.version,
+    const all = [...staying, ...logs.map(({ log }) => ({ header: log.header! }))].sort((a, b) =>
+      byVersion(a.header, b.header),
     )
     const isOfNewLog = ({ record }: SessionEntry['cache'][number]): boolean =>
       versions.includes(generationsOf(record, all)[0]?.header.version ?? -1)

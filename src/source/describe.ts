@@ -1,3 +1,4 @@
+import type { AttachmentRef } from '../dsh/attachments.js'
 import { numberIn, titleIn } from '../dsh/cache-record.js'
 import { parentOf } from '../dsh/header.js'
 import { sum } from '../system/collections.js'
@@ -30,6 +31,14 @@ export function titleOf(source: Described, { logs, cache }: SessionEntry): strin
 
 export function lastUseOf({ cache, modifiedAt }: SessionEntry): number {
   return numberIn(cache[0]?.record, 'sessionListMetadata', 'lastPromptAt') ?? modifiedAt
+}
+
+/** Each attachment that the sessions refer to, once a session. */
+export function attachmentUses(source: Described): { session: string; ref: AttachmentRef }[] {
+  return source.catalog.sessions.flatMap(({ id, logs }) => {
+    const refs = logs.flatMap(({ file }) => source.factsOf(file)?.attachments ?? [])
+    return [...new Map(refs.map((ref) => [`${ref.sha256}/${ref.name}`, { session: id, ref }])).values()]
+  })
 }
 
 /** Most recently used first. */

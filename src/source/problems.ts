@@ -4,7 +4,7 @@ import { isTorn, type LogFacts } from '../dsh/facts.js'
 import { logName } from '../dsh/layout.js'
 import type { Problem, Report } from '../system/job.js'
 import { formatOf, type StrayEntry } from './catalog.js'
-import type { Described } from './describe.js'
+import { attachmentUses, type Described } from './describe.js'
 import { attachmentFile, type StoredSource } from './source.js'
 
 export function damagedLog(session: string, path: string, { offset, cause }: NonNullable<LogFacts['fault']>): Problem {
@@ -40,14 +40,6 @@ export function reportLogs(source: Described, report: Report): void {
         )
     }
   }
-}
-
-/** Each attachment that the sessions refer to, once a session. */
-export function attachmentUses(source: Described): { session: string; ref: AttachmentRef }[] {
-  return source.catalog.sessions.flatMap(({ id, logs }) => {
-    const refs = logs.flatMap(({ file }) => source.factsOf(file)?.attachments ?? [])
-    return [...new Map(refs.map((ref) => [`${ref.sha256}/${ref.name}`, { session: id, ref }])).values()]
-  })
 }
 
 /** Everything that was already wrong at the source when an archive or a snapshot was made. */

@@ -97,7 +97,7 @@ export function select(source: Described & { location: string }, selection: Sele
 
   const known = new Set(catalog.sessions.map(({ id }) => id))
   const candidates = unique([...known, ...catalog.strays.map(({ session }) => session)])
-  const ids = new Set(selection.ids?.map((typed) => matchId(typed, candidates, location)))
+  const ids = new Set(selection.ids?.map((typed) => (known.has(typed) ? typed : matchId(typed, candidates, location))))
   const folders = new Set(selection.workspaces?.flatMap((typed) => matchWorkspace(typed, catalog, location)))
   const since = selection.since === undefined ? { start: -Infinity } : parseTime(selection.since)
   if (!since) throw badTime('--since', selection.since!)

@@ -86,6 +86,9 @@ export async function runJob<Result extends object>(
     await job.advance()
     return { ...(await work(job)), problems: job.problems, notes: job.notes }
   } catch (error) {
-    throw job.signal?.aborted ? interrupted() : toPackError(error)
+    const failure = job.signal?.aborted ? interrupted() : toPackError(error)
+    // A note may tell of something that was done before the failure, such as finishing an interrupted change.
+    failure.hint.push(...job.notes)
+    throw failure
   }
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs'
-import { hostname, uptime } from 'node:os'
+import { uptime } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { hasCode, PackError } from './errors.js'
+import { hostLabel } from './host.js'
 import { unlessMissing } from './read.js'
 
 /** A folder of empty files, on a disk or a remote. It need not offer an exclusive create. */
@@ -18,15 +19,6 @@ const ATTEMPTS = 3
 const FOREIGN_LOCK_MS = 24 * 60 * 60 * 1000
 
 const heldHere = new Set<string>()
-
-export function hostLabel(): string {
-  const label = hostname().split('.')[0]!.toLowerCase()
-  return (
-    encodeURIComponent(label)
-      .replace(/[^\w-]/g, '')
-      .slice(0, 40) || 'host'
-  )
-}
 
 /** Tells a process from a later one with its pid, where the system says when it started. A zombie has none. */
 function birthOf(pid: number): string | undefined {

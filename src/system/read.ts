@@ -66,3 +66,13 @@ export function* readFile(path: string, start = 0, end?: number): Generator<Buff
     fs.closeSync(fd)
   }
 }
+
+/** For a search that another step follows, which reports what cannot be read. */
+export function listIfReadable(path: string): fs.Dirent[] {
+  try {
+    return listFolder(path)
+  } catch (error) {
+    if (hasCode(error, 'EACCES', 'EPERM', 'EIO')) return []
+    throw error
+  }
+}

@@ -1,6 +1,6 @@
 import type { Catalog } from '../source/catalog.js'
-import { describeSessions, type SessionInfo } from '../source/describe.js'
-import { attachmentUses, reportStored } from '../source/problems.js'
+import { attachmentUses, describeSessions, type SessionInfo } from '../source/describe.js'
+import { reportStored } from '../source/problems.js'
 import { attachmentFile } from '../source/source.js'
 import { unique } from '../system/collections.js'
 import { type Report, runJob } from '../system/job.js'

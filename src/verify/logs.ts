@@ -7,6 +7,7 @@ import { FrameScanner } from '../frames/scanner.js'
 import type { Chunks } from '../system/chunks.js'
 import { sum } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
+import { hasCode, messageOf } from '../system/errors.js'
 import type { Job, Problem } from '../system/job.js'
 import { readAt, readFile, statOf, withFile } from '../system/read.js'
 import type { Checked } from './checked.js'
@@ -41,10 +42,17 @@ async function problemIn(path: string, deep: boolean, job: Job): Promise<Problem
   )
 }
 
+function unreadable(path: string, error: unknown): Problem {
+  if (!hasCode(error, 'EACCES', 'EPERM', 'EBUSY', 'EIO', 'ENOENT')) throw error
+  return { code: 'unreadable-log', path, message: `${path} cannot be read: ${messageOf(error)}.` }
+}
+
 export async function verifyLogs(path: string, logs: string[], deep: boolean, job: Job): Promise<Checked> {
   const size = sum(logs, (log) => statOf(log)?.size ?? 0)
   job.begin('Verifying', size)
-  for (const problem of await mapConcurrently(logs, 4, (log) => problemIn(log, deep, job)))
+  for (const problem of await mapConcurrently(logs, 4, (log) =>
+    problemIn(log, deep, job).catch((error: unknown) => unreadable(log, error)),
+  ))
     if (problem) job.problems.push(problem)
   return { path, kind: 'logs', files: logs.length, size }
 }

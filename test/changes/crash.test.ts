@@ -105,6 +105,13 @@ describe('when DSH runs between a crash and the next command', () => {
   })
 })
 
+it('takes back only a killed restore when undo comes next', async () => {
+  const { B, job } = await prepared('restore')
+  const before = tree(B)
+  await crashAt((name, [path]) => name === 'openSync' && String(path).includes('switching'), job)
+  expect([(await undo({ root: B })).undone, tree(B)]).toEqual([null, before])
+})
+
 it.skipIf(isWindows)('survives real kills, and rolls back on Ctrl-C', async () => {
   const { at, B, source, job } = await prepared('restore')
   const start = tree(copy(B, at('start')))

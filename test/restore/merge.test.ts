@@ -121,6 +121,13 @@ describe('a session that the target has', () => {
     expect(tree(B)).toEqual(before)
   })
 
+  it('is not archived again by an older copy once it has been taken up here', async () => {
+    const { at, A, B, archived } = await inStep()
+    editJson(at('B', 'storages/workspace.json'), ({ global }) => (global.archivedSessionIds = []))
+    await work(B, archived.id)
+    expect((await carry(A, B)).change).toBeNull()
+  })
+
   it('sees through DSH rewriting a torn tail', async () => {
     const { A, B, id, body } = await inStep()
     await work(A, id)

@@ -1,4 +1,5 @@
 import type { Chunks } from '../../system/chunks.js'
+import { hasCode } from '../../system/errors.js'
 
 export interface StoredFile {
   /** Below the folder that was listed, with forward slashes. A folder's ends in one. */
@@ -36,5 +37,14 @@ export async function putFile(store: Store, name: string, chunks: Buffer[] = [])
   } catch (error) {
     await file.discard()
     throw error
+  }
+}
+
+/** A file that cannot be read is as good as damaged, which is no reason to stop. */
+export async function* untilBadSector(chunks: Chunks): AsyncGenerator<Buffer> {
+  try {
+    yield* chunks
+  } catch (error) {
+    if (!hasCode(error, 'EIO', 'EACCES')) throw error
   }
 }

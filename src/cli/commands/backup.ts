@@ -1,9 +1,10 @@
 import type { Command } from 'commander'
 import { backup, type BackupOptions, type BackupResult } from '../../backup/backup.js'
+import { recordingRun } from '../../backup/schedule/records.js'
 import { count, formatBytes, shellWord } from '../../system/words.js'
 import { addDryRun, addOrigin, addRetention, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
-import { pruningLines, rootFlagOf } from '../views.js'
+import { pruningLines, sameFlagsOf } from '../views.js'
 
 type Flags = Omit<BackupOptions, 'repository'> & { statusFile?: string; rclone?: string; rcloneConfig?: string }
 
@@ -20,20 +21,20 @@ export function define(command: Command): void {
   command.action((repository: string, { statusFile, rclone, rcloneConfig, ...flags }: Flags) =>
     run(
       command,
-      async ({ common }) => {
+      ({ common }) => {
         if (rclone) process.env.DSH_PACK_RCLONE = rclone
         if (rcloneConfig) process.env.RCLONE_CONFIG = rcloneConfig
-        const work = (): Promise<BackupResult> => backup({ ...flags, ...common, repository })
-        return statusFile ? (await import('../../backup/schedule/records.js')).recordingRun(statusFile, work()) : work()
+        const result = backup({ ...flags, ...common, repository })
+        return statusFile ? recordingRun(statusFile, result) : result
       },
-      (result) => backupView(result, rootFlagOf(command)),
+      (result) => backupView(result, sameFlagsOf(command)),
     ),
   )
 }
 
 function backupView(
   { repository, snapshot, sessions, size, added, readBack, pruning }: BackupResult,
-  rootFlag: string,
+  sameFlags: string,
 ): View {
   const figures = `${count(sessions, 'session')}, ${formatBytes(size)}, of which ${formatBytes(added)} new`
   const policy = pruning ? pruningLines(pruning, snapshot === null) : []
@@ -51,6 +52,6 @@ function backupView(
     next:
       added === size &&
       process.stderr.isTTY &&
-      `\`dsh-pack schedule install ${shellWord(repository)}${rootFlag}\` does this every night.`,
+      `\`dsh-pack schedule install ${shellWord(repository)}${sameFlags}\` does this every night.`,
   }
 }

@@ -10,7 +10,7 @@ import { formatTime } from '../../system/dates.js'
 import { formatDuration, shellWord } from '../../system/words.js'
 import { addDryRun, addOrigin, addRetention, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
-import { rootFlagOf } from '../views.js'
+import { sameFlagsOf } from '../views.js'
 
 export function define(schedule: Command): void {
   withExamples(schedule, 'schedule install ~/dsh-backup', 'schedule status', 'schedule remove')
@@ -64,7 +64,7 @@ function addInstall(schedule: Command): void {
             repository,
             dryRun: print,
           }),
-        (result) => installedView(result, rootFlagOf(command) + (flags.origin ? ` --origin ${flags.origin}` : '')),
+        (result) => installedView(result, sameFlagsOf(command)),
       ),
   )
 }
