@@ -1,7 +1,7 @@
 // What a release has written must open, whole, in every later one. These fixtures are never written again.
 import fs from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { backup, doctor, inspect, listSnapshots, restore, undo, verify } from '../src/index.js'
 import { copy, readJson, scratch, tree } from './support/files.js'
 import { bodyOf, expectHealthy, logOf } from './support/roots.js'
@@ -32,6 +32,9 @@ describe.each(fs.readdirSync(RELEASED).filter((name) => /^\d/.test(name)))('what
   )
 
   it('the repository takes another night and a prune', async () => {
+    // Whatever the clock says, the fixture's snapshots must not count as dated in the future.
+    vi.useFakeTimers({ toFake: ['Date'], now: new Date(2100, 0, 1), shouldAdvanceTime: true })
+    onTestFinished(() => void vi.useRealTimers())
     const repository = copy(fixture('repository'), scratch()('repository'))
     const result = await backup({ root: 'fixtures/sample-root', repository, origin: 'sample', keepLast: 2 })
     expect([result.problems, (await listSnapshots({ repository })).snapshots.length]).toEqual([[], 2])
