@@ -2,7 +2,6 @@ import { noteUnfinishedChange } from '../changes/history.js'
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
 import { RootSource } from '../source/root-source.js'
 import { unique } from '../system/collections.js'
-import { toPackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
 import { Capture } from './capture.js'
 import { findLosses } from './harm.js'
@@ -130,9 +129,7 @@ async function pruneAfter(origin: Origin, snapshot: Snapshot, policy: PrunePolic
   try {
     return await pruneOrigin(origin, origin.snapshots, snapshot, policy, job)
   } catch (error) {
-    if (job.signal?.aborted) throw error
-    const { code, message } = toPackError(error)
-    job.problems.push({ code, message: `The snapshot was made, but pruning failed: ${message}` })
+    job.survive(error, 'The snapshot was made, but pruning failed')
     return null
   }
 }

@@ -1,5 +1,5 @@
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
-import { PackError, toPackError } from '../system/errors.js'
+import { PackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
 import { CopyFinder } from './last-whole-copy.js'
 import { type Origin, packName, type SnapshotRef } from './origin.js'
@@ -114,12 +114,7 @@ export async function pruneOrigin(
     try {
       await origin.remove((await repack(origin, kept, repacking, job)).map(packName))
     } catch (error) {
-      if (job.signal?.aborted) throw error
-      const { code, message } = toPackError(error)
-      job.problems.push({
-        code,
-        message: `Snapshots were removed, but not all of their space was given back: ${message}`,
-      })
+      job.survive(error, 'Snapshots were removed, but not all of their space was given back')
     }
   }
   return { snapshots, freed: repacking.freed }

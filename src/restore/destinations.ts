@@ -79,8 +79,7 @@ export class Destinations {
 
   /** Where a folder that a session changed into is now; the session's own folder if that is not known. */
   innerFolder(inner: string, session: Mapping): string {
-    const placed = [...this.#placed].map(([from, to]) => ({ from, to }))
-    const mapped = mapPath([session, ...this.#given, ...placed], inner)
+    const mapped = mapPath([session, ...this.#given, ...this.#placedMappings], inner)
     return (
       mapped ??
       (session.from === session.to && isAbsoluteOn(path, inner) ? inner : realFolder(inner) && inner) ??
@@ -116,10 +115,13 @@ export class Destinations {
     return future
   }
 
+  get #placedMappings(): Mapping[] {
+    return [...this.#placed].map(([from, to]) => ({ from, to }))
+  }
+
   async #infer(from: string, local: (string | undefined)[], isGone: boolean): Promise<string | undefined> {
-    const placed = [...this.#placed].map(([parent, to]) => ({ from: parent, to }))
     const atHome = mapPath([{ from: this.#catalog.origin.home, to: homedir() }], from)
-    for (const candidate of [...local, from, atHome, mapPath(placed, from)]) {
+    for (const candidate of [...local, from, atHome, mapPath(this.#placedMappings, from)]) {
       const real = candidate && realFolder(candidate)
       if (real) return real
     }

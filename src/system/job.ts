@@ -63,6 +63,13 @@ export class Job implements Report {
     if (this.signal?.aborted) throw interrupted()
   }
 
+  /** Reports a failure that leaves the work so far standing, and lets an interruption through. */
+  survive(error: unknown, outcome: string): void {
+    if (this.signal?.aborted) throw error
+    const { code, message } = toPackError(error)
+    this.problems.push({ code, message: `${outcome}: ${message}` })
+  }
+
   async *track(chunks: Chunks): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
       await this.advance(chunk.length)
