@@ -1,6 +1,6 @@
 import type { LogFacts } from '../dsh/facts.js'
 import type { OpenFile } from '../dsh/live-log.js'
-import { type Catalog, filesOf, narrow, withoutFiles } from '../source/catalog.js'
+import { type Catalog, filesOf, narrow, type SessionEntry, withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { attachmentFile, StoredSource } from '../source/source.js'
 import { checked } from '../system/checksum.js'
@@ -70,8 +70,9 @@ export class SnapshotSource extends StoredSource {
     )
     for (const file of lost) this.contents.delete(file)
     const { sessions, strays } = this.catalog
-    const whole = sessions.filter(({ logs }) => !logs.some(({ file }) => lost.has(file)))
-    for (const { id } of sessions.filter((session) => !whole.includes(session))) {
+    const isHarmed = ({ logs }: SessionEntry): boolean => logs.some(({ file }) => lost.has(file))
+    const whole = sessions.filter((session) => !isHarmed(session))
+    for (const { id } of sessions.filter(isHarmed)) {
       const message = `Session ${id} is left out, because its bytes in ${this.#origin.store.location} are damaged. \`dsh-pack verify\` shows which snapshots are whole.`
       job.problems.push({ code: 'damaged-pack', session: id, message })
     }

@@ -5,6 +5,7 @@ import { isSealed } from '../backup/seal.js'
 import { SnapshotSource } from '../backup/snapshot-source.js'
 import { type Range, rangesOf, type Snapshot } from '../backup/snapshot.js'
 import { untilBadSector } from '../backup/stores/store.js'
+import { withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { reportStored } from '../source/problems.js'
 import { attachmentFile } from '../source/source.js'
@@ -122,15 +123,13 @@ class OriginCheck {
   /** Snapshots come newest first, so a log that is the start of one that was decoded needs no decoding of its own. */
   async #decode(source: SnapshotSource): Promise<void> {
     const lastKey = (file: string): string => keyOf(source.contents.get(file)!.ranges.at(-1)!)
-    const isNeeded = ({ file }: { file: string }): boolean =>
-      !this.#decoded.has(lastKey(file)) && this.#damagedRanges(source, file).length === 0
-    const sessions = source.catalog.sessions
-      .map((session) => ({ ...session, logs: session.logs.filter(isNeeded) }))
-      .filter(({ logs }) => logs.length > 0)
-    const logs = sessions.flatMap((session) => session.logs)
+    source.catalog = withoutFiles(
+      { ...source.catalog, strays: [] },
+      (file) => this.#decoded.has(lastKey(file)) || this.#damagedRanges(source, file).length > 0,
+    )
+    const logs = source.catalog.sessions.flatMap((session) => session.logs)
     for (const { file } of logs) for (const range of source.contents.get(file)!.ranges) this.#decoded.add(keyOf(range))
     try {
-      source.catalog = { ...source.catalog, sessions, strays: [] }
       if (source.isRemote) await source.prepare(this.#job)
       await checkStoredLogs(
         source,
