@@ -1,6 +1,9 @@
 // Bundles the library and the command line. Loading their dependencies file by file would triple the start-up time.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { build, transform } from 'esbuild'
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { build } from 'esbuild'
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
 const shared = {
@@ -34,22 +37,33 @@ await build({
   banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
 })
 
-// The command line is split so that a command loads only what it needs, and is CommonJS, which starts sooner than an
-// ES module. esbuild splits only ES modules, so each part is converted afterwards.
+// The command line is one function in ASCII, which bin/dsh-pack.cjs compiles and calls. A command's modules are
+// evaluated only when it is named.
 const { outputFiles } = await build({
   ...shared,
   entryPoints: ['src/cli/main.ts'],
-  outdir: 'dist/cli',
-  outExtension: { '.js': '.cjs' },
-  format: 'esm',
-  splitting: true,
+  format: 'cjs',
   write: false,
+  minifyWhitespace: true,
+  minifySyntax: true,
   plugins: [lazyChildProcess],
   define: { VERSION: JSON.stringify(version), 'import.meta.url': '__filename' },
 })
-mkdirSync('dist/cli')
-for (const { path, text } of outputFiles) {
-  // Our own parts and Node's modules are required. The external packages are ES modules, and stay imported.
-  const required = text.replace(/\bimport\(("(?:\.\/|node:)[^"]+")\)/g, 'Promise.resolve().then(() => require($1))')
-  writeFileSync(path, (await transform(required, { format: 'cjs', minifyWhitespace: true, minifySyntax: true })).code)
-}
+const body = outputFiles[0].text
+  .replace(/\bimport\(("node:[^"]+")\)/g, 'Promise.resolve(require($1))')
+  .replace(/\bimport\((?="[^"]+"\))/g, 'importPackage(')
+  .replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+writeFileSync('dist/cli.js', `(function (require, __filename, importPackage) {${body}})`)
+
+// Each run adds the functions that it compiled to V8's code cache. These are the commands that are over in a moment.
+const scratch = mkdtempSync(join(tmpdir(), 'dsh-pack-build-'))
+const archive = join(scratch, 'sample.dshpack')
+const saveOnExit = `
+  const { script, cacheFile } = require('./bin/dsh-pack.cjs')
+  process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()))`
+for (const args of [['--help'], ['list'], ['export', '--all', '-o', archive]])
+  execFileSync(process.execPath, ['-e', saveOnExit, 'dsh-pack', ...args, '--root', 'fixtures/sample-root'], {
+    stdio: 'pipe',
+    env: { ...process.env, NODE_OPTIONS: '' },
+  })
+rmSync(scratch, { recursive: true })

@@ -1,2 +1,12 @@
 #!/usr/bin/env node
-require('../dist/cli/main.cjs')
+// Starts the bundle from the code cache that build.js made. Another Node has no such file, and compiles the bundle.
+const { existsSync, readFileSync } = require('node:fs')
+const { Script } = require('node:vm')
+
+const filename = `${__dirname}/../dist/cli.js`
+const cacheFile = `${__dirname}/../dist/cli-${process.version}-${process.platform}-${process.arch}.cache`
+const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined
+const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData })
+script.runInThisContext()(require, __filename, (name) => import(name))
+
+module.exports = { script, cacheFile }

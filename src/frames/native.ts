@@ -1,5 +1,17 @@
 import module from 'node:module'
 import type Zstd from '@mongodb-js/zstd'
 
-/** libzstd on the thread pool, for whole buffers. Importing a CommonJS package would cost 10 ms more at each start. */
-export const zstd = module.createRequire(import.meta.url)('@mongodb-js/zstd') as typeof Zstd
+// Importing a CommonJS package would cost 10 ms more at each start.
+const load = module.createRequire(import.meta.url)
+
+/** The package's entry makes a whole diagnostic report to tell glibc from musl, which takes a tenth of a short command. */
+function glibcBinding(): unknown {
+  try {
+    return process.platform === 'linux' ? load(`@mongodb-js/zstd-linux-${process.arch}-gnu`) : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** libzstd on the thread pool, for whole buffers. */
+export const zstd = (glibcBinding() ?? load('@mongodb-js/zstd')) as typeof Zstd
