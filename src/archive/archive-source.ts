@@ -3,8 +3,8 @@ import type { LogFacts } from '../dsh/facts.js'
 import type { OpenFile } from '../dsh/live-log.js'
 import type { Catalog } from '../source/catalog.js'
 import { StoredSource } from '../source/source.js'
-import { checked } from '../system/checksum.js'
-import { drain } from '../system/chunks.js'
+import { Checksum } from '../system/checksum.js'
+import { drain, type Reading, TRANSIENT } from '../system/chunks.js'
 import { sum } from '../system/collections.js'
 import type { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -29,9 +29,9 @@ export class ArchiveSource extends StoredSource {
     this.#unread = new Set(entries.values())
   }
 
-  open(file: string): OpenFile | undefined {
+  open(file: string, reading?: Reading): OpenFile | undefined {
     const entry = this.entries.get(file)
-    return entry && { size: entry.size, chunks: this.#read(entry) }
+    return entry && { size: entry.size, chunks: this.#read(entry, reading) }
   }
 
   factsOf(file: string): LogFacts | undefined {
@@ -48,17 +48,21 @@ export class ArchiveSource extends StoredSource {
         'Checking',
         sum(this.#unread, ({ size }) => size),
       )
-    for (const entry of this.#unread) await drain(job.track(this.#read(entry)))
+    for (const entry of this.#unread) await drain(job.track(this.#read(entry, TRANSIENT)))
   }
 
   close(): void {
     fs.closeSync(this.#fd)
   }
 
-  async *#read(entry: ArchiveEntry): AsyncGenerator<Buffer> {
-    const { file, offset, size, checksum } = entry
-    const mismatch = (): Error => this.damaged(`its entry ${file}, at byte ${offset}, fails its checksum`)
-    yield* checked(readRange(this.#fd, offset, offset + size), checksum, mismatch)
+  *#read(entry: ArchiveEntry, reading?: Reading): Generator<Buffer> {
+    const { file, offset, size } = entry
+    const checksum = new Checksum()
+    for (const chunk of readRange(this.#fd, offset, offset + size, reading)) {
+      checksum.update(chunk)
+      yield chunk
+    }
+    if (checksum.hex !== entry.checksum) throw this.damaged(`its entry ${file}, at byte ${offset}, fails its checksum`)
     this.#unread.delete(entry)
   }
 }

@@ -1,4 +1,5 @@
 // tar-stream cannot seek, and restore needs entries in any order, so their headers are walked here.
+import fs from 'node:fs'
 import { readAt } from '../system/read.js'
 
 export const TAR_BLOCK = 512
@@ -12,8 +13,12 @@ export interface TarEntry {
 const TYPES: Record<string, string> = { '1': 'a hard link', '2': 'a symbolic link', '5': 'a folder' }
 const ZEROS = Buffer.alloc(2 * TAR_BLOCK)
 
+export function paddingAfter(size: number): number {
+  return -size & (TAR_BLOCK - 1)
+}
+
 function isZero(bytes: Buffer): boolean {
-  return bytes.equals(ZEROS.subarray(0, bytes.length))
+  return ZEROS.compare(bytes, 0, bytes.length, 0, bytes.length) === 0
 }
 
 function textAt(header: Buffer, start: number, length: number): string {
@@ -31,10 +36,11 @@ function hasRightChecksum(header: Buffer): boolean {
 
 /** The regular files of a ustar archive, in order. Any other entry, and any stray byte, throws `damaged(cause)`. */
 export function* tarEntries(fd: number, damaged: (cause: string) => Error): Generator<TarEntry> {
+  const buffer = Buffer.allocUnsafe(2 * TAR_BLOCK)
   for (let end = 0; ;) {
-    const padding = -end & (TAR_BLOCK - 1)
+    const padding = paddingAfter(end)
     const offset = end + padding + TAR_BLOCK
-    const gap = readAt(fd, end, padding + TAR_BLOCK)
+    const gap = readAt(fd, end, padding + TAR_BLOCK, buffer)
     const header = gap.subarray(padding)
     if (header.length < TAR_BLOCK) throw damaged('it is truncated')
     if (!isZero(gap.subarray(0, padding))) throw damaged(`the padding after byte ${end} is not zero`)
@@ -53,7 +59,7 @@ export function* tarEntries(fd: number, damaged: (cause: string) => Error): Gene
 /** tar pads its output to a whole record, so more zeros may follow the two blocks that end it. */
 function checkEnd(fd: number, offset: number, damaged: (cause: string) => Error): void {
   const MAX_RECORD_BYTES = 1024 * 1024
-  const rest = readAt(fd, offset, MAX_RECORD_BYTES)
+  const rest = readAt(fd, offset, Math.min(MAX_RECORD_BYTES, fs.fstatSync(fd).size - offset))
   if (rest.length < TAR_BLOCK) throw damaged('it is truncated')
   if (rest.length === MAX_RECORD_BYTES || rest.some((byte) => byte !== 0)) throw damaged('other bytes follow its end')
 }

@@ -45,7 +45,7 @@ class ArchiveWriter {
   readonly #job: Job
   readonly #add: AddEntry
   readonly #names: Map<string, string>
-  readonly #entries: Trailer['entries'] = []
+  readonly #entries = new Map<string, Trailer['entries'][number]>()
   readonly #gone: string[] = []
 
   constructor(source: Source, job: Job, add: AddEntry) {
@@ -68,21 +68,21 @@ class ArchiveWriter {
     await this.#addStrays()
     await this.#addAttachments(attachmentUses(decoded))
 
-    const factsByName = new Map([...facts].map(([file, known]) => [this.#names.get(file), known]))
-    const entries = this.#entries.map((entry) => ({ ...entry, facts: factsByName.get(entry.file) }))
-    const trailer: Trailer = { manifestChecksum, entries, gone: this.#gone }
+    for (const [file, known] of facts) this.#entries.get(this.#names.get(file)!)!.facts = known
+    const trailer: Trailer = { manifestChecksum, entries: [...this.#entries.values()], gone: this.#gone }
     const trailerChecksum = await this.#addBytes(TRAILER, largeJson(trailer, 2))
     await this.#addBytes(TRAILER_CHECKSUM, [Buffer.from(`${trailerChecksum}\n`)])
   }
 
   async #addLogs(): Promise<Map<string, LogFacts>> {
     const { catalog } = this.#source
-    const decoder = new SideDecoder()
+    const decoder = new SideDecoder(this.#job)
     for (const log of catalog.sessions.flatMap(({ logs }) => logs)) {
       const opened = this.#open(log.file)
       if (!opened) continue
-      const input = { ...formatOf(catalog, log), file: log.file, chunks: this.#job.track(opened.chunks) }
-      await this.#addEntry(this.#names.get(log.file)!, opened.size, (write) => decoder.copy(input, write))
+      await this.#addEntry(this.#names.get(log.file)!, opened.size, (write) =>
+        decoder.copy(log.file, opened, formatOf(catalog, log), write),
+      )
     }
     return decoder.finish()
   }
@@ -125,7 +125,7 @@ class ArchiveWriter {
   }
 
   async #addEntry(file: string, size: number, fill: (write: Write) => Promise<void>): Promise<void> {
-    this.#entries.push({ file, size, checksum: await this.#add(file, size, fill) })
+    this.#entries.set(file, { file, size, checksum: await this.#add(file, size, fill), facts: undefined })
   }
 
   #addBytes(name: string, parts: Buffer[]): Promise<string> {

@@ -8,9 +8,9 @@ import type { RootSource } from '../source/root-source.js'
 import { SideDecoder } from '../source/side-decoder.js'
 import { attachmentFile } from '../source/source.js'
 import { checksumOf } from '../system/checksum.js'
-import { concat } from '../system/chunks.js'
 import { groupBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
+import { fingerprintOf } from '../system/read.js'
 import type { PackWriter } from './pack-writer.js'
 import { keyOf } from './ranges.js'
 import { type Content, contentsByFile, lengthOf, logKey, type Range, type Snapshot } from './snapshot.js'
@@ -28,6 +28,11 @@ function keyOfFile(entry: LogEntry | StrayEntry): string {
   return 'header' in entry ? logKey(entry.header.id, entry.header.version) : entry.path
 }
 
+/** The log from the first offset to the last. No chunk spans any of them. */
+function* cutAt(live: LiveLog, offsets: number[]): Generator<Buffer> {
+  for (let at = 1; at < offsets.length; at++) yield* live.read(offsets[at - 1]!, offsets[at]!)
+}
+
 export class Capture {
   readonly contents = new Map<string, Content>()
   /** The logs, by `logKey`, whose bytes differ from the earlier snapshot's; true if more than an append. */
@@ -38,7 +43,7 @@ export class Capture {
   readonly #job: Job
   readonly #earlierFiles: Map<string, LogEntry | StrayEntry>
   readonly #earlierContents: Map<string, Content>
-  readonly #decoder = new SideDecoder()
+  readonly #decoder: SideDecoder
 
   constructor(source: RootSource, packs: PackWriter, earlier: Earlier, job: Job) {
     const { snapshot } = earlier
@@ -46,6 +51,7 @@ export class Capture {
     this.#packs = packs
     this.#earlier = earlier
     this.#job = job
+    this.#decoder = new SideDecoder(job)
     this.#earlierFiles = new Map((snapshot ? filesOf(snapshot.catalog) : []).map((entry) => [keyOfFile(entry), entry]))
     this.#earlierContents = contentsByFile(snapshot ?? { contents: [] })
   }
@@ -101,7 +107,7 @@ export class Capture {
     const live = 'code' in entry && entry.code === 'unreadable-log' ? undefined : this.#source.open(entry.file)
     if (!live) return
     entry.size = live.size
-    entry.fingerprint = live.fingerprint
+    entry.fingerprint = fingerprintOf(live.stats)
     const before = this.#before(entry)?.content
     const content: Content = { file: entry.file, ranges: [] }
     this.contents.set(entry.file, content)
@@ -127,7 +133,7 @@ export class Capture {
   async #storeLog(log: LogEntry, live: LiveLog, before: Content | undefined, ranges: Range[]): Promise<void> {
     const { headerBytes } = log
     const [oldHeader, ...oldBody] = before?.ranges ?? []
-    const header = await this.#matching(live, 0, oldHeader?.[2] === headerBytes ? [oldHeader] : [])
+    const header = oldHeader?.[2] === headerBytes ? await this.#matching(live, 0, [oldHeader]) : []
     ranges.push(...(header.length > 0 ? header : await this.#packs.add(live.read(0, headerBytes))))
     const kept = await this.#matching(live, headerBytes, oldBody)
     ranges.push(...kept)
@@ -138,22 +144,19 @@ export class Capture {
     const isAppend = !known || stored >= known.wholeBytes + shift
     if (!isAppend || !known || stored < live.size) this.changed.set(keyOfFile(log), !isAppend)
 
-    const format = formatOf(this.#source.catalog, log)
+    const { version, compressed } = formatOf(this.#source.catalog, log)
     const canResume = known && isAppend && !known.fault && !isTorn(known)
     const after: LogFacts = canResume
       ? { ...known, size: stored, wholeBytes: stored }
-      : { ...factsOfHeader(headerBytes), frames: Number(format.compressed) }
+      : { ...factsOfHeader(headerBytes), frames: Number(compressed) }
     const tailStart = Math.max(stored, live.tailStart())
-    const fresh = this.#job.track(concat(live.read(stored, tailStart), live.read(tailStart, live.size)))
+    const unread = { size: live.size - after.size, chunks: cutAt(live, [after.size, stored, tailStart, live.size]) }
     let offset = after.size
-    await this.#decoder.copy(
-      { ...format, file: log.file, after, chunks: concat(live.read(after.size, stored), fresh) },
-      async (chunk) => {
-        if (offset === tailStart) ranges.push(...this.#packs.cut())
-        if (offset >= stored) await this.#packs.write(chunk)
-        offset += chunk.length
-      },
-    )
+    await this.#decoder.copy(log.file, unread, { version, compressed, after }, async (chunk) => {
+      if (offset === tailStart) ranges.push(...this.#packs.cut())
+      if (offset >= stored) await this.#packs.write(chunk)
+      offset += chunk.length
+    })
     ranges.push(...this.#packs.cut())
   }
 

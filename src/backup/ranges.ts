@@ -1,6 +1,6 @@
 // Reading and checking many ranges, pack by pack.
 import { Checksum } from '../system/checksum.js'
-import { ChunkReader, type Chunks, drain } from '../system/chunks.js'
+import { type Chunks, type Reading, TRANSIENT } from '../system/chunks.js'
 import { groupBy } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { type Origin, packName } from './origin.js'
@@ -23,8 +23,8 @@ function distinct(ranges: Iterable<Range>): Range[] {
   return [...new Map([...ranges].map((range) => [keyOf(range), range])).values()]
 }
 
-export function readRange(origin: Origin, [pack, offset, length]: Range): Chunks {
-  return origin.store.read(origin.pathOf(packName(pack)), offset, length)
+export function readRange(origin: Origin, [pack, offset, length]: Range, reading?: Reading): Chunks {
+  return origin.store.read(origin.pathOf(packName(pack)), offset, length, reading)
 }
 
 /** The keys of the ranges whose pack is gone or too short for them, from the listing alone. */
@@ -52,6 +52,7 @@ function* spansOf(ranges: Range[]): Generator<Range[]> {
 }
 
 export interface RangeSink {
+  /** The chunk is transient. */
   write(chunk: Buffer): Promise<void> | void
   end(range: Range): void
 }
@@ -69,30 +70,39 @@ export async function checkRanges(
   const damaged = new Set(ranges.filter(([pack, offset]) => offset >= (packs.get(pack) ?? 0)).map(keyOf))
   job.begin(phase, lengthOf(ranges))
 
-  for (const span of spansOf(damaged.size > 0 ? ranges.filter((range) => !damaged.has(keyOf(range))) : ranges)) {
-    const [pack, start] = span[0]!
-    const last = span.at(-1)!
-    const input = new ChunkReader(untilBadSector(readRange(origin, [pack, start, last[1] + last[2] - start, ''])))
-    let position = start
-    try {
-      for (const range of span) {
-        const [, offset, length, expected] = range
-        if (offset > position) await drain(input.take(offset - position))
-        const checksum = new Checksum()
-        for await (const chunk of input.take(length)) {
-          checksum.update(chunk)
-          if (sink) await sink.write(chunk)
-          await job.advance(chunk.length)
-        }
-        sink?.end(range)
-        if (checksum.hex !== expected) damaged.add(keyOf(range))
-        position = offset + length
-      }
-      await drain(input.take())
-    } finally {
-      await input.close()
-    }
+  for (const span of spansOf(damaged.size > 0 ? ranges.filter((range) => !damaged.has(keyOf(range))) : ranges))
+    for (const range of await damagedIn(origin, span, job, sink)) damaged.add(keyOf(range))
+  return damaged
+}
+
+async function damagedIn(origin: Origin, span: Range[], job: Job, sink?: RangeSink): Promise<Range[]> {
+  const [pack, start] = span[0]!
+  const length = span.at(-1)![1] + span.at(-1)![2] - start
+  const damaged: Range[] = []
+  let next = 0
+  let checksum = new Checksum()
+  const endRange = (): void => {
+    const range = span[next++]!
+    sink?.end(range)
+    if (checksum.hex !== range[3]) damaged.push(range)
+    checksum = new Checksum()
   }
+
+  let position = start
+  for await (const chunk of untilBadSector(readRange(origin, [pack, start, length, ''], TRANSIENT))) {
+    while (next < span.length && span[next]![1] < position + chunk.length) {
+      const from = span[next]![1] - position
+      const to = from + span[next]![2]
+      const part = chunk.subarray(Math.max(0, from), to)
+      checksum.update(part)
+      if (sink) await sink.write(part)
+      if (to > chunk.length) break
+      endRange()
+    }
+    position += chunk.length
+    await job.advance(chunk.length)
+  }
+  while (next < span.length) endRange()
   return damaged
 }
 

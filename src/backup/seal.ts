@@ -1,5 +1,5 @@
 import { Checksum } from '../system/checksum.js'
-import { ChunkReader, type Chunks, collect } from '../system/chunks.js'
+import type { Chunks } from '../system/chunks.js'
 
 /** The magic number and length of a skippable frame, which zstd passes over. */
 const SEAL_START = '5d2a4d1808000000'
@@ -10,9 +10,16 @@ export function sealOf(checksum: Checksum): Buffer {
   return Buffer.from(SEAL_START + checksum.hex, 'hex')
 }
 
+/** Transient chunks will do. */
 export async function isSealed(chunks: Chunks, size: number): Promise<boolean> {
-  const input = new ChunkReader(chunks)
   const checksum = new Checksum()
-  for await (const chunk of input.take(size - SEAL_BYTES)) checksum.update(chunk)
-  return sealOf(checksum).equals(await collect(input.take()))
+  let seal = ''
+  let left = size - SEAL_BYTES
+  for await (const chunk of chunks) {
+    const body = chunk.subarray(0, Math.max(0, left))
+    checksum.update(body)
+    left -= body.length
+    seal += chunk.toString('hex', body.length)
+  }
+  return seal === SEAL_START + checksum.hex
 }

@@ -3,8 +3,8 @@ import type { OpenFile } from '../dsh/live-log.js'
 import { type Catalog, filesOf, narrow, type SessionEntry, withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { attachmentFile, StoredSource } from '../source/source.js'
-import { checked } from '../system/checksum.js'
-import type { Chunks } from '../system/chunks.js'
+import { Checksum } from '../system/checksum.js'
+import type { Chunks, Reading } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { readRange as readFileRange } from '../system/read.js'
@@ -31,9 +31,9 @@ export class SnapshotSource extends StoredSource {
     this.#origin = origin
   }
 
-  open(file: string): OpenFile | undefined {
+  open(file: string, reading?: Reading): OpenFile | undefined {
     const ranges = this.contents.get(file)?.ranges
-    return ranges && { size: lengthOf(ranges), chunks: this.#read(file, ranges) }
+    return ranges && { size: lengthOf(ranges), chunks: this.#read(file, ranges, reading) }
   }
 
   factsOf(file: string): LogFacts | undefined {
@@ -94,17 +94,20 @@ export class SnapshotSource extends StoredSource {
     return { write: (chunk) => spool.write(chunk), end: (range) => offsets.set(keyOf(range), spool.size - range[2]) }
   }
 
-  async *#read(file: string, ranges: Range[]): AsyncGenerator<Buffer> {
+  async *#read(file: string, ranges: Range[], reading?: Reading): AsyncGenerator<Buffer> {
     for (const range of ranges) {
-      const [pack, , length, checksum] = range
+      const [pack, , length, expected] = range
       const start = this.#fetched?.offsets.get(keyOf(range))
       const chunks: Chunks =
         start === undefined
-          ? readRange(this.#origin, range)
-          : readFileRange(this.#fetched!.spool.fd, start, start + length)
-      yield* checked(chunks, checksum, () =>
-        this.damaged(`the part of ${file} in ${packName(pack)} fails its checksum`),
-      )
+          ? readRange(this.#origin, range, reading)
+          : readFileRange(this.#fetched!.spool.fd, start, start + length, reading)
+      const checksum = new Checksum()
+      for await (const chunk of chunks) {
+        checksum.update(chunk)
+        yield chunk
+      }
+      if (checksum.hex !== expected) throw this.damaged(`the part of ${file} in ${packName(pack)} fails its checksum`)
     }
   }
 }

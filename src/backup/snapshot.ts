@@ -76,9 +76,9 @@ async function decodeFrame<Schema extends z.ZodMiniType>(
   schema: Schema,
   frame: Buffer,
 ): Promise<Parsed<z.infer<Schema>>> {
-  let blocks = 0
-  new FrameScanner({ onBlock: () => blocks++ }).push(frame)
-  if (blocks * MAX_BLOCK_BYTES > MAX_LINE_BYTES) return { fault: 'a line is over the limit of 256 MB' }
+  const scanner = new FrameScanner()
+  scanner.push(frame)
+  if (scanner.blocks * MAX_BLOCK_BYTES > MAX_LINE_BYTES) return { fault: 'a line is over the limit of 256 MB' }
   const text = await zstd.decompress(frame).catch(() => undefined)
   noteAllocation(text?.length ?? 0)
   return text ? parseJson(schema, text) : { fault: 'it does not decode' }

@@ -1,8 +1,7 @@
-import type { Stats } from 'node:fs'
 import type { Header } from '../dsh/header.js'
 import { inRoot } from '../dsh/layout.js'
 import type { Chunks } from '../system/chunks.js'
-import { statOf } from '../system/read.js'
+import { type FileStats, statOf } from '../system/read.js'
 
 export const CHANGE_KINDS = ['restore', 'move', 'repair', 'undo'] as const
 
@@ -11,7 +10,7 @@ export interface Step {
   path: string
   /** The stamp of the file that the step expects to find there; absent if it expects none. */
   before?: string
-  /** Absent to remove the file. */
+  /** Absent to remove the file. A log's chunks may be transient. */
   content?: () => Chunks
   /** Roughly, for progress. */
   size?: number
@@ -42,7 +41,7 @@ export interface Plan {
 }
 
 /** Unlike a fingerprint, a stamp survives a rename, a hard link, and a copy that keeps the time. */
-export function stampOf({ size, mtimeMs }: Stats): string {
+export function stampOf({ size, mtimeMs }: FileStats): string {
   return `${size}:${Math.round(mtimeMs)}`
 }
 

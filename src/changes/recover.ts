@@ -97,7 +97,8 @@ async function finishStorage(
   const { before, after, current } = versionsOf(root, id, step)
   const result = rebaseStorage(step.path, before, after, current, skipped)
   if (!result) return []
-  if (result.bytes) await writeAtomically(inRoot(root, step.path), [result.bytes], besidePath(root, id, step, 'new'))
+  if (result.bytes)
+    await writeAtomically(inRoot(root, step.path), [result.bytes], { temporary: besidePath(root, id, step, 'new') })
   else removeFile(inRoot(root, step.path))
   return [step]
 }

@@ -38,7 +38,7 @@ export function cacheGroups(
     const path = cacheFileOf(session)
     if (!path) continue
     const before = isFresh ? undefined : stampAt(root, path)
-    groups.push({ session, steps: [{ path, before, content: () => [jsonBytes(newest, 2)] }] })
+    groups.push({ session, steps: [{ path, before, content: () => [jsonBytes(newest)] }] })
   }
   return groups
 }

@@ -48,7 +48,7 @@ export function recordsOf(aggregate: Aggregate | undefined): Map<string, unknown
 
 export function aggregateChunks(aggregate: Aggregate | undefined, records: Map<string, unknown>): Buffer[] {
   const base = aggregate ?? { unit: { name: 'session_projcache', version: 3 }, global: null, tables: {} }
-  return largeJson({ ...base, tables: { ...base.tables, sessions: Object.fromEntries(records) } }, 3, 2)
+  return largeJson({ ...base, tables: { ...base.tables, sessions: Object.fromEntries(records) } }, 3)
 }
 
 /** One of these in the aggregate stops an older DSH from starting. */

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import { makeRawFrame } from '../frames/encode.js'
-import { decodeLineFrame } from '../frames/line-frames.js'
 import { FrameScanner } from '../frames/scanner.js'
+import { decodeWholeFrames } from '../frames/shared-calls.js'
 import { jsonBytes, parseJson } from '../system/json.js'
 import { NEWLINE } from './lines.js'
 
@@ -59,14 +59,20 @@ export async function readHeader(start: Buffer, compressed: boolean): Promise<He
 
   let end = 0
   let blocks = 0
-  const scanner = new FrameScanner({ onBlock: () => (blocks += end ? 0 : 1), onFrame: (at) => (end ||= at) })
-  scanner.push(start.subarray(0, MAX_HEADER_BYTES))
+  const scanner = new FrameScanner({
+    onFrame: (at) => {
+      if (end) return
+      end = at
+      blocks = scanner.blocks
+    },
+  })
+  scanner.push(overlong ? start.subarray(0, MAX_HEADER_BYTES) : start)
   const cause = end ? undefined : scanner.result.fault?.cause
   if (cause) return fault('bad-first-frame', `its first frame is corrupt: ${cause}`)
-  if (blocks > MAX_HEADER_BLOCKS || (!end && overlong)) return NOT_ALONE
+  if ((end ? blocks : scanner.blocks) > MAX_HEADER_BLOCKS || (!end && overlong)) return NOT_ALONE
   if (!end) return TORN
 
-  const text = await decodeLineFrame(start.subarray(0, end))
+  const text = await decodeWholeFrames(start.subarray(0, end), blocks)
   if (!text) return fault('bad-first-frame', 'its first frame does not decode')
   return text.length > 0 && text.indexOf(NEWLINE) === text.length - 1 ? parseHeaderLine(text, end) : NOT_ALONE
 }

@@ -1,9 +1,18 @@
 import fs from 'node:fs'
 import { decodeText } from '../frames/decode.js'
-import { ChunkReader, collect } from '../system/chunks.js'
+import { ChunkReader, collect, type Reading } from '../system/chunks.js'
 import { messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
-import { listFolder, readAt, readFile, statOf, unlessMissing, withFile } from '../system/read.js'
+import {
+  type FileStats,
+  listFolder,
+  readAt,
+  readFile,
+  slimStats,
+  statOf,
+  unlessMissing,
+  withFile,
+} from '../system/read.js'
 import { type Header, type HeaderFault, type HeaderResult, MAX_HEADER_BYTES, readHeader } from './header.js'
 import { inRoot, type LogFormat, parseLogName, SESSIONS } from './layout.js'
 import type { LogCopy } from './log-copy.js'
@@ -21,12 +30,12 @@ export interface LogPlace extends LogFormat {
 
 export interface LogFile extends LogPlace {
   folder: string
-  stats: fs.Stats
+  stats: FileStats
   headerBytes?: number
 }
 
 /** The header of a file that has not changed since it was last read, which spares reading it. */
-export type KnownHeader = (path: string, stats: fs.Stats) => HeaderResult | undefined
+export type KnownHeader = (path: string, stats: FileStats) => HeaderResult | undefined
 
 /** Every file under `sessions/` that DSH would take for a log, with its header. Like DSH, it skips linked folders. */
 export async function findLogs(root: string, job: Job, known?: KnownHeader): Promise<LogFile[]> {
@@ -107,7 +116,7 @@ export async function readLogFile(
     result = { fault: { code: 'unreadable-log', cause: messageOf(error) } }
   }
   const { header, headerBytes, fault } = result
-  return stats && { path, folder, version, compressed, stats, header, headerBytes, fault }
+  return stats && { path, folder, version, compressed, stats: slimStats(stats), header, headerBytes, fault }
 }
 
 export function readFileHeader(file: string, compressed: boolean): Promise<HeaderResult> {
@@ -120,7 +129,7 @@ export function readFileHeader(file: string, compressed: boolean): Promise<Heade
 /** For a root that nothing else is writing to. */
 export function copyOfFile(root: string, log: LogFile): LogCopy {
   const { version, compressed, header, headerBytes = 0, stats } = log
-  const read = (): Iterable<Buffer> => readFile(inRoot(root, log.path), 0, stats.size)
+  const read = (reading?: Reading): Iterable<Buffer> => readFile(inRoot(root, log.path), 0, stats.size, reading)
   return { version, compressed, header, headerBytes, size: stats.size, read }
 }
 

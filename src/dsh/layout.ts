@@ -1,6 +1,7 @@
 // Paths inside a root are written with forward slashes on every system.
 import { homedir } from 'node:os'
 import { join, sep } from 'node:path'
+import { memoize } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { JobOptions } from '../system/job.js'
 import { resolveTyped } from '../system/paths.js'
@@ -57,8 +58,11 @@ export function folderNameOf(id: string): string {
   return id === '.' || id === '..' ? '~002E'.repeat(id.length) : escapeUnits(id)
 }
 
+/** Thousands of sessions share a few folders. */
+const knownSlugOf = memoize(slugOf)
+
 export function sessionFolder({ id, cwd }: { id: string; cwd?: string }): string {
-  return `${SESSIONS}/${slugOf(cwd)}/${folderNameOf(id)}`
+  return `${SESSIONS}/${knownSlugOf(cwd)}/${folderNameOf(id)}`
 }
 
 export const NEWEST_KNOWN_VERSION = 4
@@ -69,9 +73,15 @@ export interface LogFormat {
   compressed: boolean
 }
 
-export function parseLogName(name: string): LogFormat | undefined {
-  const match = /^session(?:\.v([1-9]\d*))?\.jsonl(\.zstd)?$/.exec(name)
+const LOG_NAME = /^session(?:\.v([1-9]\d*))?\.jsonl(\.zstd)?$/
+const LOG_PATH = new RegExp(`^${SESSIONS}/[^/]*/[^/]*/${LOG_NAME.source.slice(1)}`)
+
+function formatIn(match: RegExpExecArray | null): LogFormat | undefined {
   return match ? { version: Number(match[1] ?? 0), compressed: match[2] !== undefined } : undefined
+}
+
+export function parseLogName(name: string): LogFormat | undefined {
+  return formatIn(LOG_NAME.exec(name))
 }
 
 export function logName({ version, compressed }: LogFormat): string {
@@ -80,8 +90,7 @@ export function logName({ version, compressed }: LogFormat): string {
 
 /** The format of the log at this path, if DSH would take the file for one. */
 export function logFormatAt(path: string): LogFormat | undefined {
-  const parts = path.split('/')
-  return parts.length === 4 && parts[0] === SESSIONS ? parseLogName(parts[3]!) : undefined
+  return formatIn(LOG_PATH.exec(path))
 }
 
 /** DSH keeps no file for an id that is not safe as a file name. */

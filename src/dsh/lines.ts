@@ -3,6 +3,8 @@ export const NEWLINE = 0x0a
 /** Of a line that spans chunks, only this much is kept. The events that we read in full are far smaller. */
 const MAX_KEPT_BYTES = 4 * 1024 * 1024
 
+const NO_BYTES = Buffer.alloc(0)
+
 export interface Line {
   /** The line is `bytes` from `start` to `end`, without its newline. */
   bytes: Buffer
@@ -20,7 +22,7 @@ export class LineSplitter {
   wholeBytes = 0
   size = 0
   readonly #onLine: (line: Line) => void
-  readonly #line: Line = { bytes: Buffer.alloc(0), start: 0, end: 0, clipped: false, position: 0 }
+  readonly #line: Line = { bytes: NO_BYTES, start: 0, end: 0, clipped: false, position: 0 }
   #kept: Buffer[] = []
 
   constructor(onLine: (line: Line) => void) {

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { FrameScanner, magicOffsets } from '../frames/scanner.js'
 import type { Chunks } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
-import { fingerprintOf, readAt, readFile, withFile } from '../system/read.js'
+import { type FileStats, isSameFile, readAt, readFile, withFile } from '../system/read.js'
 import { NEWLINE } from './lines.js'
 
 /** Bytes whose number is known before they are read. */
@@ -12,7 +12,7 @@ export interface OpenFile {
 }
 
 export interface LiveLog extends OpenFile {
-  fingerprint: string
+  stats: FileStats
   /** Where its torn tail starts; its size if it has none. */
   tailStart(): number
   read(start: number, end: number): Iterable<Buffer>
@@ -60,7 +60,7 @@ export function openLiveLog(path: string): LiveLog {
   return withFile(path, (fd) => {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const stats = fs.fstatSync(fd)
-      const [size, fingerprint] = [stats.size, fingerprintOf(stats)]
+      const { size } = stats
       let heldFrom = Math.max(0, size - END_BYTES)
       let held = readAt(fd, heldFrom, size - heldFrom)
       const tailStart = heldFrom > 0 ? findTailStart(path, held, size) : undefined
@@ -69,12 +69,15 @@ export function openLiveLog(path: string): LiveLog {
         held = readAt(fd, heldFrom, size - heldFrom)
       }
       if (held.length < size - heldFrom) continue
-      if (fingerprintOf(fs.fstatSync(fd)) !== fingerprint && !held.equals(readAt(fd, heldFrom, held.length))) continue
+      if (!isSameFile(fs.fstatSync(fd), stats) && !held.equals(readAt(fd, heldFrom, held.length))) continue
 
-      const read = (start: number, end: number): Iterable<Buffer> => readAround(path, held, heldFrom, start, end)
+      const read = (start: number, end: number): Iterable<Buffer> =>
+        start >= heldFrom && start < end
+          ? [held.subarray(start - heldFrom, end - heldFrom)]
+          : readAround(path, held, heldFrom, start, end)
       return {
         size,
-        fingerprint,
+        stats,
         read,
         chunks: read(0, size),
         tailStart: () => tailStart ?? findTailStart(path, held, size),

@@ -1,5 +1,5 @@
 import { decodeText } from '../frames/decode.js'
-import { type Chunks, slice } from '../system/chunks.js'
+import { type Chunks, type Reading, slice } from '../system/chunks.js'
 import { factsOfHeader, type LogFacts } from './facts.js'
 import type { Header } from './header.js'
 import type { LogFormat } from './layout.js'
@@ -12,7 +12,7 @@ export interface LogCopy extends LogFormat {
   /** Where the body starts. */
   headerBytes: number
   size: number
-  read(): Chunks
+  read(reading?: Reading): Chunks
 }
 
 export function bodyOf(log: LogCopy): Chunks {

@@ -1,5 +1,5 @@
 import { type Batch, Batcher } from '../frames/batcher.js'
-import { decodeFrames, decodeSingly } from '../frames/decode.js'
+import { decodeAtOnce, decodeFrames, decodeSingly } from '../frames/decode.js'
 import type { Chunks } from '../system/chunks.js'
 import { AttachmentFinder } from './attachments.js'
 import { type DirectoryEvent, factsOfHeader, type LogFacts } from './facts.js'
@@ -17,6 +17,18 @@ export interface FactsOptions {
 
 /** Decodes a log once, checking each frame and that `seq` is dense. It always reads its input to the end. */
 export async function readFacts(chunks: Chunks, format: LogFormat, options: FactsOptions = {}): Promise<LogFacts> {
+  const isOnePiece = Array.isArray(chunks) && chunks.length === 1 && format.compressed && !options.onRow
+  const decoded = isOnePiece ? await decodeAtOnce(chunks[0] as Buffer) : undefined
+  if (decoded) {
+    const reader = new TextReader(format, options)
+    reader.push(decoded.text)
+    // Only the stream can tell which frame is at fault.
+    if (!reader.badLine && reader.endsLine) return reader.finish(decoded.scan)
+  }
+  return readStream(chunks, format, options)
+}
+
+async function readStream(chunks: Chunks, format: LogFormat, options: FactsOptions): Promise<LogFacts> {
   const reader = new TextReader(format, options)
   const { facts, lines } = reader
   const base = facts.size
@@ -39,14 +51,13 @@ export async function readFacts(chunks: Chunks, format: LogFormat, options: Fact
     }
     const { offset, text, batch } = decoded
     reader.push(text)
-    if (offset < batcher.scan.wholeBytes) lastFrame = { offset, endsLine: lines.wholeBytes === lines.size }
+    if (offset < batcher.scan.wholeBytes) lastFrame = { offset, endsLine: reader.endsLine }
     if (!reader.badLine || facts.fault) continue
     const within = reader.badLine.start - (lines.size - text.length)
     fail(batch ? await frameHolding(batch, within) : offset, reader.badLine.cause)
   }
   const { scan } = batcher
   if (scan.state === 'whole' && !lastFrame.endsLine) fail(lastFrame.offset, 'the last frame ends inside a line')
-  facts.frames += scan.frames
   return reader.finish(scan)
 }
 
@@ -69,7 +80,7 @@ class TextReader {
   #lineStart = 0
 
   constructor({ version, compressed }: LogFormat, { after, thorough = false, onRow }: FactsOptions) {
-    this.facts = { ...(after ?? factsOfHeader(0)) }
+    this.facts = after ? { ...after } : factsOfHeader(0)
     this.#attachments = new AttachmentFinder(this.facts.attachments)
     this.#expectsHeader = !after
     this.#thorough = thorough || !compressed
@@ -78,14 +89,22 @@ class TextReader {
     this.#onRow = onRow
   }
 
+  get endsLine(): boolean {
+    return this.lines.wholeBytes === this.lines.size
+  }
+
   push(text: Buffer): void {
     this.#attachments.push(text)
     this.lines.push(text)
   }
 
-  finish({ size, wholeBytes }: { size: number; wholeBytes: number }): LogFacts {
-    const base = this.facts.size
-    return { ...this.facts, size: base + size, wholeBytes: base + wholeBytes, attachments: this.#attachments.refs }
+  finish({ size, wholeBytes, frames = 0 }: { size: number; wholeBytes: number; frames?: number }): LogFacts {
+    const { facts } = this
+    facts.wholeBytes = facts.size + wholeBytes
+    facts.size += size
+    facts.frames += frames
+    facts.attachments = this.#attachments.refs
+    return facts
   }
 
   #onLine(line: Line): void {

@@ -1,6 +1,6 @@
 // Gives a log a new folder or title.
 import { makeFrame } from '../frames/encode.js'
-import { type Chunks, slice } from '../system/chunks.js'
+import { type Chunks, slice, TRANSIENT } from '../system/chunks.js'
 import { jsonBytes } from '../system/json.js'
 import { type DirectoryEvent, type LogFacts } from './facts.js'
 import { encodeHeader, type Header } from './header.js'
@@ -17,6 +17,7 @@ export interface LogChange {
 export interface RewrittenLog {
   header: Header
   facts: Pick<LogFacts, 'lastSeq' | 'title'>
+  /** Transient chunks. */
   content: () => Chunks
 }
 
@@ -65,7 +66,7 @@ async function* contentOf(
 ): AsyncGenerator<Buffer> {
   const isNewHeader = header !== log.header
   if (isNewHeader) yield await encodeHeader(header, log.compressed)
-  yield* slice(log.read(), isNewHeader ? log.headerBytes : 0, events.length > 0 ? wholeBytes : Infinity)
+  yield* slice(log.read(TRANSIENT), isNewHeader ? log.headerBytes : 0, events.length > 0 ? wholeBytes : Infinity)
   if (events.length === 0) return
   // DSH keeps the complete lines of a torn tail, so they become a whole frame before anything follows them.
   if (wholeBytes < log.size) yield* encodeLines(textOf(slice(log.read(), wholeBytes), log), log.compressed)

@@ -24,6 +24,7 @@ export function stopsDsh({ code }: LogFault): boolean {
 
 /** Whether DSH is set to compress its logs. It is unless the root says otherwise, in its logs or in a patch file. */
 export function isCompressedRoot(root: string, logs: LogPlace[]): boolean {
+  if (logs.every(({ compressed }) => compressed)) return true
   const placed = logs.filter(({ path }) => logFormatAt(path))
   const plain = placed.filter(({ compressed }) => !compressed).length
   if (plain === 0 || plain > 10 * (placed.length - plain)) return plain === 0

@@ -1,9 +1,8 @@
 import { join } from '../system/chunks.js'
 import { FrameScanner, type Scan } from './scanner.js'
+import { BLOCKS_PER_CALL } from './shared-calls.js'
 
-/** A block decodes to at most 128 KiB, so a count of blocks bounds the memory that decoding can take. */
-const BATCH_BLOCKS = 64
-/** A frame of more blocks is decoded one block at a time. */
+/** A block decodes to at most 128 KiB, so a count of blocks bounds memory. A frame of more is decoded block by block. */
 export const HUGE_FRAME_BLOCKS = 256
 
 /** Whole frames, to decode in one call. */
@@ -33,7 +32,9 @@ export class Batcher {
   #taken = 0
   #batchBlocks = 0
   #frameStart = 0
-  #blockEnds: number[] = []
+  /** Of the current frame's blocks that no piece has taken; the first `#blocks` of them count. */
+  readonly #blockEnds: number[] = []
+  #blocks = 0
   #frameIsHuge = false
 
   get scan(): Scan {
@@ -54,8 +55,8 @@ export class Batcher {
   }
 
   #onBlock(end: number): void {
-    this.#blockEnds.push(end)
-    this.#frameIsHuge ||= this.#blockEnds.length > HUGE_FRAME_BLOCKS
+    this.#blockEnds[this.#blocks++] = end
+    this.#frameIsHuge ||= this.#blocks > HUGE_FRAME_BLOCKS
     if (!this.#frameIsHuge) return
     this.#cutBatch()
     this.#cutBlocks()
@@ -63,9 +64,9 @@ export class Batcher {
 
   #onFrame(end: number): void {
     if (this.#frameIsHuge) this.#cutPart(end, true)
-    else if (this.#batchBlocks + this.#blockEnds.length > BATCH_BLOCKS) this.#cutBatch()
-    this.#batchBlocks += this.#blockEnds.length
-    this.#blockEnds = []
+    else if (this.#batchBlocks + this.#blocks > BLOCKS_PER_CALL) this.#cutBatch()
+    this.#batchBlocks += this.#blocks
+    this.#blocks = 0
     this.#frameIsHuge = false
     this.#frameStart = end
   }
@@ -78,7 +79,8 @@ export class Batcher {
   }
 
   #cutBlocks(): void {
-    for (const end of this.#blockEnds.splice(0)) this.#cutPart(end, false)
+    for (const end of this.#blockEnds.slice(0, this.#blocks)) this.#cutPart(end, false)
+    this.#blocks = 0
   }
 
   #cutPart(end: number, endsFrame: boolean): void {

@@ -5,7 +5,8 @@ import { messageOf } from '../system/errors.js'
 import { noteAllocation } from '../system/garbage.js'
 import { type Batch, Batcher, type FramePart, HUGE_FRAME_BLOCKS } from './batcher.js'
 import { zstd } from './native.js'
-import { type Fault, frameEnds } from './scanner.js'
+import { type Fault, frameEnds, FrameScanner, type Scan } from './scanner.js'
+import { decodeWholeFrames } from './shared-calls.js'
 import { StreamedFrame } from './streamed-frame.js'
 
 /** The text of the frames at `offset`, or what is wrong with the frame there. */
@@ -20,8 +21,27 @@ const DENSE_SURCHARGE = 4
 const DENSE_BLOCK_BYTES = 16 * 1024
 let surcharge = DENSE_SURCHARGE
 
-function costOf({ blocks }: Batch): number {
+function costOf(blocks: number): number {
   return Math.min(BLOCKS_IN_FLIGHT, blocks * surcharge)
+}
+
+async function decodeWithinBudget(frames: Buffer, blocks: number, cost: number): Promise<Buffer | undefined> {
+  await blocksInFlight.take(cost)
+  const text = await decodeWholeFrames(frames, blocks)
+  surcharge = text && text.length <= blocks * DENSE_BLOCK_BYTES ? 1 : DENSE_SURCHARGE
+  blocksInFlight.giveBack(cost)
+  noteAllocation(text?.length ?? 0)
+  return text
+}
+
+/** Most logs are short and sound, and need no stream. Undefined for any other input, which `decodeFrames` takes. */
+export async function decodeAtOnce(frames: Buffer): Promise<{ text: Buffer; scan: Scan } | undefined> {
+  const scanner = new FrameScanner()
+  scanner.push(frames)
+  const { blocks, result: scan } = scanner
+  if (scan.state !== 'whole' || blocks === 0 || blocks * surcharge > HUGE_FRAME_BLOCKS) return undefined
+  const text = await decodeWithinBudget(frames, blocks, costOf(blocks))
+  return text && { text, scan }
 }
 
 function faultAt(offset: number, error: unknown): Decoded {
@@ -47,9 +67,8 @@ class BatchesAhead {
   readonly #queue: { batch: Batch; cost: number; text: Promise<Buffer | undefined> }[] = []
 
   start(batch: Batch): void {
-    const cost = costOf(batch)
-    const text = blocksInFlight.spend(cost, () => zstd.decompress(batch.bytes)).catch(() => undefined)
-    this.#queue.push({ batch, cost, text })
+    const cost = costOf(batch.blocks)
+    this.#queue.push({ batch, cost, text: decodeWithinBudget(batch.bytes, batch.blocks, cost) })
     this.cost += cost
   }
 
@@ -57,10 +76,7 @@ class BatchesAhead {
     const { batch, cost, text: pending } = this.#queue.shift()!
     this.cost -= cost
     const text = await pending
-    if (!text) return decodeSingly(batch)
-    surcharge = text.length > batch.blocks * DENSE_BLOCK_BYTES ? DENSE_SURCHARGE : 1
-    noteAllocation(text.length)
-    return [{ offset: batch.offset, text, batch }]
+    return text ? [{ offset: batch.offset, text, batch }] : decodeSingly(batch)
   }
 }
 
@@ -93,7 +109,7 @@ export async function* decodeFrames(chunks: Chunks, batcher = new Batcher()): As
   await loadChecksums()
   for await (const chunk of chunks) {
     for (const piece of batcher.push(chunk)) {
-      const room = piece.kind === 'part' ? 0 : BLOCKS_IN_FLIGHT - costOf(piece)
+      const room = piece.kind === 'part' ? 0 : BLOCKS_IN_FLIGHT - costOf(piece.blocks)
       while (ahead.cost > room) yield* await ahead.finishOldest()
       if (piece.kind === 'part') yield* parts.decode(piece)
       else ahead.start(piece)

@@ -47,6 +47,8 @@ const enum Field {
 export class FrameScanner {
   /** How much history the current frame needs to decode. */
   windowBytes = 0
+  /** Complete blocks so far. */
+  blocks = 0
   readonly #listener: ScanListener
   readonly #checksum: Checksum | undefined
   #size = 0
@@ -59,7 +61,7 @@ export class FrameScanner {
   #lastBlock = false
   /** Bytes of the current field that earlier chunks held; only a header's are kept. */
   #seen = 0
-  readonly #partial = Buffer.alloc(13)
+  #partial: Buffer | undefined
 
   /** `checksum` is fed every byte, those after a fault included. */
   constructor(listener: ScanListener = {}, checksum?: Checksum) {
@@ -74,23 +76,24 @@ export class FrameScanner {
     for (let at = 0; !this.#fault;) {
       const end = at + this.#fieldBytes - this.#seen
       const split = this.#seen > 0
-      if ((split || end > chunk.length) && this.#field < Field.Block) chunk.copy(this.#partial, this.#seen, at, end)
+      if ((split || end > chunk.length) && this.#field < Field.Block && at < chunk.length)
+        chunk.copy((this.#partial ??= Buffer.alloc(13)), this.#seen, at, end)
       if (end > chunk.length) {
         this.#seen += chunk.length - at
-        if (this.#field === Field.Start && this.#seen === 4) this.#checkMagic(this.#partial.readUInt32LE())
+        if (this.#field === Field.Start && this.#seen === 4) this.#checkMagic(this.#partial!.readUInt32LE())
         return
       }
       this.#seen = 0
-      this.#readField(split ? this.#partial : chunk, split ? 0 : at, base + end)
+      this.#readField(split ? this.#partial! : chunk, split ? 0 : at, base + end)
       at = end
     }
   }
 
   /** The verdict if the input ends here. */
   get result(): Scan {
-    const scan = { size: this.#size, frames: this.#frames, wholeBytes: this.#wholeBytes }
-    if (this.#fault) return { state: 'corrupt', ...scan, fault: this.#fault }
-    return { state: this.#size === this.#wholeBytes ? 'whole' : 'torn', ...scan }
+    const state = this.#size === this.#wholeBytes ? 'whole' : 'torn'
+    const scan: Scan = { state, size: this.#size, frames: this.#frames, wholeBytes: this.#wholeBytes }
+    return this.#fault ? { ...scan, state: 'corrupt', fault: this.#fault } : scan
   }
 
   #readField(bytes: Buffer, at: number, end: number): void {
@@ -102,6 +105,7 @@ export class FrameScanner {
       case Field.BlockHeader:
         return this.#readBlockHeader(bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16))
       case Field.Block:
+        this.blocks++
         this.#listener.onBlock?.(end)
         if (!this.#lastBlock) return this.#expect(Field.BlockHeader, 3)
         return this.#expect(Field.Checksum, this.#descriptor & CHECKSUM_FLAG ? 4 : 0)

@@ -1,44 +1,55 @@
-import { loadChecksums, low32Of } from '../system/checksum.js'
+// A call to the decoder costs as much as a few dozen small frames do, so requests that come together share one.
 import { zstd } from './native.js'
-import { CHECKSUM_FLAG } from './scanner.js'
 
-/** Each decodes to 512 KiB at most. */
-const FRAMES_PER_CALL = 64
+/** A request of this many blocks is worth a call by itself. */
+export const BLOCKS_PER_CALL = 64
+
+/** No UTF-8 text has this byte. */
+const SEPARATOR = 0xff
+/** A frame whose one raw block is that byte. */
+const SEPARATOR_FRAME = Buffer.from('28b52ffd2001090000ff', 'hex')
+
+type Text = Buffer | undefined
 
 interface Request {
-  frame: Buffer
-  resolve: (text: Promise<Buffer | undefined> | Buffer) => void
+  frames: Buffer
+  resolve: (text: Promise<Text> | Text) => void
 }
 
 let waiting: Request[] = []
+let waitingBlocks = 0
 
-/**
- * Decodes a frame of up to four blocks that should hold one line; undefined if it does not decode. A call to the
- * decoder costs more than such a frame does, so those that are asked for together share one.
- */
-export function decodeLineFrame(frame: Buffer): Promise<Buffer | undefined> {
+/** The text of whole frames, which the scanner has walked; undefined if any of them does not decode. */
+export function decodeWholeFrames(frames: Buffer, blocks: number): Promise<Text> {
+  if (blocks >= BLOCKS_PER_CALL) return decodeAlone(frames)
   return new Promise((resolve) => {
-    if (waiting.push({ frame, resolve }) === 1) process.nextTick(dispatch)
-    if (waiting.length === FRAMES_PER_CALL) dispatch()
+    if (waiting.push({ frames, resolve }) === 1) process.nextTick(dispatch)
+    if ((waitingBlocks += blocks) >= BLOCKS_PER_CALL) dispatch()
   })
 }
 
-function decode(frames: Buffer): Promise<Buffer | undefined> {
+function decodeAlone(frames: Buffer): Promise<Text> {
   return zstd.decompress(frames).catch(() => undefined)
 }
 
 function dispatch(): void {
-  if (waiting.length > 0) void decodeTogether(waiting)
+  const requests = waiting
   waiting = []
+  waitingBlocks = 0
+  if (requests.length > 1) void decodeTogether(requests)
+  else requests[0]?.resolve(decodeAlone(requests[0].frames))
 }
 
-/** A frame's checksum proves that the next line is all of its text. From the first that does not, each goes alone. */
+/** Every separator is in the text, so if there are no more than were put in, they are the ones. */
 async function decodeTogether(requests: Request[]): Promise<void> {
-  let [rest] = await Promise.all([decode(Buffer.concat(requests.map(({ frame }) => frame))), loadChecksums()])
-  for (const { frame, resolve } of requests) {
-    const line = rest?.subarray(0, rest.indexOf(0x0a) + 1)
-    const isAll = line && frame[4]! & CHECKSUM_FLAG && frame.readUInt32LE(frame.length - 4) === low32Of(line)
-    rest = isAll ? rest!.subarray(line.length) : undefined
-    resolve(isAll ? line : decode(frame))
-  }
+  const input: Buffer[] = []
+  for (const { frames } of requests) input.push(frames, SEPARATOR_FRAME)
+  const text = await decodeAlone(Buffer.concat(input))
+  const ends: number[] = []
+  let start = 0
+  while (text && ends.length < requests.length) ends.push((start = text.indexOf(SEPARATOR, start) + 1))
+  const isSplit = text && start === text.length
+  requests.forEach(({ frames, resolve }, at) =>
+    resolve(isSplit ? text.subarray(at > 0 ? ends[at - 1] : 0, ends[at]! - 1) : decodeAlone(frames)),
+  )
 }

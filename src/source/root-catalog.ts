@@ -13,7 +13,7 @@ import { fingerprintOf } from '../system/read.js'
 import { type Catalog, headerOf, type SessionEntry } from './catalog.js'
 
 /** Everything but the cache entries, which cost a file each. */
-export function catalogOfRoot({ root, logs, registry: file }: RootState): Catalog {
+export function catalogOfRoot({ root, logs, registry: file }: RootState, withFingerprints: boolean): Catalog {
   const registry = file.value ?? emptyRegistry(false)
   const marks = marksOf(registry)
   const real = memoize(realFolder)
@@ -29,7 +29,7 @@ export function catalogOfRoot({ root, logs, registry: file }: RootState): Catalo
       logs: generations.map(({ path, stats, header, headerBytes }) => ({
         file: path,
         size: stats.size,
-        fingerprint: fingerprintOf(stats),
+        fingerprint: withFingerprints ? fingerprintOf(stats) : undefined,
         header,
         headerBytes,
       })),
@@ -53,7 +53,7 @@ export function catalogOfRoot({ root, logs, registry: file }: RootState): Catalo
     return {
       file: path,
       size: stats.size,
-      fingerprint: fingerprintOf(stats),
+      fingerprint: withFingerprints ? fingerprintOf(stats) : undefined,
       path,
       session: idOfFile(log),
       code,

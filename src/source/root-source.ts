@@ -28,9 +28,9 @@ export class RootSource implements Source {
   readonly #state: RootState
   readonly #facts = new Map<string, LogFacts>()
 
-  private constructor(state: RootState) {
+  private constructor(state: RootState, withFingerprints: boolean) {
     this.location = state.root
-    this.catalog = catalogOfRoot(state)
+    this.catalog = catalogOfRoot(state, withFingerprints)
     this.#state = state
   }
 
@@ -38,7 +38,7 @@ export class RootSource implements Source {
     requireRoot(root)
     refuseSqliteRoot(root)
     const { selection = {}, since } = reading
-    const source = new RootSource(await readRootState(root, job, since && knownHeaders(since)))
+    const source = new RootSource(await readRootState(root, job, since && knownHeaders(since)), !!since)
     if (needsDetails(selection)) await source.#readDetails({ ...reading, titles: true }, job)
     source.catalog = select(source, selection)
     if (!needsDetails(selection)) await source.#readDetails(reading, job)

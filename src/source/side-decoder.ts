@@ -1,40 +1,42 @@
 import type { LogFacts } from '../dsh/facts.js'
 import type { LogFormat } from '../dsh/layout.js'
+import type { OpenFile } from '../dsh/live-log.js'
 import { type FactsOptions, readFacts } from '../dsh/read-facts.js'
-import type { Chunks } from '../system/chunks.js'
+import { CHUNK_BYTES } from '../system/buffers.js'
+import { type Chunks, join } from '../system/chunks.js'
+import { awaitedLater } from '../system/concurrency.js'
+import type { Job } from '../system/job.js'
 
+/** The decoder may still be holding a chunk of each. */
 const MAX_PENDING_LOGS = 12
-const MAX_PENDING_BYTES = 4 * 1024 * 1024
 
 type Write = (chunk: Buffer) => Promise<void> | void
 
-/** `onEnd` gets the size of the last chunk, which the decoder may still be holding. */
-async function* tee(chunks: Chunks, write: Write, onEnd: (bytes: number) => void): AsyncGenerator<Buffer> {
-  let bytes = 0
-  for await (const chunk of chunks) {
-    await write(chunk)
-    bytes = chunk.length
-    yield chunk
-  }
-  onEnd(bytes)
-}
-
 /** Decodes logs while they are copied. The copy moves on to the next log while the thread pool finishes the last. */
 export class SideDecoder {
+  readonly #job: Job
   readonly #facts = new Map<string, LogFacts>()
-  readonly #pending: { done: Promise<unknown>; bytes: number }[] = []
-  #pendingBytes = 0
+  readonly #pending: { file: string; facts: Promise<LogFacts> }[] = []
+
+  constructor(job: Job) {
+    this.#job = job
+  }
 
   /** Resolves once `write` has had every chunk. */
-  async copy(log: LogFormat & FactsOptions & { file: string; chunks: Chunks }, write: Write): Promise<void> {
-    let done!: Promise<unknown>
-    const bytes = await new Promise<number>((copied, failed) => {
-      done = readFacts(tee(log.chunks, write, copied), log, log).then((facts) => this.#facts.set(log.file, facts))
-      done.catch(failed)
-    })
-    this.#pending.push({ done, bytes })
-    this.#pendingBytes += bytes
-    while (this.#pending.length > MAX_PENDING_LOGS || this.#pendingBytes > MAX_PENDING_BYTES) await this.#finishOldest()
+  async copy(file: string, { size, chunks }: OpenFile, log: LogFormat & FactsOptions, write: Write): Promise<void> {
+    if (size <= CHUNK_BYTES) {
+      const parts: Buffer[] = []
+      for await (const chunk of chunks) parts.push(chunk)
+      for (const part of parts) await write(part)
+      this.#pending.push({ file, facts: awaitedLater(readFacts([join(parts)], log, log)) })
+      await this.#job.advance(size)
+    } else
+      await new Promise<void>((copied, failed) => {
+        const facts = readFacts(this.#tee(chunks, write, copied), log, log)
+        facts.catch(failed)
+        this.#pending.push({ file, facts })
+      })
+    if (this.#pending.length > MAX_PENDING_LOGS) await this.#finishOldest()
   }
 
   /** The facts of every log, by file. */
@@ -43,9 +45,17 @@ export class SideDecoder {
     return this.#facts
   }
 
+  async *#tee(chunks: Chunks, write: Write, onEnd: () => void): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      await write(chunk)
+      await this.#job.advance(chunk.length)
+      yield chunk
+    }
+    onEnd()
+  }
+
   async #finishOldest(): Promise<void> {
-    const { done, bytes } = this.#pending.shift()!
-    this.#pendingBytes -= bytes
-    await done
+    const { file, facts } = this.#pending.shift()!
+    this.#facts.set(file, await facts)
   }
 }

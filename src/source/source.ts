@@ -1,6 +1,7 @@
 import type { AttachmentRef } from '../dsh/attachments.js'
 import type { LogFacts } from '../dsh/facts.js'
 import type { OpenFile } from '../dsh/live-log.js'
+import type { Reading } from '../system/chunks.js'
 import type { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import type { Catalog } from './catalog.js'
@@ -23,7 +24,7 @@ export abstract class StoredSource implements Source {
   abstract catalog: Catalog
   /** Reading it without `prepare` would cost a request for each range. */
   abstract readonly isRemote: boolean
-  abstract open(file: string): OpenFile | undefined
+  abstract open(file: string, reading?: Reading): OpenFile | undefined
   abstract factsOf(file: string): LogFacts | undefined
   abstract damaged(cause: string): PackError
   abstract close(): void

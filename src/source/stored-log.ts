@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { readHeader } from '../dsh/header.js'
 import type { LogCopy } from '../dsh/log-copy.js'
+import type { Reading } from '../system/chunks.js'
 import { formatOf, type LogEntry } from './catalog.js'
 import type { StoredSource } from './source.js'
 
@@ -8,23 +9,27 @@ import type { StoredSource } from './source.js'
 export function copyOfEntry(source: StoredSource, log: LogEntry): LogCopy {
   const { header, headerBytes, size } = log
   const { version, compressed } = formatOf(source.catalog, log)
-  return { version, compressed, header, headerBytes, size, read: () => withCheckedHeader(source, log) }
+  return { version, compressed, header, headerBytes, size, read: (reading) => withCheckedHeader(source, log, reading) }
 }
 
 async function* withCheckedHeader(
   source: StoredSource,
   { file, header, headerBytes }: LogEntry,
+  reading?: Reading,
 ): AsyncGenerator<Buffer> {
   const disagrees = (): Error => source.damaged(`the header of ${file} disagrees with the manifest`)
-  let start: Buffer | undefined = Buffer.alloc(0)
-  for await (const chunk of source.open(file)!.chunks) {
-    if (!start) yield chunk
-    else if ((start = start.length > 0 ? Buffer.concat([start, chunk]) : chunk).length >= headerBytes) {
-      const found = await readHeader(start.subarray(0, headerBytes), source.catalog.compressed)
+  let isChecked = false
+  let held: Buffer | undefined
+  for await (const next of source.open(file, reading)!.chunks) {
+    const chunk: Buffer = held ? Buffer.concat([held, next]) : next
+    held = isChecked || chunk.length >= headerBytes ? undefined : Buffer.from(chunk)
+    if (held) continue
+    if (!isChecked) {
+      const found = await readHeader(chunk.subarray(0, headerBytes), source.catalog.compressed)
       if (found.headerBytes !== headerBytes || !isDeepStrictEqual(found.header, header)) throw disagrees()
-      yield start
-      start = undefined
+      isChecked = true
     }
+    yield chunk
   }
-  if (start) throw disagrees()
+  if (!isChecked) throw disagrees()
 }

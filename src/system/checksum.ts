@@ -21,7 +21,8 @@ export class Checksum {
   readonly #state: XXHash<bigint> = hashes!.create64()
 
   update(bytes: Uint8Array): this {
-    for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#state.update(bytes.subarray(at, at + SLICE_BYTES))
+    if (bytes.length <= SLICE_BYTES) this.#state.update(bytes)
+    else for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#state.update(bytes.subarray(at, at + SLICE_BYTES))
     return this
   }
 
@@ -35,23 +36,8 @@ export class Checksum {
   }
 }
 
-/** `low32` of a few bytes, without the cost of a `Checksum`. */
-export function low32Of(bytes: Uint8Array): number {
-  return Number(BigInt.asUintN(32, hashes!.h64Raw(bytes)))
-}
-
 export async function checksumOf(chunks: Chunks): Promise<string> {
   const checksum = new Checksum()
   for await (const chunk of chunks) checksum.update(chunk)
   return checksum.hex
-}
-
-/** Passes bytes through, and throws `mismatch()` at their end unless they have this checksum. */
-export async function* checked(chunks: Chunks, expected: string, mismatch: () => Error): AsyncGenerator<Buffer> {
-  const checksum = new Checksum()
-  for await (const chunk of chunks) {
-    checksum.update(chunk)
-    yield chunk
-  }
-  if (checksum.hex !== expected) throw mismatch()
 }

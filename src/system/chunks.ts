@@ -1,8 +1,15 @@
 // A generator function is never declared inside code that runs once a file: V8 makes a new class for each, which is
 // slow and keeps every buffer that it saw alive until a full collection.
 
-/** Bytes in order. A chunk is never changed after it is yielded, so a reader may keep it. */
+/** Bytes in order. A reader may keep a chunk, unless it has asked for transient ones. */
 export type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>
+
+export interface Reading {
+  /** The reader is done with each chunk when it asks for the next, so its buffer can be used again. */
+  transient?: boolean
+}
+
+export const TRANSIENT: Reading = { transient: true }
 
 export async function collect(chunks: Chunks): Promise<Buffer> {
   const parts: Buffer[] = []

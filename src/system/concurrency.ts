@@ -37,19 +37,18 @@ export class Budget {
     this.#free = total
   }
 
-  async spend<Result>(cost: number, work: () => Promise<Result>): Promise<Result> {
+  take(cost: number): Promise<void> | undefined {
     if (this.#waiting.length > 0 || cost > this.#free)
-      await new Promise<void>((admit) => this.#waiting.push({ cost, admit }))
-    else this.#free -= cost
-    try {
-      return await work()
-    } finally {
-      this.#free += cost
-      while (this.#waiting[0] && this.#waiting[0].cost <= this.#free) {
-        const next = this.#waiting.shift()!
-        this.#free -= next.cost
-        next.admit()
-      }
+      return new Promise<void>((admit) => this.#waiting.push({ cost, admit }))
+    this.#free -= cost
+  }
+
+  giveBack(cost: number): void {
+    this.#free += cost
+    while (this.#waiting[0] && this.#waiting[0].cost <= this.#free) {
+      const next = this.#waiting.shift()!
+      this.#free -= next.cost
+      next.admit()
     }
   }
 }

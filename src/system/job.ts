@@ -53,13 +53,15 @@ export class Job implements Report {
   }
 
   /** File calls are synchronous, which is several times faster on small files; this lets signals and timers in. */
-  async advance(bytes = 0): Promise<void> {
+  advance(bytes = 0): Promise<void> | undefined {
     this.#progress.done = Math.min(this.#progress.total || Infinity, this.#progress.done + bytes)
-    if (Date.now() >= this.#nextBreath) {
-      this.#nextBreath = Date.now() + BREATH_MS
-      if (this.#progress.phase) this.#onProgress?.({ ...this.#progress })
-      await setImmediate()
-    }
+    return Date.now() >= this.#nextBreath || this.signal?.aborted ? this.#breathe() : undefined
+  }
+
+  async #breathe(): Promise<void> {
+    this.#nextBreath = Date.now() + BREATH_MS
+    if (this.#progress.phase) this.#onProgress?.({ ...this.#progress })
+    await setImmediate()
     if (this.signal?.aborted) throw interrupted()
   }
 

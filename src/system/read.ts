@@ -1,8 +1,8 @@
 import fs from 'node:fs'
+import { borrowBuffer, CHUNK_BYTES, returnBuffer } from './buffers.js'
+import type { Reading } from './chunks.js'
 import { hasCode } from './errors.js'
 import { noteAllocation } from './garbage.js'
-
-const CHUNK_BYTES = 256 * 1024
 
 /** The result of a file call, or undefined if the file or one of its folders is not there. */
 export function unlessMissing<Result>(call: () => Result): Result | undefined {
@@ -22,9 +22,26 @@ export function listFolder(path: string): fs.Dirent[] {
   return unlessMissing(() => fs.readdirSync(path, { withFileTypes: true })) ?? []
 }
 
+export type FileStats = Pick<fs.Stats, 'size' | 'mtimeMs' | 'ctimeMs' | 'birthtimeMs' | 'ino'>
+
+/** For stats that are kept by the thousand: Node's own take five times the memory. */
+export function slimStats({ size, mtimeMs, ctimeMs, birthtimeMs, ino }: fs.Stats): FileStats {
+  return { size, mtimeMs, ctimeMs, birthtimeMs, ino }
+}
+
 /** Changes whenever a file's content may have. */
-export function fingerprintOf({ size, mtimeMs, ctimeMs, ino }: fs.Stats): string {
+export function fingerprintOf({ size, mtimeMs, ctimeMs, ino }: FileStats): string {
   return `${size}:${mtimeMs}:${ctimeMs}:${ino}`
+}
+
+/** Whether both would give one fingerprint. */
+export function isSameFile(left: FileStats, right: FileStats): boolean {
+  return (
+    left.size === right.size &&
+    left.mtimeMs === right.mtimeMs &&
+    left.ctimeMs === right.ctimeMs &&
+    left.ino === right.ino
+  )
 }
 
 export function withFile<Result>(path: string, use: (fd: number) => Result): Result {
@@ -36,32 +53,34 @@ export function withFile<Result>(path: string, use: (fd: number) => Result): Res
   }
 }
 
-/** `length` bytes from `offset`, or fewer at the file's end. */
-export function readAt(fd: number, offset: number, length: number): Buffer {
-  noteAllocation(length)
-  const buffer = Buffer.allocUnsafe(length)
+/** `length` bytes from `offset`, or fewer at the file's end; at the start of `buffer`, if one is given. */
+export function readAt(fd: number, offset: number, length: number, buffer?: Buffer): Buffer {
+  if (!buffer) noteAllocation(length)
+  buffer ??= Buffer.allocUnsafe(length)
   let filled = 0
-  while (filled < length) {
-    const count = fs.readSync(fd, buffer, filled, length - filled, offset + filled)
-    if (count === 0) return buffer.subarray(0, filled)
-    filled += count
-  }
-  return buffer
+  for (let count = -1; filled < length && count !== 0; filled += count)
+    count = fs.readSync(fd, buffer, filled, length - filled, offset + filled)
+  return filled < buffer.length ? buffer.subarray(0, filled) : buffer
 }
 
-export function* readRange(fd: number, start: number, end: number): Generator<Buffer> {
-  for (let offset = start; offset < end;) {
-    const chunk = readAt(fd, offset, Math.min(CHUNK_BYTES, end - offset))
-    if (chunk.length === 0) return
-    offset += chunk.length
-    yield chunk
+export function* readRange(fd: number, start: number, end: number, reading?: Reading): Generator<Buffer> {
+  const buffer = reading?.transient ? borrowBuffer() : undefined
+  try {
+    for (let offset = start; offset < end;) {
+      const chunk = readAt(fd, offset, Math.min(CHUNK_BYTES, end - offset), buffer)
+      if (chunk.length === 0) return
+      offset += chunk.length
+      yield chunk
+    }
+  } finally {
+    if (buffer) returnBuffer(buffer)
   }
 }
 
-export function* readFile(path: string, start = 0, end?: number): Generator<Buffer> {
+export function* readFile(path: string, start = 0, end?: number, reading?: Reading): Generator<Buffer> {
   const fd = fs.openSync(path, 'r')
   try {
-    yield* readRange(fd, start, end ?? fs.fstatSync(fd).size)
+    yield* readRange(fd, start, end ?? fs.fstatSync(fd).size, reading)
   } finally {
     fs.closeSync(fd)
   }

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import { promisify } from 'node:util'
+import { borrowBuffer, CHUNK_BYTES, returnBuffer } from './buffers.js'
 import type { Chunks } from './chunks.js'
 import { awaitedLater } from './concurrency.js'
 import { hasCode } from './errors.js'
@@ -11,15 +12,17 @@ import { rename } from './rename.js'
 export const PRIVATE_FILE = 0o600
 export const PRIVATE_FOLDER = 0o700
 
-const GATHER_BYTES = 256 * 1024
+/** A larger chunk is worth a system call. */
+const MAX_GATHERED_BYTES = 64 * 1024
 const WRITE_BACK_BYTES = 16 * 1024 * 1024
 
-/** A new file, written in order. It fails if the file exists. */
+/** A new file, written in order. It fails if the file exists. It keeps no chunk, so transient ones will do. */
 export class OutputFile {
   size = 0
   readonly path: string
   #fd: number | undefined
-  #gathered: Buffer[] = []
+  /** Holds the bytes from `#written` to `size`. */
+  #gathered: Buffer | undefined
   #written = 0
   #writtenBack = 0
   #writingBack: Promise<void> | undefined
@@ -30,9 +33,10 @@ export class OutputFile {
   }
 
   write(chunk: Buffer): void {
-    this.#gathered.push(chunk)
+    const held = this.size - this.#written
+    if (chunk.length > MAX_GATHERED_BYTES || held + chunk.length > CHUNK_BYTES) this.#writeGathered(chunk)
+    else (this.#gathered ??= borrowBuffer()).set(chunk, held)
     this.size += chunk.length
-    if (this.size - this.#written >= GATHER_BYTES) this.#writeGathered()
     // The disk works while we do, which leaves little for the last flush.
     if (this.#writingBack || this.#written - this.#writtenBack < WRITE_BACK_BYTES) return
     this.#writtenBack = this.#written
@@ -55,12 +59,15 @@ export class OutputFile {
     removeFile(this.path)
   }
 
-  #writeGathered(): void {
+  #writeGathered(next?: Buffer): void {
+    const end = this.size + (next?.length ?? 0)
+    let parts = this.#gathered ? [this.#gathered.subarray(0, this.size - this.#written)] : []
+    if (next) parts.push(next)
     try {
-      while (this.#written < this.size) {
-        const count = fs.writevSync(this.#fd!, this.#gathered)
+      while (this.#written < end) {
+        const count = fs.writevSync(this.#fd!, parts)
         this.#written += count
-        this.#gathered = this.#written < this.size ? [Buffer.concat(this.#gathered).subarray(count)] : []
+        if (this.#written < end) parts = [Buffer.concat(parts).subarray(count)]
       }
     } catch (error) {
       throw Object.assign(error as Error, { path: this.path })
@@ -77,7 +84,8 @@ export class OutputFile {
 
   #close(): void {
     const fd = this.#fd
-    this.#fd = undefined
+    if (this.#gathered) returnBuffer(this.#gathered)
+    this.#fd = this.#gathered = undefined
     if (fd !== undefined) fs.closeSync(fd)
   }
 }
@@ -98,11 +106,19 @@ export async function writeFile(
   }
 }
 
-/** Puts a whole, flushed file at `path` or nothing. A file left at `temporary` by a crash is replaced. */
-export async function writeAtomically(path: string, chunks: Chunks, temporary = `${path}.tmp`): Promise<fs.Stats> {
+/**
+ * Puts a whole, flushed file at `path` or nothing. A file left at `temporary` by a crash is replaced. `confirm` is a
+ * last check before the file shows.
+ */
+export async function writeAtomically(
+  path: string,
+  chunks: Chunks,
+  { temporary = `${path}.tmp`, confirm }: { temporary?: string; confirm?: () => void } = {},
+): Promise<fs.Stats> {
   removeFile(temporary)
   const stats = await writeFile(temporary, chunks)
   try {
+    confirm?.()
     await rename(temporary, path)
   } catch (error) {
     removeFile(temporary)

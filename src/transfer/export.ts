@@ -47,14 +47,7 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
 
     const write = async (source: Source): Promise<Omit<ExportResult, keyof Report>> => {
       requireSessions(source, selection)
-      let size = 0
-      async function* counted(): AsyncGenerator<Buffer> {
-        for await (const chunk of encrypt(archiveOf(source, job))) {
-          size += chunk.length
-          yield chunk
-        }
-      }
-      await output.write(counted())
+      const size = await output.write(encrypt(archiveOf(source, job)))
       job.notes.push(
         "Logs are not redacted: they hold prompts, code and any secret that the agent saw, and a fork holds its parent's turns.",
       )

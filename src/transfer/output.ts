@@ -1,9 +1,8 @@
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Writable } from 'node:stream'
-import { pipeline } from 'node:stream/promises'
 import { inRoot, SESSIONS } from '../dsh/layout.js'
-import { type Chunks, concat } from '../system/chunks.js'
+import type { Chunks } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
 import { futureRealFolder, isPortableName, resolveTyped, segmentsBeneath } from '../system/paths.js'
 import { statOf } from '../system/read.js'
@@ -12,7 +11,24 @@ import { makeFolder, writeAtomically } from '../system/write.js'
 export interface Output {
   /** Null for a stream. */
   path: string | null
-  write(chunks: Chunks): Promise<void>
+  /** Resolves to the number of bytes. */
+  write(chunks: Chunks): Promise<number>
+}
+
+async function pipe(
+  chunks: Chunks,
+  stream: Writable,
+  options: { end: boolean; signal?: AbortSignal },
+): Promise<number> {
+  let size = 0
+  async function* counted(): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      size += chunk.length
+      yield chunk
+    }
+  }
+  await (await import('node:stream/promises')).pipeline(counted(), stream, options)
+  return size
 }
 
 function refuseExisting(path: string, overwrite: boolean): void {
@@ -27,7 +43,7 @@ export function outputTo(
   { overwrite = false, signal }: { overwrite?: boolean; signal?: AbortSignal },
 ): Output {
   if (typeof destination !== 'string')
-    return { path: null, write: (chunks) => pipeline(concat(chunks), destination, { end: false, signal }) }
+    return { path: null, write: (chunks) => pipe(chunks, destination, { end: false, signal }) }
   const path = resolveTyped(destination)
   const found = statOf(path)
   if (found?.isDirectory() || /[\\/]$/.test(destination))
@@ -36,7 +52,7 @@ export function outputTo(
     throw new PackError('usage', `${path} is among DSH's own session files.`, 'Save the archive somewhere else.')
   // A device or a named pipe is written to, never replaced.
   if (found && !found.isFile())
-    return { path, write: (chunks) => pipeline(concat(chunks), fs.createWriteStream(path), { signal }) }
+    return { path, write: (chunks) => pipe(chunks, fs.createWriteStream(path), { end: true, signal }) }
   refuseExisting(path, overwrite)
   if (process.platform === 'win32' && !isPortableName(basename(path)))
     throw new PackError(
@@ -45,17 +61,10 @@ export function outputTo(
       'Leave out : and other special characters.',
     )
 
-  async function* thenCheckAgain(chunks: Chunks): AsyncGenerator<Buffer> {
-    yield* chunks
-    refuseExisting(path, overwrite)
-  }
-  const write = async (chunks: Chunks): Promise<void> => {
+  const write = async (chunks: Chunks): Promise<number> => {
+    const temporary = join(dirname(path), `.${basename(path).slice(0, 60)}.${process.pid}-${Date.now()}.tmp`)
     await makeFolder(dirname(path))
-    await writeAtomically(
-      path,
-      thenCheckAgain(chunks),
-      join(dirname(path), `.${basename(path).slice(0, 60)}.${process.pid}-${Date.now()}.tmp`),
-    )
+    return (await writeAtomically(path, chunks, { temporary, confirm: () => refuseExisting(path, overwrite) })).size
   }
   return { path, write }
 }

@@ -9,6 +9,7 @@ import { withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { reportStored } from '../source/problems.js'
 import { attachmentFile } from '../source/source.js'
+import { TRANSIENT } from '../system/chunks.js'
 import { sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { count } from '../system/words.js'
@@ -69,7 +70,7 @@ class OriginCheck {
       sum(packs.values(), (size) => size),
     )
     for (const [pack, size] of packs) {
-      const chunks = untilBadSector(origin.store.read(origin.pathOf(packName(pack)), 0, size))
+      const chunks = untilBadSector(origin.store.read(origin.pathOf(packName(pack)), 0, size, TRANSIENT))
       if (!(await isSealed(job.track(chunks), size))) this.#harmOf(pack)
     }
     for (const ref of snapshots.toReversed()) {

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path'
-import type { Chunks } from '../../system/chunks.js'
+import type { Chunks, Reading } from '../../system/chunks.js'
 import { unique } from '../../system/collections.js'
 import { flushFolder } from '../../system/flush.js'
 import { listFolder, readFile, statOf } from '../../system/read.js'
@@ -27,8 +27,8 @@ export class LocalStore implements Store {
     return Promise.resolve(files)
   }
 
-  read(name: string, offset: number, length: number): Chunks {
-    return readFile(join(this.location, name), offset, offset + length)
+  read(name: string, offset: number, length: number, reading?: Reading): Chunks {
+    return readFile(join(this.location, name), offset, offset + length, reading)
   }
 
   async create(name: string): Promise<NewFile> {

@@ -1,4 +1,4 @@
-import type { Chunks } from '../../system/chunks.js'
+import type { Chunks, Reading } from '../../system/chunks.js'
 import { hasCode } from '../../system/errors.js'
 
 export interface StoredFile {
@@ -8,6 +8,7 @@ export interface StoredFile {
 }
 
 export interface NewFile {
+  /** It does not keep the chunk. */
   write(chunk: Buffer): void
   /** Resolves once the file is durable under its name. Until then it may be there in part. */
   finish(): Promise<void>
@@ -24,7 +25,7 @@ export interface Store {
   /** The files of a folder and of the folders in it. */
   list(folder: string): Promise<StoredFile[]>
   /** Fewer bytes if the file is shorter. */
-  read(name: string, offset: number, length: number): Chunks
+  read(name: string, offset: number, length: number, reading?: Reading): Chunks
   create(name: string): Promise<NewFile>
   remove(names: string[]): Promise<void>
 }

@@ -4,7 +4,8 @@ import { escapeUnit } from '../../system/words.js'
 type Stream = NodeJS.WriteStream
 
 /** Controls, and the marks that reorder or break a line. */
-const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu
+const UNSAFE_IN_JSON = /[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g
+const UNSAFE = new RegExp(UNSAFE_IN_JSON.source.replace('[', '[\\0-\\x1f'), 'g')
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 }
 export type Style = keyof typeof STYLES
 
@@ -14,9 +15,7 @@ export function harmless(text: string): string {
 
 /** Indented JSON in which no character can act on a terminal. */
 export function harmlessJson(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(UNSAFE, (character) =>
-    character === '\n' ? character : escapeUnit(character),
-  )
+  return JSON.stringify(value, null, 2).replace(UNSAFE_IN_JSON, escapeUnit)
 }
 
 export interface StyledLine {
