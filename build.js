@@ -1,5 +1,5 @@
 // Bundles the library and the command line. Loading their dependencies file by file would triple the start-up time.
-import { execFileSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -14,18 +14,32 @@ const shared = {
   logLevel: 'warning',
 }
 
-/** commander loads child_process, and the network modules with it, for a feature that we do not use. */
-const lazyChildProcess = {
-  name: 'lazy-child-process',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
-      importer.includes('commander') ? { path: 'child_process', namespace: 'lazy' } : null,
-    )
-    onLoad({ filter: /./, namespace: 'lazy' }, () => ({
-      contents: 'exports.spawn = (...args) => require("child_process").spawn(...args)',
-    }))
-  },
+/** Replaces a module with the given text wherever `isReplaced` says so. */
+function replacing(filter, contents, isReplaced) {
+  const namespace = filter.source
+  return {
+    name: namespace,
+    setup({ onResolve, onLoad }) {
+      onResolve({ filter }, (args) => (isReplaced(args) ? { path: args.path, namespace } : null))
+      onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: contents(path), resolveDir: '.' }))
+    },
+  }
 }
+
+const isImport = ({ kind }) => kind === 'import-statement'
+
+const quickerStart = [
+  // commander loads child_process, and the network modules with it, for a feature that we do not use.
+  replacing(
+    /^node:child_process$/,
+    () => 'exports.spawn = (...args) => require("child_process").spawn(...args)',
+    ({ importer }) => importer.includes('commander'),
+  ),
+  // Its patterns take long to load, and most text is measured without them.
+  replacing(/^fast-string-width$/, (path) => `export default (text) => require('${path}').default(text)`, isImport),
+  // For a default import, esbuild would copy each of a module's hundred exports, in every file that imports it.
+  replacing(/^node:(fs|module)$/, (path) => `export default require('${path}')`, isImport),
+]
 
 rmSync('dist', { recursive: true, force: true })
 await build({
@@ -44,9 +58,8 @@ const { outputFiles } = await build({
   entryPoints: ['src/cli/main.ts'],
   format: 'cjs',
   write: false,
-  minifyWhitespace: true,
-  minifySyntax: true,
-  plugins: [lazyChildProcess],
+  minify: !process.env.NAMES,
+  plugins: quickerStart,
   define: { VERSION: JSON.stringify(version), 'import.meta.url': '__filename' },
 })
 const body = outputFiles[0].text
@@ -55,15 +68,22 @@ const body = outputFiles[0].text
   .replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
 writeFileSync('dist/cli.js', `(function (require, __filename, importPackage) {${body}})`)
 
-// Each run adds the functions that it compiled to V8's code cache. These are the commands that are over in a moment.
+// Each of the main commands runs once, and what V8 compiled for it is kept. Only speed depends on how it ends.
 const scratch = mkdtempSync(join(tmpdir(), 'dsh-pack-build-'))
-const archive = join(scratch, 'sample.dshpack')
+const [archive, repository, root] = ['archive', 'repository', 'root'].map((name) => join(scratch, name))
+const sample = ['--root', 'fixtures/sample-root']
 const saveOnExit = `
   const { script, cacheFile } = require('./bin/dsh-pack.cjs')
   process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()))`
-for (const args of [['--help'], ['list'], ['export', '--all', '-o', archive]])
-  execFileSync(process.execPath, ['-e', saveOnExit, 'dsh-pack', ...args, '--root', 'fixtures/sample-root'], {
-    stdio: 'pipe',
-    env: { ...process.env, NODE_OPTIONS: '' },
-  })
+for (const args of [
+  ['--help'],
+  ['list', ...sample],
+  ['doctor', ...sample],
+  ['export', '--all', '-o', archive, ...sample],
+  ['backup', repository, ...sample],
+  ['backup', repository, ...sample],
+  ['verify', archive, repository],
+  ['restore', archive, '--root', root, '--map', `C:/Users/you=${scratch}`, '--mkdir', '--force'],
+])
+  spawnSync(process.execPath, ['-e', saveOnExit, 'dsh-pack', ...args], { env: { ...process.env, NODE_OPTIONS: '' } })
 rmSync(scratch, { recursive: true })

@@ -1,6 +1,5 @@
 // Archives in the age format (age-encryption.org), through the age-encryption package.
 import fs from 'node:fs'
-import { ReadableStream as WebStream } from 'node:stream/web'
 import { type Chunks, concat } from '../system/chunks.js'
 import { messageOf, PackError } from '../system/errors.js'
 import { resolveTyped } from '../system/paths.js'
@@ -22,8 +21,8 @@ export function isEncrypted(start: Buffer): boolean {
   return start.toString('latin1').startsWith('age-encryption.org/')
 }
 
-function toWeb(chunks: Chunks): ReadableStream<Uint8Array> {
-  return WebStream.from(concat(chunks))
+async function toWeb(chunks: Chunks): Promise<ReadableStream<Uint8Array>> {
+  return (await import('node:stream/web')).ReadableStream.from(concat(chunks))
 }
 
 async function* fromWeb(stream: ReadableStream<Uint8Array>): AsyncGenerator<Buffer> {
@@ -58,7 +57,7 @@ export async function encrypterFor({
     }
   }
   return async function* (plain) {
-    yield* fromWeb(await encrypter.encrypt(toWeb(plain)))
+    yield* fromWeb(await encrypter.encrypt(await toWeb(plain)))
   }
 }
 
@@ -107,7 +106,7 @@ export async function* decrypt(
   let plain: ReadableStream<Uint8Array>
   try {
     for (const secret of secrets) decrypter[needsPassphrase ? 'addPassphrase' : 'addIdentity'](secret!)
-    plain = await decrypter.decrypt(toWeb(encrypted))
+    plain = await decrypter.decrypt(await toWeb(encrypted))
   } catch (error) {
     if (error instanceof PackError) throw error
     // The cause is left off, because the package may quote a malformed key in it.

@@ -1,20 +1,13 @@
 // Reads an archive's metadata, and holds it and the tar's entries to each other.
 import type * as z from 'zod/mini'
-import { type Catalog, catalogSchema, contradictionIn, filesOf, withoutFiles } from '../source/catalog.js'
+import { type Catalog, filesOf, withoutFiles } from '../source/catalog.js'
+import { catalogSchema, contradictionIn } from '../source/catalog-schema.js'
 import { Checksum } from '../system/checksum.js'
 import { PackError } from '../system/errors.js'
 import { parseJson, validate } from '../system/json.js'
 import { readAt } from '../system/read.js'
-import {
-  FORMAT_VERSION,
-  MANIFEST,
-  MAX_METADATA_BYTES,
-  signatureSchema,
-  type Trailer,
-  TRAILER,
-  TRAILER_CHECKSUM,
-  trailerSchema,
-} from './format.js'
+import { FORMAT_VERSION, MANIFEST, MAX_METADATA_BYTES, TRAILER, TRAILER_CHECKSUM } from './format.js'
+import { signatureSchema, type Trailer, trailerSchema } from './schemas.js'
 import { tarEntries, type TarEntry } from './tar-index.js'
 
 export type ArchiveEntry = Trailer['entries'][number] & { offset: number }

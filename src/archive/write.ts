@@ -10,7 +10,8 @@ import type { Chunks } from '../system/chunks.js'
 import { groupBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { largeJson } from '../system/large-json.js'
-import { FORMAT, FORMAT_VERSION, MANIFEST, type Trailer, TRAILER, TRAILER_CHECKSUM } from './format.js'
+import { FORMAT, FORMAT_VERSION, MANIFEST, TRAILER, TRAILER_CHECKSUM } from './format.js'
+import type { Trailer } from './schemas.js'
 import { type AddEntry, tarOf, type Write } from './tar-writer.js'
 
 /** Entry names are short and valid on every system, which a slug is not. */

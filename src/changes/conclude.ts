@@ -4,15 +4,8 @@ import { ATTACHMENTS, inRoot, SESSIONS, STORAGES } from '../dsh/layout.js'
 import { flushFolder, Flusher } from '../system/flush.js'
 import { rename } from '../system/rename.js'
 import { removeFile, removeIfEmpty } from '../system/write.js'
-import {
-  deleteEntry,
-  entryFolder,
-  hasStage,
-  type Journal,
-  journalPath,
-  type JournalStep,
-  readJournal,
-} from './history.js'
+import { deleteEntry, entryFolder, hasStage, journalPath } from './history.js'
+import { type Journal, type JournalStep, readJournal } from './journal.js'
 import { removeTemporaries } from './switch.js'
 
 export function stepsOf({ groups }: Journal): JournalStep[] {

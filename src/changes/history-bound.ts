@@ -4,7 +4,8 @@ import { sum } from '../system/collections.js'
 import { messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { stepsOf } from './conclude.js'
-import { deleteEntry, entryFolder, entryIds, hasStage, type Journal, readJournal } from './history.js'
+import { deleteEntry, entryFolder, entryIds, hasStage } from './history.js'
+import { type Journal, readJournal } from './journal.js'
 import { sizeInStamp } from './plan.js'
 
 const KEPT_CHANGES = 20

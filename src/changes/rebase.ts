@@ -6,7 +6,7 @@ import { AGGREGATE_CACHE, inRoot, REGISTRY } from '../dsh/layout.js'
 import { rebaseRegistry } from '../dsh/registry-rebase.js'
 import { emptyRegistry, parseRegistry, registryBytes } from '../dsh/registry.js'
 import { unlessMissing } from '../system/read.js'
-import { type JournalStep, savedPath } from './history.js'
+import { type JournalStep, savedPath } from './journal.js'
 
 /** Undefined stands for no file. */
 type Bytes = Buffer | undefined

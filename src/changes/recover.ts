@@ -5,16 +5,8 @@ import { groupBy } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { removeFile, writeAtomically } from '../system/write.js'
 import { abandon, commit, sweep } from './conclude.js'
-import {
-  deleteEntry,
-  entryIds,
-  hasStage,
-  type Journal,
-  type JournalGroup,
-  type JournalStep,
-  readJournal,
-  writeJournal,
-} from './history.js'
+import { deleteEntry, entryIds, hasStage } from './history.js'
+import { type Journal, type JournalGroup, type JournalStep, readJournal, writeJournal } from './journal.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
 import { besidePath, progressOf, switchStep, unswitchStep } from './switch.js'
 

@@ -5,7 +5,7 @@ import { inRoot } from '../dsh/layout.js'
 import { readFile, statOf } from '../system/read.js'
 import { rename } from '../system/rename.js'
 import { removeFile, writeFile } from '../system/write.js'
-import type { JournalStep } from './history.js'
+import type { JournalStep } from './journal.js'
 import { stampAt } from './plan.js'
 
 /** Beside its destination, so that no rename crosses disks, and under a name that DSH ignores. */

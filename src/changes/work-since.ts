@@ -2,7 +2,7 @@ import { copyOfFile, type LogFile } from '../dsh/inventory.js'
 import { type LogCopy, readBodyFacts, startOf } from '../dsh/log-copy.js'
 import { parseEvent } from '../dsh/rows.js'
 import { readTail, type Tail } from '../dsh/tail.js'
-import type { Journal } from './history.js'
+import type { Journal } from './journal.js'
 import { sizeInStamp } from './plan.js'
 
 /**

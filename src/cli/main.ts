@@ -22,6 +22,8 @@ async function main(args: string[]): Promise<void> {
     'doctor',
   )
   for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+    // Only the general help and the message for a wrong name need the others.
+    if (name !== args[0] && Object.hasOwn(COMMANDS, args[0] ?? '')) continue
     const command = program.command(name).description(summary)
     if (args.includes(name)) (await load()).define(command)
   }
@@ -42,5 +44,8 @@ async function main(args: string[]): Promise<void> {
 process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
   if (code !== 'EPIPE' && code !== 'EOF') process.exitCode = 1
 })
+
+// With nothing left to do, taking the heap apart would only cost time.
+process.once('beforeExit', () => process.exit())
 
 void main(process.argv.slice(2))

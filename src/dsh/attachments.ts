@@ -1,4 +1,3 @@
-import * as z from 'zod/mini'
 import type { Chunks } from '../system/chunks.js'
 import { isPortableName } from '../system/paths.js'
 import { readFile, statOf } from '../system/read.js'
@@ -7,14 +6,11 @@ import { NEWLINE } from './lines.js'
 
 export const ATTACHMENT_MODE = 0o400
 
-const sha256Schema = z.string().check(z.regex(/^[0-9a-f]{64}$/))
-
-export const attachmentRefSchema = z.object({
-  sha256: sha256Schema,
+export interface AttachmentRef {
+  sha256: string
   /** A file's name. DSH refuses one that is not portable. An image has none here. */
-  name: z.optional(z.string().check(z.refine(isPortableName))),
-})
-export type AttachmentRef = z.infer<typeof attachmentRefSchema>
+  name?: string
+}
 
 /** Where DSH keeps an attachment. It reads the first path. */
 export function attachmentPaths({ sha256, name }: AttachmentRef): string[] {

@@ -22,8 +22,10 @@ export const recordSchema = z.object({
 export type CacheRecord = z.infer<typeof recordSchema>
 
 /** A per-session file. A record of the aggregate is handled in the same shape. */
-export const cacheEntrySchema = z.object({ version: naturalSchema, record: recordSchema })
-export type CacheEntry = z.infer<typeof cacheEntrySchema>
+export interface CacheEntry {
+  version: number
+  record: CacheRecord
+}
 
 export const CACHE_FILE_VERSION = 7
 const OLDEST_CACHE_FILE_VERSION = 3

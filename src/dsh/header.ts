@@ -2,7 +2,8 @@ import * as z from 'zod/mini'
 import { makeRawFrame } from '../frames/encode.js'
 import { FrameScanner } from '../frames/scanner.js'
 import { decodeWholeFrames } from '../frames/shared-calls.js'
-import { jsonBytes, parseJson } from '../system/json.js'
+import { attempt } from '../system/errors.js'
+import { jsonBytes, parseJson, validate } from '../system/json.js'
 import { NEWLINE } from './lines.js'
 
 export const naturalSchema = z.int().check(z.nonnegative())
@@ -34,6 +35,8 @@ export type HeaderResult =
 
 /** A header is found within this many bytes of a log, or there is none. */
 export const MAX_HEADER_BYTES = 64 * 1024
+/** Enough for nearly every header, even with a long Chinese path. */
+export const USUAL_HEADER_BYTES = 512
 const MAX_HEADER_BLOCKS = 4
 
 function fault(code: HeaderFault['code'], cause: string): HeaderResult {
@@ -48,6 +51,11 @@ function parseHeaderLine(line: Buffer, headerBytes: number): HeaderResult {
   return header ? { header, headerBytes } : fault('no-header', `its first line is not a session header: ${cause}`)
 }
 
+/** Undefined if it is none; `readHeader` tells why. */
+export function headerIn(line: string): Header | undefined {
+  return attempt(() => validate(headerSchema, JSON.parse(line)).value)
+}
+
 /** Reads the header from the start of a log. Given too short a start, it answers `torn-header`. */
 export async function readHeader(start: Buffer, compressed: boolean): Promise<HeaderResult> {
   if (start.length === 0) return fault('empty-log', 'the file is empty')
@@ -57,19 +65,12 @@ export async function readHeader(start: Buffer, compressed: boolean): Promise<He
     return end > 0 || overlong ? parseHeaderLine(start.subarray(0, end), end) : TORN
   }
 
-  let end = 0
-  let blocks = 0
-  const scanner = new FrameScanner({
-    onFrame: (at) => {
-      if (end) return
-      end = at
-      blocks = scanner.blocks
-    },
-  })
-  scanner.push(overlong ? start.subarray(0, MAX_HEADER_BYTES) : start)
+  const scanner = new FrameScanner()
+  const end = scanner.firstFrameEnd(overlong ? start.subarray(0, MAX_HEADER_BYTES) : start)
+  const { blocks } = scanner
   const cause = end ? undefined : scanner.result.fault?.cause
   if (cause) return fault('bad-first-frame', `its first frame is corrupt: ${cause}`)
-  if ((end ? blocks : scanner.blocks) > MAX_HEADER_BLOCKS || (!end && overlong)) return NOT_ALONE
+  if (blocks > MAX_HEADER_BLOCKS || (!end && overlong)) return NOT_ALONE
   if (!end) return TORN
 
   const text = await decodeWholeFrames(start.subarray(0, end), blocks)

@@ -1,25 +1,26 @@
 import fs from 'node:fs'
 import { decodeText } from '../frames/decode.js'
 import { ChunkReader, collect, type Reading } from '../system/chunks.js'
-import { messageOf } from '../system/errors.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import { hasCode, messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
+import { type FileStats, listFolder, readAt, readFile, slimStats, statOf, withFile } from '../system/read.js'
+import { type ReadHeader, readHeadersOf } from './header-batch.js'
 import {
-  type FileStats,
-  listFolder,
-  readAt,
-  readFile,
-  slimStats,
-  statOf,
-  unlessMissing,
-  withFile,
-} from '../system/read.js'
-import { type Header, type HeaderFault, type HeaderResult, MAX_HEADER_BYTES, readHeader } from './header.js'
+  type Header,
+  type HeaderFault,
+  headerIn,
+  type HeaderResult,
+  MAX_HEADER_BYTES,
+  readHeader,
+  USUAL_HEADER_BYTES,
+} from './header.js'
 import { inRoot, type LogFormat, parseLogName, SESSIONS } from './layout.js'
 import type { LogCopy } from './log-copy.js'
 
-/** Enough for nearly every header. */
-const FIRST_READ_BYTES = 400
-const HEADERS_IN_FLIGHT = 256
+/** Their headers share calls to the decoder. */
+const LOGS_IN_FLIGHT = 64
+const NO_STATS: FileStats = { size: 0, mtimeMs: 0, ctimeMs: 0, birthtimeMs: 0, ino: 0 }
 
 /** What DSH's start-up rules look at in a log. */
 export interface LogPlace extends LogFormat {
@@ -35,60 +36,99 @@ export interface LogFile extends LogPlace {
 }
 
 /** The header of a file that has not changed since it was last read, which spares reading it. */
-export type KnownHeader = (path: string, stats: FileStats) => HeaderResult | undefined
+export type KnownHeader = (path: string, stats: FileStats) => { header: Header; headerBytes: number } | undefined
+
+export interface Search {
+  known?: KnownHeader
+  /** Chooses among the session folders. */
+  narrow?: (folders: string[]) => Promise<string[]>
+}
 
 /** Every file under `sessions/` that DSH would take for a log, with its header. Like DSH, it skips linked folders. */
-export async function findLogs(root: string, job: Job, known?: KnownHeader): Promise<LogFile[]> {
-  const logs: LogFile[] = []
-  let reading: Promise<LogFile | undefined>[] = []
-  let readingBefore: typeof reading = []
-  const rotate = async (): Promise<void> => {
-    for (const log of await Promise.all(readingBefore)) if (log) logs.push(log)
-    readingBefore = reading
-    reading = []
-    await job.advance()
-  }
-
-  const tryListing = <Entry>(folder: string, list: (path: string) => Entry[]): Entry[] => {
-    try {
-      return unlessMissing(() => list(inRoot(root, folder))) ?? []
-    } catch (error) {
-      const fault = { code: 'unreadable-log', cause: messageOf(error) } as const
-      logs.push({
-        path: folder,
-        folder,
-        version: 0,
-        compressed: true,
-        stats: fs.lstatSync(inRoot(root, folder)),
-        fault,
-      })
-      return []
-    }
-  }
-
+export async function findLogs(root: string, job: Job, { known, narrow }: Search = {}): Promise<LogFile[]> {
+  const outside: LogFile[] = []
+  const folders: string[] = []
   for (const project of listFolder(inRoot(root, SESSIONS))) {
     if (!project.isDirectory()) continue
     const projectFolder = `${SESSIONS}/${project.name}`
-    for (const entry of tryListing(projectFolder, listFolder)) {
-      const folder = `${projectFolder}/${entry.name}`
-      if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name)) reading.push(readLoose(root, projectFolder, folder))
-      if (!entry.isDirectory()) continue
-      for (const name of tryListing(folder, (path) => fs.readdirSync(path))) {
-        const format = parseLogName(name)
-        if (format) reading.push(readLogFile(root, folder, `${folder}/${name}`, format, known))
-      }
-      if (reading.length >= HEADERS_IN_FLIGHT) await rotate()
+    for (const entry of tryListing(root, projectFolder, listFolder, outside)) {
+      const path = `${projectFolder}/${entry.name}`
+      if (entry.isDirectory()) folders.push(path)
+      else if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name))
+        outside.push(...(await readLoose(root, projectFolder, path)))
     }
   }
-  await rotate()
-  await rotate()
-  return logs
+  return [...(await readFolders(root, (await narrow?.(folders)) ?? folders, job, known)), ...outside]
 }
 
-async function readLoose(root: string, folder: string, path: string): Promise<LogFile | undefined> {
+/** A folder that cannot be listed is added to `logs`, as an unreadable one. */
+function tryListing<Entry>(root: string, folder: string, list: (path: string) => Entry[], logs: LogFile[]): Entry[] {
+  try {
+    return list(inRoot(root, folder))
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return []
+    const fault = { code: 'unreadable-log', cause: messageOf(error) } as const
+    logs.push({ path: folder, folder, version: 0, compressed: true, stats: fs.lstatSync(inRoot(root, folder)), fault })
+    return []
+  }
+}
+
+/** The logs in these session folders. */
+export async function readFolders(root: string, folders: string[], job: Job, known?: KnownHeader): Promise<LogFile[]> {
+  const logs: LogFile[] = []
+  await readHeadersOf(folders, job, (folder, read) => {
+    for (const name of tryListing<string>(root, folder, fs.readdirSync, logs)) {
+      const format = parseLogName(name)
+      if (format) logs.push(startReading(root, folder, `${folder}/${name}`, format, read, known))
+    }
+  })
+  const unusual = logs.filter(({ header, fault }) => !header && !fault)
+  if (unusual.length === 0) return logs
+  const reread = new Map(
+    await mapConcurrently(unusual, LOGS_IN_FLIGHT, async (log) => {
+      await job.advance()
+      return [log, await readLogFile(root, log.folder, log.path, log)] as const
+    }),
+  )
+  return logs.flatMap((log) => (reread.has(log) ? (reread.get(log) ?? []) : log))
+}
+
+/** The log gets its header now or from `read`. If it gets none, it only keeps a place for what `readLogFile` finds. */
+function startReading(
+  root: string,
+  folder: string,
+  path: string,
+  { version, compressed }: LogFormat,
+  read: ReadHeader,
+  known?: KnownHeader,
+): LogFile {
+  const log: LogFile = { path, folder, version, compressed, stats: NO_STATS, header: undefined, headerBytes: 0 }
+  const file = inRoot(root, path)
+  try {
+    if (known) {
+      log.stats = slimStats(fs.statSync(file))
+      const earlier = known(path, log.stats)
+      log.header = earlier?.header
+      log.headerBytes = earlier?.headerBytes
+    }
+    if (log.header || !compressed) return log
+    withFile(file, (fd) => {
+      if (!known) log.stats = slimStats(fs.fstatSync(fd))
+      read(fd, (line, headerBytes) => {
+        log.header = headerIn(line)
+        log.headerBytes = headerBytes
+      })
+    })
+  } catch {
+    // `readLogFile` reports it.
+  }
+  return log
+}
+
+async function readLoose(root: string, folder: string, path: string): Promise<LogFile[]> {
   const log = await readLogFile(root, folder, path, { version: 0, compressed: path.endsWith('.zstd') })
   const fault = { code: 'loose-log', cause: 'it lies directly in a project folder' } as const
-  return log && { ...log, version: log.header?.version ?? 0, fault }
+  return log ? [{ ...log, version: log.header?.version ?? 0, fault }] : []
 }
 
 /** Undefined if the file has gone. */
@@ -97,33 +137,27 @@ export async function readLogFile(
   folder: string,
   path: string,
   { version, compressed }: LogFormat,
-  known?: KnownHeader,
 ): Promise<LogFile | undefined> {
   const file = inRoot(root, path)
-  let stats = known && statOf(file)
-  let result = stats && known?.(path, stats)
+  const stats = statOf(file)
+  let result: HeaderResult
   try {
-    if (!result) {
-      const start = withFile(file, (fd) => {
-        stats ??= fs.fstatSync(fd)
-        return readAt(fd, 0, FIRST_READ_BYTES)
-      })
-      result = await readHeader(start, compressed)
-      if (result.fault?.code === 'torn-header') result = await readFileHeader(file, compressed)
-    }
+    result = await readFileHeader(file, compressed)
   } catch (error) {
-    stats = statOf(file)
+    if (hasCode(error, 'ENOENT')) return undefined
     result = { fault: { code: 'unreadable-log', cause: messageOf(error) } }
   }
-  const { header, headerBytes, fault } = result
-  return stats && { path, folder, version, compressed, stats: slimStats(stats), header, headerBytes, fault }
+  return stats && { path, folder, version, compressed, stats: slimStats(stats), ...result }
 }
 
-export function readFileHeader(file: string, compressed: boolean): Promise<HeaderResult> {
-  return readHeader(
-    withFile(file, (fd) => readAt(fd, 0, MAX_HEADER_BYTES)),
-    compressed,
-  )
+export async function readFileHeader(file: string, compressed: boolean): Promise<HeaderResult> {
+  const read = (length: number): Promise<HeaderResult> =>
+    readHeader(
+      withFile(file, (fd) => readAt(fd, 0, length)),
+      compressed,
+    )
+  const result = await read(USUAL_HEADER_BYTES)
+  return result.fault?.code === 'torn-header' ? read(MAX_HEADER_BYTES) : result
 }
 
 /** For a root that nothing else is writing to. */

@@ -1,5 +1,6 @@
 // Lists the processes that look like DSH, on each system.
 import fs from 'node:fs'
+import { attempt } from '../system/errors.js'
 import { listFolder } from '../system/read.js'
 import { runProgram } from '../system/run-program.js'
 
@@ -23,16 +24,8 @@ export function isDshCommand(program: string, command: string): boolean {
   return RUNTIME.test(program) ? DSH_SCRIPT.test(command) : DSH_PROGRAM.test(program) && !isElectronHelper
 }
 
-function attempt<Result>(read: () => Result): Result | undefined {
-  try {
-    return read()
-  } catch {
-    // The process has ended, or is another user's.
-    return undefined
-  }
-}
-
 function linuxProcesses(): DshProcess[] {
+  // A process may have ended, or be another user's.
   const read = (path: string): string | undefined => attempt(() => fs.readFileSync(`/proc/${path}`, 'utf8'))
   return listFolder('/proc').flatMap(({ name: pid }) => {
     const argv = (/^\d+$/.test(pid) && read(`${pid}/cmdline`)?.split('\0')) || ['']

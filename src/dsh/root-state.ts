@@ -1,6 +1,6 @@
 import type { Job } from '../system/job.js'
 import { ProjectionCache } from './cache.js'
-import { findLogs, type KnownHeader, type LogFile } from './inventory.js'
+import { findLogs, type LogFile, type Search } from './inventory.js'
 import { readRegistry, type Registry } from './registry.js'
 import type { StorageFile } from './storage-file.js'
 
@@ -12,10 +12,10 @@ export interface RootState {
   cache: ProjectionCache
 }
 
-export async function readRootState(root: string, job: Job, known?: KnownHeader): Promise<RootState> {
+export async function readRootState(root: string, job: Job, search?: Search): Promise<RootState> {
   return {
     root,
-    logs: await findLogs(root, job, known),
+    logs: await findLogs(root, job, search),
     registry: readRegistry(root),
     cache: new ProjectionCache(root),
   }

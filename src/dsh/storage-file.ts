@@ -24,7 +24,9 @@ export function readStorageFile<Value>(
   } catch (error) {
     return { path, fault: `it cannot be read (${messageOf(error)})` }
   }
-  return bytes ? { path, bytes, ...parse(bytes) } : { path }
+  if (!bytes) return { path }
+  const { value, fault } = parse(bytes)
+  return { path, bytes, value, fault }
 }
 
 export function parserOf<Schema extends z.ZodMiniType>(schema: Schema): (bytes: Buffer) => Parsed<z.infer<Schema>> {

@@ -71,9 +71,19 @@ export class FrameScanner {
 
   push(chunk: Buffer): void {
     this.#checksum?.update(chunk)
+    this.#walk(chunk, Infinity)
+  }
+
+  /** In place of `push`: walks no further than the first frame, and returns where it ends, or 0 if it does not. */
+  firstFrameEnd(start: Buffer): number {
+    this.#walk(start, 1)
+    return this.#wholeBytes
+  }
+
+  #walk(chunk: Buffer, maxFrames: number): void {
     const base = this.#size
     this.#size += chunk.length
-    for (let at = 0; !this.#fault;) {
+    for (let at = 0; !this.#fault && this.#frames < maxFrames;) {
       const end = at + this.#fieldBytes - this.#seen
       const split = this.#seen > 0
       if ((split || end > chunk.length) && this.#field < Field.Block && at < chunk.length)

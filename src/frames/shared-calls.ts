@@ -4,10 +4,10 @@ import { zstd } from './native.js'
 /** A request of this many blocks is worth a call by itself. */
 export const BLOCKS_PER_CALL = 64
 
-/** No UTF-8 text has this byte. */
-const SEPARATOR = 0xff
+/** No JSON text has this byte. */
+export const SEPARATOR = 0
 /** A frame whose one raw block is that byte. */
-const SEPARATOR_FRAME = Buffer.from('28b52ffd2001090000ff', 'hex')
+export const SEPARATOR_FRAME = Buffer.from('28b52ffd200109000000', 'hex')
 
 type Text = Buffer | undefined
 
@@ -28,7 +28,7 @@ export function decodeWholeFrames(frames: Buffer, blocks: number): Promise<Text>
   })
 }
 
-function decodeAlone(frames: Buffer): Promise<Text> {
+export function decodeAlone(frames: Buffer): Promise<Text> {
   return zstd.decompress(frames).catch(() => undefined)
 }
 

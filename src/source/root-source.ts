@@ -1,5 +1,7 @@
+import nodePath from 'node:path'
 import { type AttachmentRef, attachmentPaths, attachmentState } from '../dsh/attachments.js'
 import type { LogFacts } from '../dsh/facts.js'
+import { familyFolders } from '../dsh/family-folders.js'
 import type { KnownHeader } from '../dsh/inventory.js'
 import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../dsh/layout.js'
 import { type LiveLog, type OpenFile, openLiveLog } from '../dsh/live-log.js'
@@ -7,10 +9,11 @@ import { readFacts } from '../dsh/read-facts.js'
 import { readRootState, type RootState } from '../dsh/root-state.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import type { Job } from '../system/job.js'
+import { isAbsoluteOn } from '../system/paths.js'
 import { fingerprintOf, readFile, statOf, unlessMissing } from '../system/read.js'
 import { type Catalog, formatOf, type SessionEntry } from './catalog.js'
 import { cacheEntriesOf, catalogOfRoot } from './root-catalog.js'
-import { needsDetails, select, type Selection } from './select.js'
+import { namedBy, needsDetails, select, type Selection } from './select.js'
 import type { Source } from './source.js'
 
 export interface RootReading {
@@ -38,7 +41,7 @@ export class RootSource implements Source {
     requireRoot(root)
     refuseSqliteRoot(root)
     const { selection = {}, since } = reading
-    const source = new RootSource(await readRootState(root, job, since && knownHeaders(since)), !!since)
+    const source = new RootSource(await readState(root, job, reading), !!since)
     if (needsDetails(selection)) await source.#readDetails({ ...reading, titles: true }, job)
     source.catalog = select(source, selection)
     if (!needsDetails(selection)) await source.#readDetails(reading, job)
@@ -96,6 +99,17 @@ export class RootSource implements Source {
     const chunks = this.open(log.file)?.chunks
     if (chunks) this.#facts.set(log.file, await readFacts(job.track(chunks), formatOf(this.catalog, log)))
   }
+}
+
+async function readState(root: string, job: Job, { selection = {}, since }: RootReading): Promise<RootState> {
+  const isNamed = namedBy(selection)
+  if (isNamed) {
+    const family = await readRootState(root, job, { narrow: (folders) => familyFolders(root, folders, isNamed, job) })
+    // Whether another system's folder counts as gone depends on the rest of the root.
+    if (family.logs.every(({ header }) => header?.cwd === undefined || isAbsoluteOn(nodePath, header.cwd)))
+      return family
+  }
+  return readRootState(root, job, { known: since?.sessions.length ? knownHeaders(since) : undefined })
 }
 
 function knownHeaders({ sessions }: Pick<Catalog, 'sessions'>): KnownHeader {

@@ -38,8 +38,22 @@ function bare(id: string): string {
   return id.toLowerCase().replace(/^session-/, '')
 }
 
+function prefixIn(typed: string): string {
+  return bare(typed.trim().replace(/[\\/]$/, ''))
+}
+
+/** Tells the ids that a selection may mean. Undefined if it takes every session to tell. */
+export function namedBy({ ids = [], workspaces = [] }: Selection): ((id: string) => boolean) | undefined {
+  const prefixes = ids.map(prefixIn)
+  if (ids.length === 0 || workspaces.length > 0) return undefined
+  return (id) => {
+    const name = bare(id)
+    return prefixes.some((prefix) => name.startsWith(prefix))
+  }
+}
+
 export function matchId(typed: string, ids: string[], location: string): string {
-  const wanted = bare(typed.trim().replace(/[\\/]$/, ''))
+  const wanted = prefixIn(typed)
   const matches = wanted ? ids.filter((id) => bare(id).startsWith(wanted)) : []
   const match = matches.length === 1 ? matches[0] : matches.find((id) => id === typed)
   if (match) return match

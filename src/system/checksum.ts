@@ -1,11 +1,11 @@
-import xxhash, { type XXHash, type XXHashAPI } from 'xxhash-wasm'
+import type { XXHash, XXHashAPI } from 'xxhash-wasm'
 import type { Chunks } from './chunks.js'
 
 let hashes: XXHashAPI | undefined
 
-/** A `Checksum` can be made once this has resolved. Every job starts with it. */
+/** A `Checksum` can be made once this has resolved. `runJob` starts with it. */
 export async function loadChecksums(): Promise<void> {
-  hashes ??= await xxhash()
+  hashes ??= await (await import('xxhash-wasm')).default()
 }
 
 export async function createChecksum(): Promise<Checksum> {

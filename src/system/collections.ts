@@ -20,7 +20,8 @@ export function sum<Item>(items: Iterable<Item>, amountOf: (item: Item) => numbe
 export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>()
   return (key) => {
-    if (!known.has(key)) known.set(key, compute(key))
-    return known.get(key)!
+    let value = known.get(key)
+    if (value === undefined && !known.has(key)) known.set(key, (value = compute(key)))
+    return value!
   }
 }

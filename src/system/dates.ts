@@ -32,6 +32,6 @@ function pad(part: string | number): string {
 /** `2027-01-02 03:00`, in local time. */
 export function formatTime(time: number | string): string {
   const date = new Date(time)
-  const day = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map(pad).join('-')
+  const day = `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`
   return `${day} ${pad(date.getHours())}:${pad(date.getMinutes())}`
 }

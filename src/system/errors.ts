@@ -59,6 +59,15 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
+/** The result of a call, or undefined if it throws. */
+export function attempt<Result>(call: () => Result): Result | undefined {
+  try {
+    return call()
+  } catch {
+    return undefined
+  }
+}
+
 export function toPackError(cause: unknown): PackError {
   if (cause instanceof PackError) return cause
   const fail = (code: ErrorCode, hint: string): PackError => {

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises'
 import { loadChecksums } from './checksum.js'
 import type { Chunks } from './chunks.js'
 import { PackError, toPackError } from './errors.js'
@@ -41,6 +40,7 @@ export class Job implements Report {
   readonly #onProgress: JobOptions['onProgress']
   #progress: Progress = { phase: '', done: 0, total: 0 }
   #nextBreath = Date.now() + BREATH_MS
+  #breath: Promise<void> | undefined
 
   constructor({ signal, onProgress }: JobOptions = {}) {
     this.signal = signal
@@ -55,13 +55,16 @@ export class Job implements Report {
   /** File calls are synchronous, which is several times faster on small files; this lets signals and timers in. */
   advance(bytes = 0): Promise<void> | undefined {
     this.#progress.done = Math.min(this.#progress.total || Infinity, this.#progress.done + bytes)
-    return Date.now() >= this.#nextBreath || this.signal?.aborted ? this.#breathe() : undefined
+    // Work that runs side by side has to wait for one breath, or the event loop would get no turn.
+    if (Date.now() >= this.#nextBreath || this.signal?.aborted) this.#breath ??= this.#breathe()
+    return this.#breath
   }
 
   async #breathe(): Promise<void> {
+    await new Promise((resolve) => setImmediate(resolve))
+    this.#breath = undefined
     this.#nextBreath = Date.now() + BREATH_MS
     if (this.#progress.phase) this.#onProgress?.({ ...this.#progress })
-    await setImmediate()
     if (this.signal?.aborted) throw interrupted()
   }
 
@@ -88,10 +91,11 @@ export function interrupted(): PackError {
 export async function runJob<Result extends object>(
   options: JobOptions,
   work: (job: Job) => Result | Promise<Result>,
+  { usesChecksums = true } = {},
 ): Promise<Result & Report> {
   const job = new Job(options)
   try {
-    await loadChecksums()
+    if (usesChecksums) await loadChecksums()
     await job.advance()
     return { ...(await work(job)), problems: job.problems, notes: job.notes }
   } catch (error) {

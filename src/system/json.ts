@@ -6,13 +6,12 @@ export type Parsed<Value> = { value: Value; fault?: undefined } | { value?: unde
 
 export const checksumSchema = z.string().check(z.regex(/^[0-9a-f]{16}$/))
 
-/** A compiled schema is ten times as fast, but compiling one takes as long as checking about this much without. */
-const COMPILE_AFTER_BYTES = 30_000
-const TYPICAL_RECORD_BYTES = 600
+/** A compiled schema is ten times as fast, but compiling one is not worth it for a single value under this size. */
+const COMPILE_FROM_BYTES = 30_000
 const compiled = memoize((schema: z.ZodMiniType) => z.compile(schema))
-const checkedBytes = new Map<z.ZodMiniType, number>()
+const used = new WeakSet<z.ZodMiniType>()
 
-const utf8 = new TextDecoder('utf-8', { fatal: true })
+export const utf8 = new TextDecoder('utf-8', { fatal: true })
 
 /** Checks a value and returns it untouched, so that unknown keys and their order are kept. */
 export function validate<Schema extends z.ZodMiniType>(
@@ -20,9 +19,9 @@ export function validate<Schema extends z.ZodMiniType>(
   value: unknown,
   bytes = 0,
 ): Parsed<z.infer<Schema>> {
-  const total = (checkedBytes.get(schema) ?? 0) + Math.max(bytes, TYPICAL_RECORD_BYTES)
-  checkedBytes.set(schema, total)
-  const isValid = z.validate(total > COMPILE_AFTER_BYTES ? compiled(schema) : schema, value)
+  const isCompiled = used.has(schema) || bytes >= COMPILE_FROM_BYTES
+  if (!isCompiled) used.add(schema)
+  const isValid = z.validate(isCompiled ? compiled(schema) : schema, value)
   const issue = isValid ? undefined : schema.safeParse(value).error?.issues[0]
   if (!issue) return { value: value as z.infer<Schema> }
   const where = issue.path.join('.') || 'its top level'

@@ -7,9 +7,14 @@ export function formatBytes(bytes: number): string {
   return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`
 }
 
+function isPlainWord(text: string): boolean {
+  return /^[\p{L}\p{N}_./:=-]+$/u.test(text)
+}
+
 /** One argument of a command that we print for the user to paste: into PowerShell on Windows, else a POSIX shell. */
 export function shellWord(text: string, platform = process.platform): string {
-  if (/^[\p{L}\p{N}_./:=-]+$/u.test(text)) return text
+  // The second pattern takes a while to compile.
+  if (/^[\w./:=-]+$/.test(text) || isPlainWord(text)) return text
   if (platform !== 'win32') return `'${text.replaceAll("'", "'\\''")}'`
   // cmd.exe takes double quotes too, so they are used wherever neither shell expands anything inside them.
   return /[$`"%!“”„]|\\$/.test(text) ? `'${text.replace(/['‘’‚‛]/g, '$&$&')}'` : `"${text}"`

@@ -3,7 +3,7 @@ import { resolveRoot, type RootOptions } from '../dsh/layout.js'
 import { describeSessions, type SessionInfo } from '../source/describe.js'
 import { RootSource } from '../source/root-source.js'
 import type { Selection } from '../source/select.js'
-import { type Report, runJob } from '../system/job.js'
+import { type Job, type Report, runJob } from '../system/job.js'
 import { count } from '../system/words.js'
 
 export interface ListOptions extends RootOptions {
@@ -17,7 +17,7 @@ export interface ListResult extends Report {
 }
 
 export function listSessions(options: ListOptions = {}): Promise<ListResult> {
-  return runJob(options, async (job) => {
+  const list = async (job: Job): Promise<Omit<ListResult, keyof Report>> => {
     const root = resolveRoot(options.root)
     const source = await RootSource.open(root, job, { selection: options.selection, titles: true })
     noteUnfinishedChange(root, job)
@@ -27,5 +27,6 @@ export function listSessions(options: ListOptions = {}): Promise<ListResult> {
         `Not listed: ${count(strays.length, 'file')} that DSH cannot use, such as ${strays[0]!.path}. Run \`dsh-pack doctor\`.`,
       )
     return { root, sessions: describeSessions(source) }
-  })
+  }
+  return runJob(options, list, { usesChecksums: false })
 }

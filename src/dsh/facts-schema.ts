@@ -1,0 +1,27 @@
+import * as z from 'zod/mini'
+import { isPortableName } from '../system/paths.js'
+import { DIRECTORY_EVENTS } from './facts.js'
+import { naturalSchema } from './header.js'
+
+const attachmentRefSchema = z.object({
+  sha256: z.string().check(z.regex(/^[0-9a-f]{64}$/)),
+  name: z.optional(z.string().check(z.refine(isPortableName))),
+})
+
+export const factsSchema = z.object({
+  size: naturalSchema,
+  /** Complete frames; 0 in a plain log. */
+  frames: naturalSchema,
+  /** Where the last complete frame, or a plain log's last complete line, ends. */
+  wholeBytes: naturalSchema,
+  /** The first thing that stops DSH from opening the log. */
+  fault: z.optional(z.object({ offset: naturalSchema, cause: z.string() })),
+  /** -1 if there is no event. The complete lines of a torn frame count, here and below. */
+  lastSeq: z.int().check(z.gte(-1)),
+  turns: naturalSchema,
+  title: z.optional(z.object({ seq: naturalSchema, text: z.string() })),
+  /** The last directory change of each type. */
+  directories: z.array(z.object({ type: z.enum(DIRECTORY_EVENTS), cwd: z.string() })),
+  sandboxMode: z.optional(z.string()),
+  attachments: z.array(attachmentRefSchema),
+})
