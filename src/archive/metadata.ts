@@ -3,6 +3,7 @@ import type * as z from 'zod/mini'
 import { type Catalog, filesOf, withoutFiles } from '../source/catalog.js'
 import { catalogSchema, contradictionIn } from '../source/catalog-schema.js'
 import { Checksum } from '../system/checksum.js'
+import { keyBy } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import { parseJson, validate } from '../system/json.js'
 import { readAt } from '../system/read.js'
@@ -87,8 +88,8 @@ function matchEntries(
   catalog: Catalog,
   damaged: (cause: string) => Error,
 ): Metadata['entries'] {
-  const recorded = new Map(trailer.entries.map((entry) => [entry.file, entry]))
-  const listed = new Map(filesOf(catalog).map((file) => [file.file, file]))
+  const recorded = keyBy(trailer.entries, ({ file }) => file)
+  const listed = keyBy(filesOf(catalog), ({ file }) => file)
   const entries: Metadata['entries'] = new Map()
   for (const { name, offset, size } of found.values()) {
     const entry = recorded.get(name)
@@ -98,7 +99,7 @@ function matchEntries(
       throw damaged(`its entry ${name} is not in its metadata`)
     if (size !== entry.size || size !== (entry.facts?.size ?? size))
       throw damaged(`its entry ${name} is not of the recorded size`)
-    entries.set(name, { ...entry, offset })
+    entries.set(name, { file: name, size, checksum: entry.checksum, facts: entry.facts, offset })
   }
   for (const name of [...recorded.keys(), ...listed.keys()])
     if (!entries.has(name)) throw damaged(`its entry ${name} is missing`)

@@ -56,7 +56,7 @@ class TarWriter {
         `${name} is over the limit of 8 GiB a file.`,
         'Leave its session out of the selection.',
       )
-    const checksum = new Checksum()
+    const checksum = new Checksum(size)
     const entry = this.#tar.entry({ name, size, mtime: this.#mtime, mode: PRIVATE_FILE, type: 'file' })
     entry.on('error', (error) => this.end(error))
     this.#aheadBytes += TAR_BLOCK + paddingAfter(size)

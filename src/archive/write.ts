@@ -1,13 +1,13 @@
 import type { LogFacts } from '../dsh/facts.js'
 import { logName } from '../dsh/layout.js'
 import type { OpenFile } from '../dsh/live-log.js'
-import { type Catalog, filesOf, formatOf } from '../source/catalog.js'
+import { type Catalog, filesOf, formatOf, logsOf } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { attachmentProblem, reportLogs, strayProblem } from '../source/problems.js'
 import { SideDecoder } from '../source/side-decoder.js'
 import { attachmentFile, type Source } from '../source/source.js'
 import type { Chunks } from '../system/chunks.js'
-import { groupBy, sum } from '../system/collections.js'
+import { flatten, groupBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { largeJson } from '../system/large-json.js'
 import { FORMAT, FORMAT_VERSION, MANIFEST, TRAILER, TRAILER_CHECKSUM } from './format.js'
@@ -16,7 +16,7 @@ import { type AddEntry, tarOf, type Write } from './tar-writer.js'
 
 /** Entry names are short and valid on every system, which a slug is not. */
 function entryNames(catalog: Catalog): Map<string, string> {
-  const logs = catalog.sessions.flatMap((session, index) =>
+  const logs = flatten(catalog.sessions.entries(), ([index, session]) =>
     session.logs.map((log) => [log.file, `sessions/${index + 1}/${logName(formatOf(catalog, log))}`] as const),
   )
   return new Map([...logs, ...catalog.strays.map(({ file }, index) => [file, `strays/${index + 1}`] as const)])
@@ -78,7 +78,7 @@ class ArchiveWriter {
   async #addLogs(): Promise<Map<string, LogFacts>> {
     const { catalog } = this.#source
     const decoder = new SideDecoder(this.#job)
-    for (const log of catalog.sessions.flatMap(({ logs }) => logs)) {
+    for (const log of logsOf(catalog)) {
       const opened = this.#open(log.file)
       if (!opened) continue
       await this.#addEntry(this.#names.get(log.file)!, opened.size, (write) =>

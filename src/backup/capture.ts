@@ -8,7 +8,7 @@ import type { RootSource } from '../source/root-source.js'
 import { SideDecoder } from '../source/side-decoder.js'
 import { attachmentFile } from '../source/source.js'
 import { checksumOf } from '../system/checksum.js'
-import { groupBy, sum } from '../system/collections.js'
+import { groupBy, keyBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { fingerprintOf } from '../system/read.js'
 import type { PackWriter } from './pack-writer.js'
@@ -52,7 +52,7 @@ export class Capture {
     this.#earlier = earlier
     this.#job = job
     this.#decoder = new SideDecoder(job)
-    this.#earlierFiles = new Map((snapshot ? filesOf(snapshot.catalog) : []).map((entry) => [keyOfFile(entry), entry]))
+    this.#earlierFiles = keyBy(snapshot ? filesOf(snapshot.catalog) : [], keyOfFile)
     this.#earlierContents = contentsByFile(snapshot ?? { contents: [] })
   }
 
@@ -99,7 +99,10 @@ export class Capture {
       !this.#isSound(before.content.ranges)
     )
       return false
-    this.contents.set(entry.file, { ...before.content, file: entry.file })
+    this.contents.set(
+      entry.file,
+      before.content.file === entry.file ? before.content : { ...before.content, file: entry.file },
+    )
     return true
   }
 

@@ -4,9 +4,9 @@ import { commandFor } from '../dsh/command-line.js'
 import { compareLogs } from '../dsh/compare-logs.js'
 import type { LogFacts } from '../dsh/facts.js'
 import { parentOf } from '../dsh/header.js'
-import type { Catalog, LogEntry } from '../source/catalog.js'
+import { type Catalog, type LogEntry, logsOf } from '../source/catalog.js'
 import { copyOfEntry } from '../source/stored-log.js'
-import { memoize } from '../system/collections.js'
+import { keyBy, memoize } from '../system/collections.js'
 import { hasCode } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import type { Origin } from './origin.js'
@@ -27,8 +27,8 @@ const WHAT_HAPPENED: Record<Loss['kind'], string> = {
   gone: 'has vanished, or cannot be read,',
 }
 
-function logsOf({ sessions }: Catalog): Map<string, LogEntry> {
-  return new Map(sessions.flatMap(({ id, logs }) => logs.map((log) => [logKey(id, log.header.version), log])))
+function logsByKey(catalog: Catalog): Map<string, LogEntry> {
+  return keyBy(logsOf(catalog), ({ header }) => logKey(header.id, header.version))
 }
 
 /** Whether the current log has all the work of an earlier one. A restore may rightly have replaced its housekeeping. */
@@ -48,7 +48,7 @@ export async function findLosses(
   { origin, previous, current, changed }: Night,
   job: Job,
 ): Promise<{ losses: Loss[]; reported: Set<string> }> {
-  const logs = logsOf(current.catalog)
+  const logs = logsByKey(current.catalog)
   const earlier = new SnapshotSource(origin, previous.id, previous.snapshot)
   const losses = await standingLosses({ origin, previous, current, changed }, logs)
   const strays = new Map(current.catalog.strays.map(({ path, size }) => [path, size]))
@@ -67,7 +67,7 @@ export async function findLosses(
     job.problems.push({ code: `source-${kind}`, session, path, message })
   }
 
-  for (const [key, old] of logsOf(earlier.catalog)) {
+  for (const [key, old] of logsByKey(earlier.catalog)) {
     const log = logs.get(key)
     const then: LogFacts = earlier.factsOf(old.file)!
     let kind: Loss['kind'] | undefined
@@ -102,15 +102,15 @@ async function standingLosses(
   const refs = new Map(origin.snapshots.map((ref) => [ref.id, ref]))
   const open = memoize(async (id: string) => {
     const { value } = await origin.readSnapshot(refs.get(id)!)
-    return value && new SnapshotSource(origin, id, value)
+    return value && { source: new SnapshotSource(origin, id, value), logs: logsByKey(value.catalog) }
   })
   const standing: Loss[] = []
   for (const loss of previous.snapshot.losses.filter(({ snapshot }) => refs.has(snapshot))) {
     const key = logKey(loss.session, loss.version)
     const log = changed.has(key) ? logs.get(key) : undefined
     const holder = log && (await open(loss.snapshot))
-    const old = holder && logsOf(holder.catalog).get(key)
-    if (!old || !(await holds(current, log, holder, old))) standing.push(loss)
+    const old = holder?.logs.get(key)
+    if (!log || !holder || !old || !(await holds(current, log, holder.source, old))) standing.push(loss)
   }
   return standing
 }

@@ -1,7 +1,7 @@
 // Reading and checking many ranges, pack by pack.
 import { Checksum } from '../system/checksum.js'
 import { type Chunks, type Reading, TRANSIENT } from '../system/chunks.js'
-import { groupBy } from '../system/collections.js'
+import { groupBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { type Origin, packName } from './origin.js'
 import { SEAL_BYTES } from './seal.js'
@@ -19,10 +19,6 @@ export function packOfKey(key: string): string {
   return key.slice(0, key.indexOf('@'))
 }
 
-function distinct(ranges: Iterable<Range>): Range[] {
-  return [...new Map([...ranges].map((range) => [keyOf(range), range])).values()]
-}
-
 export function readRange(origin: Origin, [pack, offset, length]: Range, reading?: Reading): Chunks {
   return origin.store.read(origin.pathOf(packName(pack)), offset, length, reading)
 }
@@ -35,20 +31,24 @@ export function absentRanges(origin: Origin, ranges: Range[]): Set<string> {
   )
 }
 
-function* spansOf(ranges: Range[]): Generator<Range[]> {
-  for (const inPack of groupBy(ranges, ([pack]) => pack).values()) {
+/** Each range once, in runs that are worth one read. */
+function spansOf(ranges: Range[]): Range[][] {
+  const spans: Range[][] = []
+  for (const inPack of groupBy(ranges, (range) => range[0]).values()) {
     let span: Range[] = []
     let end = 0
     for (const range of inPack.sort((a, b) => a[1] - b[1])) {
+      if (range[1] === span.at(-1)?.[1]) continue
       if (span.length > 0 && (range[1] < end || range[1] - end > MAX_GAP_BYTES)) {
-        yield span
+        spans.push(span)
         span = []
       }
       span.push(range)
       end = range[1] + range[2]
     }
-    yield span
+    spans.push(span)
   }
+  return spans
 }
 
 export interface RangeSink {
@@ -65,13 +65,12 @@ export async function checkRanges(
   job: Job,
   sink?: RangeSink,
 ): Promise<Set<string>> {
-  const ranges = distinct(wanted)
   const { packs } = origin
-  const damaged = new Set(ranges.filter(([pack, offset]) => offset >= (packs.get(pack) ?? 0)).map(keyOf))
-  job.begin(phase, lengthOf(ranges))
-
-  for (const span of spansOf(damaged.size > 0 ? ranges.filter((range) => !damaged.has(keyOf(range))) : ranges))
-    for (const range of await damagedIn(origin, span, job, sink)) damaged.add(keyOf(range))
+  const isThere = (range: Range): boolean => range[1] < (packs.get(range[0]) ?? 0)
+  const damaged = new Set(wanted.filter((range) => !isThere(range)).map(keyOf))
+  const spans = spansOf(wanted.filter(isThere))
+  job.begin(phase, sum(spans, lengthOf))
+  for (const span of spans) for (const range of await damagedIn(origin, span, job, sink)) damaged.add(keyOf(range))
   return damaged
 }
 
@@ -80,12 +79,12 @@ async function damagedIn(origin: Origin, span: Range[], job: Job, sink?: RangeSi
   const length = span.at(-1)![1] + span.at(-1)![2] - start
   const damaged: Range[] = []
   let next = 0
-  let checksum = new Checksum()
+  let checksum = new Checksum(span[0]![2])
   const endRange = (): void => {
     const range = span[next++]!
     sink?.end(range)
     if (checksum.hex !== range[3]) damaged.push(range)
-    checksum = new Checksum()
+    checksum = new Checksum(span[next]?.[2])
   }
 
   let position = start

@@ -102,7 +102,7 @@ export class SnapshotSource extends StoredSource {
         start === undefined
           ? readRange(this.#origin, range, reading)
           : readFileRange(this.#fetched!.spool.fd, start, start + length, reading)
-      const checksum = new Checksum()
+      const checksum = new Checksum(length)
       for await (const chunk of chunks) {
         checksum.update(chunk)
         yield chunk

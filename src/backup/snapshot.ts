@@ -8,7 +8,7 @@ import { frameEnds, FrameScanner, MAX_BLOCK_BYTES } from '../frames/scanner.js'
 import { filesOf } from '../source/catalog.js'
 import { catalogSchema, contradictionIn } from '../source/catalog-schema.js'
 import { Checksum } from '../system/checksum.js'
-import { sum } from '../system/collections.js'
+import { flatten, keyBy, sum } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { noteAllocation } from '../system/garbage.js'
 import { checksumSchema, jsonBytes, type Parsed, parseJson } from '../system/json.js'
@@ -51,15 +51,15 @@ export function logKey(id: string, version: number | undefined): string {
 }
 
 export function lengthOf(ranges: Range[]): number {
-  return sum(ranges, ([, , length]) => length)
+  return sum(ranges, (range) => range[2])
 }
 
 export function rangesOf({ contents }: Pick<Snapshot, 'contents'>): Range[] {
-  return contents.flatMap(({ ranges }) => ranges)
+  return flatten(contents, ({ ranges }) => ranges)
 }
 
 export function contentsByFile({ contents }: Pick<Snapshot, 'contents'>): Map<string, Content> {
-  return new Map(contents.map((content) => [content.file, content]))
+  return keyBy(contents, ({ file }) => file)
 }
 
 export async function encodeSnapshot({ summary, catalog, contents, losses }: Snapshot): Promise<Buffer> {
@@ -103,8 +103,8 @@ export async function decodeSnapshot(bytes: Buffer): Promise<Parsed<Snapshot>> {
   const { catalog, losses } = head.value!
   const records = parts.map(({ value }) => value!)
   const body = {
-    catalog: { ...catalog, sessions: records.flatMap(({ sessions }) => sessions) },
-    contents: records.flatMap(({ contents }) => contents),
+    catalog: { ...catalog, sessions: flatten(records, ({ sessions }) => sessions) },
+    contents: flatten(records, ({ contents }) => contents),
     losses,
   }
 

@@ -4,7 +4,7 @@ import { posix, relative, resolve } from 'node:path'
 import { inRoot } from '../dsh/layout.js'
 import type { RootState } from '../dsh/root-state.js'
 import { byVersion, idOfFile } from '../dsh/sessions.js'
-import { sum } from '../system/collections.js'
+import { flatten, sum } from '../system/collections.js'
 import { filesAtOnce, mapConcurrently } from '../system/concurrency.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -18,8 +18,9 @@ import { isSharedStorage } from './rebase.js'
 import { besidePath, duplicate, switchStep, unswitchStep } from './switch.js'
 
 function journalOf({ root, logs }: RootState, { kind, summary, undoes, groups, folders = [] }: Plan): Journal {
-  const needed = groups.flatMap(({ steps }) => steps.map(({ path }) => inRoot(root, posix.dirname(path))))
+  const needed = flatten(groups, ({ steps }) => steps.map(({ path }) => inRoot(root, posix.dirname(path))))
   const topVersions = new Map(logs.toSorted(byVersion).map((log) => [idOfFile(log), log.version]))
+  const inside = inRoot(root, '')
   let index = 0
   return {
     version: 1,
@@ -28,7 +29,9 @@ function journalOf({ root, logs }: RootState, { kind, summary, undoes, groups, f
     summary,
     time: Date.now(),
     undoes,
-    folders: missingFolders([...folders, ...needed]).map((folder) => relative(root, folder)),
+    folders: missingFolders([...folders, ...needed]).map((folder) =>
+      folder.startsWith(inside) ? folder.slice(inside.length) : relative(root, folder),
+    ),
     groups: groups.map(({ session, irreplaceable, steps }) => ({
       session,
       irreplaceable,
@@ -66,7 +69,7 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
       if (content) await duplicate(path, besidePath(root, id, step, 'old'))
     }
     if (!content) return
-    const stats = await writeFile(staged, job.track(content()), { mode, flush: flusher.eachFile })
+    const stats = await writeFile(staged, content(), { mode, flush: flusher.eachFile, job })
     flusher.noteWritten(stats.size)
     step.after = stampOf(stats)
     if (isSharedStorage(step.path)) await writeFile(savedPath(root, id, step, 'after'), readFile(staged))
@@ -85,7 +88,7 @@ export async function applyPlan(state: RootState, plan: Plan, job: Job): Promise
     await stage(
       root,
       journal,
-      plan.groups.flatMap(({ steps }) => steps),
+      flatten(plan.groups, ({ steps }) => steps),
       job,
     )
     await plan.confirm?.()

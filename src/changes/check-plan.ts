@@ -4,17 +4,20 @@ import { parseRegistry, registryFaults } from '../dsh/registry.js'
 import type { RootState } from '../dsh/root-state.js'
 import { logFaults, stopsDsh } from '../dsh/rules.js'
 import { collect } from '../system/chunks.js'
+import { flatten } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Plan } from './plan.js'
 
 /** Holds a plan's result to the rules that `doctor` checks, and refuses one that adds a fault that stops DSH. */
 export async function checkPlan({ root, logs }: RootState, { kind, groups }: Plan): Promise<void> {
-  const steps = groups.flatMap((group) => group.steps)
+  const steps = flatten(groups, (group) => group.steps)
   const touched = new Set(steps.map(({ path }) => path))
-  const written = steps.flatMap(({ path, header, content }): LogPlace[] => {
+  const written: LogPlace[] = []
+  for (const { path, header, content } of steps) {
     const format = content && logFormatAt(path)
-    return format ? [{ ...format, path, header, fault: header ? undefined : { code: 'no-header', cause: '' } }] : []
-  })
+    const fault = header ? undefined : ({ code: 'no-header', cause: '' } as const)
+    if (format) written.push({ path, version: format.version, compressed: format.compressed, header, fault })
+  }
   const key = ({ code, log }: { code: string; log: LogPlace }): string => `${code} ${log.path}`
   const remaining = logFaults(root, [...logs.filter(({ path }) => !touched.has(path)), ...written]).filter(stopsDsh)
   const known = new Set(remaining.length > 0 ? logFaults(root, logs).map(key) : [])

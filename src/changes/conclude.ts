@@ -1,6 +1,7 @@
 // The last part of a change: committing or abandoning it, and clearing up.
 import { dirname, isAbsolute, posix, resolve } from 'node:path'
 import { ATTACHMENTS, inRoot, SESSIONS, STORAGES } from '../dsh/layout.js'
+import { flatten } from '../system/collections.js'
 import { flushFolder, Flusher } from '../system/flush.js'
 import { rename } from '../system/rename.js'
 import { removeFile, removeIfEmpty } from '../system/write.js'
@@ -9,7 +10,7 @@ import { type Journal, type JournalStep, readJournal } from './journal.js'
 import { removeTemporaries } from './switch.js'
 
 export function stepsOf({ groups }: Journal): JournalStep[] {
-  return groups.flatMap(({ steps }) => steps)
+  return flatten(groups, ({ steps }) => steps)
 }
 
 /** `sessions/` and the others may be links to other disks. */

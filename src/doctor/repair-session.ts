@@ -26,7 +26,7 @@ export async function repairSession(exam: Examination, { files, winners, cwd, fa
     }
     const rewritten = rewriteLog(log, await factsOf(winner), { cwd, rename })
     winner.written = rewritten
-    written.push({ ...rewritten, compressed: log.compressed, size: log.size })
+    written.push(rewritten)
   }
   const kept: Step[] = []
   for (const file of files)

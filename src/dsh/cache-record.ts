@@ -1,4 +1,5 @@
 // What a cache record says about a session, and how one is made to fit a log.
+import { flatten } from '../system/collections.js'
 import { CACHE_FILE_VERSION, type CacheEntry, type CacheRecord } from './cache.js'
 import type { LogFacts } from './facts.js'
 import type { Header } from './header.js'
@@ -50,7 +51,7 @@ function identityOf({ version, createdAt, isSeeded, seedLength }: Header): Cache
 /** DSH trusts any row within the log's length, so `entries` must come from copies of this log's own history. */
 function entryFor({ header, facts }: KnownLog, entries: CacheEntry[]): CacheEntry {
   const rows: CacheRecord['rows'] = {}
-  for (const [key, row] of entries.flatMap(({ record }) => Object.entries(record.rows))) {
+  for (const [key, row] of flatten(entries, ({ record }) => Object.entries(record.rows))) {
     const rival = rows[key]
     if (row.seq <= facts.lastSeq && (!rival || (row.ver - rival.ver || row.seq - rival.seq) > 0)) rows[key] = row
   }

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { FrameScanner } from '../frames/scanner.js'
 import { decodeAlone, SEPARATOR, SEPARATOR_FRAME } from '../frames/shared-calls.js'
 import { attempt } from '../system/errors.js'
+import { noteAllocation } from '../system/garbage.js'
 import type { Job } from '../system/job.js'
 import { utf8 } from '../system/json.js'
 import { USUAL_HEADER_BYTES } from './header.js'
@@ -28,10 +29,10 @@ export async function readHeadersOf<Item>(
     decoding.push(batch.deliver())
     batch = new HeaderBatch()
   }
-  for (let at = 0; at < items.length; at++) {
-    visit(items[at]!, read)
+  for (const item of items) {
+    visit(item, read)
     if (decoding.length > 2) await decoding.shift()
-    if (at % HEADERS_PER_BATCH === 0) await job.advance()
+    if (job.isBreathDue) await job.advance()
   }
   await Promise.all([...decoding, batch.deliver()])
 }
@@ -58,6 +59,7 @@ class HeaderBatch {
   }
 
   async deliver(): Promise<void> {
+    noteAllocation(this.#frames.length)
     const text = this.#size > 0 ? await decodeAlone(this.#frames.subarray(0, this.#size)) : undefined
     const lines = text ? attempt(() => utf8.decode(text).split(String.fromCharCode(SEPARATOR))) : undefined
     if (lines?.length !== this.#lengths.length + 1) return

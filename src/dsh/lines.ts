@@ -4,10 +4,13 @@ export const NEWLINE = 0x0a
 const MAX_KEPT_BYTES = 4 * 1024 * 1024
 
 const NO_BYTES = Buffer.alloc(0)
+const NO_VIEW = new DataView(new ArrayBuffer(0))
 
 export interface Line {
   /** The line is `bytes` from `start` to `end`, without its newline. */
   bytes: Buffer
+  /** The same memory, to read four bytes at a time. */
+  view: DataView
   start: number
   end: number
   /** Whether the end of a very long line was left off. */
@@ -22,7 +25,7 @@ export class LineSplitter {
   wholeBytes = 0
   size = 0
   readonly #onLine: (line: Line) => void
-  readonly #line: Line = { bytes: NO_BYTES, start: 0, end: 0, clipped: false, position: 0 }
+  readonly #line: Line = { bytes: NO_BYTES, view: NO_VIEW, start: 0, end: 0, clipped: false, position: 0 }
   #kept: Buffer[] = []
 
   constructor(onLine: (line: Line) => void) {
@@ -50,6 +53,7 @@ export class LineSplitter {
 
   #emit(bytes: Buffer, start: number, end: number, position: number): void {
     const line = this.#line
+    if (line.bytes !== bytes) line.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
     line.bytes = bytes
     line.start = start
     line.end = end

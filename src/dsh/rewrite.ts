@@ -16,6 +16,9 @@ export interface LogChange {
 
 export interface RewrittenLog {
   header: Header
+  compressed: boolean
+  /** Of the log as it was, which is near enough for progress. */
+  size: number
   facts: Pick<LogFacts, 'lastSeq' | 'title'>
   /** Transient chunks. */
   content: () => Chunks
@@ -55,7 +58,8 @@ export function rewriteLog(log: LogCopy, facts: LogFacts, { cwd, directories = [
   }))
   const lastSeq = facts.lastSeq + events.length
   const title = rename !== undefined && events.length > 0 ? { seq: lastSeq, text: rename } : facts.title
-  return { header, facts: { lastSeq, title }, content: () => contentOf(log, facts, header, events) }
+  const { compressed, size } = log
+  return { header, compressed, size, facts: { lastSeq, title }, content: () => contentOf(log, facts, header, events) }
 }
 
 async function* contentOf(

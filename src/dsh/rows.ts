@@ -33,8 +33,9 @@ export function parseRow(line: Line): Row | undefined {
   return { type: event.type, firstSeq, lastSeq: firstSeq + gaps }
 }
 
-const TYPE_KEY = Buffer.from('{"type":"')
-const SEQ_KEY = Buffer.from('","seq')
+const OPENING = /^\{"type":"([ !#-[\]-~]+)","seq/
+const MAX_OPENING_BYTES = 128
+const MAX_OPENINGS = 128
 const GAPS_KEY = Buffer.from('"dt":[')
 const [QUOTE, COMMA, ZERO, COLON, OPEN, CLOSE] = Buffer.from('",0:[]')
 
@@ -43,28 +44,53 @@ function hasAt(bytes: Buffer, at: number, expected: Buffer): boolean {
   return true
 }
 
-/** Making a string for each of millions of lines would cost more than all the rest. */
-const recentTypes = new Array<{ bytes: Buffer; type: string } | undefined>(256)
+/** How the lines of one type start: `{"type":"…","seq`. */
+interface Opening {
+  type: string
+  length: number
+  /** Its bytes, four at a time; the last four may overlap those before. */
+  words: Int32Array
+}
 
-function typeAt(bytes: Buffer, start: number, end: number): string {
-  const slot = ((end - start) * 31 + bytes[start]! * 7 + bytes[end - 1]!) & 255
-  const recent = recentTypes[slot]
-  if (recent?.bytes.length === end - start && hasAt(bytes, start, recent.bytes)) return recent.type
-  const type = bytes.toString('utf8', start, end)
-  recentTypes[slot] = { bytes: Buffer.from(type), type }
-  return type
+/** Making a string for each of millions of lines would cost more than all the rest. Common ones move up. */
+const openings: Opening[] = []
+
+function startsWith({ view, start, end }: Line, { length, words }: Opening): boolean {
+  const last = words.length - 1
+  if (length > end - start || view.getInt32(start + length - 4, true) !== words[last]) return false
+  for (let index = 0; index < last; index++) if (view.getInt32(start + 4 * index, true) !== words[index]) return false
+  return true
+}
+
+function openingOf(line: Line): Opening | undefined {
+  for (let index = 0; index < openings.length; index++) {
+    const opening = openings[index]!
+    if (!startsWith(line, opening)) continue
+    if (index > 0) {
+      openings[index] = openings[index - 1]!
+      openings[index - 1] = opening
+    }
+    return opening
+  }
+  return learnOpening(line)
+}
+
+function learnOpening({ bytes, view, start, end }: Line): Opening | undefined {
+  const [text, type] = OPENING.exec(bytes.toString('latin1', start, Math.min(end, start + MAX_OPENING_BYTES))) ?? []
+  if (!text || !type) return undefined
+  const { length } = text
+  const words: number[] = []
+  for (let at = 0; at < length; at += 4) words.push(view.getInt32(start + Math.min(at, length - 4), true))
+  return (openings[Math.min(openings.length, MAX_OPENINGS - 1)] = { type, length, words: Int32Array.from(words) })
 }
 
 /** The row of a line that starts as DSH writes them, `{"type":"…","seq":…`, read from those bytes alone. */
 export function skimRow(line: Line): Row | undefined {
+  const opening = openingOf(line)
+  if (!opening) return undefined
   const { bytes, start, end } = line
-  const typeStart = start + TYPE_KEY.length
-  let at = typeStart
-  while (at < end && bytes[at] !== QUOTE) at++
-  if (!hasAt(bytes, start, TYPE_KEY) || !hasAt(bytes, at, SEQ_KEY)) return undefined
-  const type = typeAt(bytes, typeStart, at)
-
-  at += SEQ_KEY.length
+  const { type } = opening
+  let at = start + opening.length
   const packed = bytes[at] === ZERO
   if (packed) at++
   if (bytes[at++] !== QUOTE || bytes[at++] !== COLON) return undefined

@@ -56,7 +56,7 @@ export class Draft {
       const directories = facts.directories.flatMap(({ type, cwd: old }) =>
         mapInner(old) === old ? [] : [{ type, cwd: mapInner(old) }],
       )
-      return { ...rewriteLog(log, facts, { cwd, directories, rename }), compressed: log.compressed, size: log.size }
+      return rewriteLog(log, facts, { cwd, directories, rename })
     })
     this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.root, outgoing, written) })
     this.cache(id, [...written, ...staying], cache)

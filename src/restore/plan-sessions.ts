@@ -52,18 +52,18 @@ export class SessionPlanner {
 
   async plan(session: SessionEntry, local: LocalCopy | undefined): Promise<SessionOutcome> {
     const { id } = session
-    const { cwd, hasLocalWork, ...decision } = await this.#decide(session, local)
+    const { action, reason, cwd, hasLocalWork } = await this.#decide(session, local)
     const title = titleOf(this.#source, session)
     const name = `Session ${id}${title ? ` ("${title}")` : ''}`
-    if (decision.action === 'skip')
-      this.#job.problems.push({ code: 'skipped', session: id, message: `${name} was skipped: ${decision.reason}.` })
+    if (action === 'skip')
+      this.#job.problems.push({ code: 'skipped', session: id, message: `${name} was skipped: ${reason}.` })
     // An older copy's mark must not hide a session that has been taken up again here.
     else this.#arrive(hasLocalWork ? { ...session, mark: undefined } : session, cwd, local)
-    if (decision.action === 'conflict') {
-      const message = `${name}: ${decision.reason}. The copy here was kept; --on-conflict replace takes the other, and undo brings this one back.`
+    if (action === 'conflict') {
+      const message = `${name}: ${reason}. The copy here was kept; --on-conflict replace takes the other, and undo brings this one back.`
       this.#job.problems.push({ code: 'conflict', session: id, message })
     }
-    return { id, title, ...decision, from: headerOf(session).cwd ?? null, to: cwd ?? null }
+    return { id, title, action, reason, from: headerOf(session).cwd ?? null, to: cwd ?? null }
   }
 
   async #decide(session: SessionEntry, local: LocalCopy | undefined): Promise<Decision> {

@@ -2,6 +2,7 @@
 import type * as z from 'zod/mini'
 import type { Header } from '../dsh/header.js'
 import type { LogFormat } from '../dsh/layout.js'
+import { flatten } from '../system/collections.js'
 import type { catalogSchema } from './catalog-schema.js'
 
 export type Catalog = z.infer<typeof catalogSchema>
@@ -19,11 +20,12 @@ export function formatOf({ compressed }: Catalog, log: LogEntry): LogFormat {
   return { version: log.header.version, compressed }
 }
 
-export function filesOf({ sessions, strays }: Catalog): (LogEntry | StrayEntry)[] {
-  // flatMap is several times slower.
-  const files: (LogEntry | StrayEntry)[] = []
-  for (const { logs } of sessions) for (const log of logs) files.push(log)
-  return files.concat(strays)
+export function logsOf({ sessions }: Pick<Catalog, 'sessions'>): LogEntry[] {
+  return flatten(sessions, ({ logs }) => logs)
+}
+
+export function filesOf(catalog: Catalog): (LogEntry | StrayEntry)[] {
+  return [...logsOf(catalog), ...catalog.strays]
 }
 
 export function workspacesBySession({ workspaces }: Catalog): Map<string, WorkspaceEntry> {

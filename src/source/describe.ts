@@ -1,7 +1,7 @@
 import type { AttachmentRef } from '../dsh/attachments.js'
 import { numberIn, titleIn } from '../dsh/cache-record.js'
 import { parentOf } from '../dsh/header.js'
-import { sum } from '../system/collections.js'
+import { flatten, keyBy, sum } from '../system/collections.js'
 import { headerOf, type SessionEntry, workspacesBySession } from './catalog.js'
 import type { Source } from './source.js'
 
@@ -35,9 +35,10 @@ export function lastUseOf({ cache, modifiedAt }: SessionEntry): number {
 
 /** Each attachment that the sessions refer to, once a session. */
 export function attachmentUses(source: Described): { session: string; ref: AttachmentRef }[] {
-  return source.catalog.sessions.flatMap(({ id, logs }) => {
-    const refs = logs.flatMap(({ file }) => source.factsOf(file)?.attachments ?? [])
-    return [...new Map(refs.map((ref) => [`${ref.sha256}/${ref.name}`, { session: id, ref }])).values()]
+  return flatten(source.catalog.sessions, ({ id, logs }) => {
+    const refs = flatten(logs, ({ file }) => source.factsOf(file)?.attachments ?? [])
+    const distinct = refs.length > 1 ? [...keyBy(refs, ({ sha256, name }) => `${sha256}/${name}`).values()] : refs
+    return distinct.map((ref) => ({ session: id, ref }))
   })
 }
 

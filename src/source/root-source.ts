@@ -7,11 +7,12 @@ import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from
 import { type LiveLog, type OpenFile, openLiveLog } from '../dsh/live-log.js'
 import { readFacts } from '../dsh/read-facts.js'
 import { readRootState, type RootState } from '../dsh/root-state.js'
+import { keyBy } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import type { Job } from '../system/job.js'
 import { isAbsoluteOn } from '../system/paths.js'
 import { fingerprintOf, readFile, statOf, unlessMissing } from '../system/read.js'
-import { type Catalog, formatOf, type SessionEntry } from './catalog.js'
+import { type Catalog, formatOf, logsOf, type SessionEntry } from './catalog.js'
 import { cacheEntriesOf, catalogOfRoot } from './root-catalog.js'
 import { namedBy, needsDetails, select, type Selection } from './select.js'
 import type { Source } from './source.js'
@@ -82,13 +83,13 @@ export class RootSource implements Source {
 
   async #readDetails({ titles, since }: RootReading, job: Job): Promise<void> {
     const { cache } = this.#state
-    const earlier = new Map(since?.sessions.map((session) => [session.id, session]))
-    for (const [index, session] of this.catalog.sessions.entries()) {
+    const earlier = keyBy(since?.sessions ?? [], ({ id }) => id)
+    for (const session of this.catalog.sessions) {
       if (since) session.cacheFingerprint = `${cache.fingerprintOf(session.id)}/${session.logs.length}`
       const known = earlier.get(session.id)
       const isUnchanged = known && known.cacheFingerprint === session.cacheFingerprint && known.cache.length > 0
       session.cache = isUnchanged ? known.cache : cacheEntriesOf(cache, session)
-      if (index % 256 === 0) await job.advance()
+      if (job.isBreathDue) await job.advance()
     }
     const unknown = titles ? this.catalog.sessions.filter((session) => session.cache.length === 0) : []
     await mapConcurrently(unknown, 8, (session) => this.#decode(session, job))
@@ -112,8 +113,8 @@ async function readState(root: string, job: Job, { selection = {}, since }: Root
   return readRootState(root, job, { known: since?.sessions.length ? knownHeaders(since) : undefined })
 }
 
-function knownHeaders({ sessions }: Pick<Catalog, 'sessions'>): KnownHeader {
-  const logs = new Map(sessions.flatMap((session) => session.logs.map((log) => [log.file, log])))
+function knownHeaders(since: Pick<Catalog, 'sessions'>): KnownHeader {
+  const logs = keyBy(logsOf(since), ({ file }) => file)
   return (path, stats) => {
     const log = logs.get(path)
     return log?.fingerprint === fingerprintOf(stats) ? log : undefined

@@ -8,7 +8,7 @@ import { awaitedLater } from '../system/concurrency.js'
 import type { Job } from '../system/job.js'
 
 /** The decoder may still be holding a chunk of each. */
-const MAX_PENDING_LOGS = 12
+const MAX_PENDING_LOGS = 20
 
 type Write = (chunk: Buffer) => Promise<void> | void
 

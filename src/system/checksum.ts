@@ -16,23 +16,41 @@ export async function createChecksum(): Promise<Checksum> {
 /** Input is copied into WebAssembly memory, which never shrinks; slices this size also stay in the cache. */
 const SLICE_BYTES = 128 * 1024
 
+const digestView = new DataView(new ArrayBuffer(8))
+const digestBytes = Buffer.from(digestView.buffer)
+
 /** XXH64 with seed 0. */
 export class Checksum {
-  readonly #state: XXHash<bigint> = hashes!.create64()
+  readonly #size: number
+  #state: XXHash<bigint> | undefined
+  #ofWhole: bigint | undefined
+
+  /** `size` is that of the whole input, if it is known. Should that come in one piece, it is hashed in one quick call. */
+  constructor(size = Infinity) {
+    this.#size = size
+  }
 
   update(bytes: Uint8Array): this {
-    if (bytes.length <= SLICE_BYTES) this.#state.update(bytes)
-    else for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#state.update(bytes.subarray(at, at + SLICE_BYTES))
+    if (this.#ofWhole !== undefined && bytes.length > 0) throw new Error('A checksum was given more than its size.')
+    if (!this.#state && bytes.length === this.#size && bytes.length <= SLICE_BYTES)
+      this.#ofWhole = hashes!.h64Raw(bytes)
+    else if (bytes.length <= SLICE_BYTES) (this.#state ??= hashes!.create64()).update(bytes)
+    else for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.update(bytes.subarray(at, at + SLICE_BYTES))
     return this
   }
 
   /** The part that a zstd frame carries. */
   get low32(): number {
-    return Number(BigInt.asUintN(32, this.#state.digest()))
+    return this.#digest().readUInt32BE(4)
   }
 
   get hex(): string {
-    return this.#state.digest().toString(16).padStart(16, '0')
+    return this.#digest().toString('hex')
+  }
+
+  #digest(): Buffer {
+    digestView.setBigUint64(0, this.#ofWhole ?? (this.#state ??= hashes!.create64()).digest())
+    return digestBytes
   }
 }
 

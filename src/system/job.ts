@@ -52,11 +52,16 @@ export class Job implements Report {
     this.#onProgress?.({ ...this.#progress })
   }
 
+  /** Whether `advance` has anything to wait for. */
+  get isBreathDue(): boolean {
+    return Date.now() >= this.#nextBreath || !!this.signal?.aborted
+  }
+
   /** File calls are synchronous, which is several times faster on small files; this lets signals and timers in. */
   advance(bytes = 0): Promise<void> | undefined {
     this.#progress.done = Math.min(this.#progress.total || Infinity, this.#progress.done + bytes)
     // Work that runs side by side has to wait for one breath, or the event loop would get no turn.
-    if (Date.now() >= this.#nextBreath || this.signal?.aborted) this.#breath ??= this.#breathe()
+    if (this.isBreathDue) this.#breath ??= this.#breathe()
     return this.#breath
   }
 

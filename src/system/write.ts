@@ -6,6 +6,7 @@ import type { Chunks } from './chunks.js'
 import { awaitedLater } from './concurrency.js'
 import { hasCode } from './errors.js'
 import { flushFolder } from './flush.js'
+import type { Job } from './job.js'
 import { statOf, unlessMissing } from './read.js'
 import { rename } from './rename.js'
 
@@ -94,11 +95,14 @@ export class OutputFile {
 export async function writeFile(
   path: string,
   chunks: Chunks,
-  options: { mode?: number; flush?: boolean } = {},
+  options: { mode?: number; flush?: boolean; job?: Job } = {},
 ): Promise<fs.Stats> {
   const file = new OutputFile(path, options.mode)
   try {
-    for await (const chunk of chunks) file.write(chunk)
+    for await (const chunk of chunks) {
+      file.write(chunk)
+      await options.job?.advance(chunk.length)
+    }
     return await file.finish(options)
   } catch (error) {
     await file.discard()

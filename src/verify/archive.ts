@@ -1,6 +1,7 @@
 import type { DecryptionOptions } from '../archive/age.js'
 import { openArchive } from '../archive/open.js'
 import { sha256Of } from '../dsh/attachments.js'
+import { logsOf } from '../source/catalog.js'
 import { reportStored } from '../source/problems.js'
 import { attachmentFile } from '../source/source.js'
 import type { Chunks } from '../system/chunks.js'
@@ -19,12 +20,7 @@ export async function verifyArchive(
     const source = await openArchive(input, options, job)
     try {
       reportStored(source, job)
-      await checkStoredLogs(
-        source,
-        source.catalog.sessions.flatMap(({ logs }) => logs),
-        options.deep ?? false,
-        job,
-      )
+      await checkStoredLogs(source, logsOf(source.catalog), options.deep ?? false, job)
       for (const { file, facts } of source.entries.values()) {
         if (facts) continue
         await asProblem(job, { path: file }, async () => {

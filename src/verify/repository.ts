@@ -5,7 +5,7 @@ import { isSealed } from '../backup/seal.js'
 import { SnapshotSource } from '../backup/snapshot-source.js'
 import { type Range, rangesOf, type Snapshot } from '../backup/snapshot.js'
 import { untilBadSector } from '../backup/stores/store.js'
-import { withoutFiles } from '../source/catalog.js'
+import { logsOf, withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { reportStored } from '../source/problems.js'
 import { attachmentFile } from '../source/source.js'
@@ -128,16 +128,11 @@ class OriginCheck {
       { ...source.catalog, strays: [] },
       (file) => this.#decoded.has(lastKey(file)) || this.#damagedRanges(source, file).length > 0,
     )
-    const logs = source.catalog.sessions.flatMap((session) => session.logs)
+    const logs = logsOf(source.catalog)
     for (const { file } of logs) for (const range of source.contents.get(file)!.ranges) this.#decoded.add(keyOf(range))
     try {
       if (source.isRemote) await source.prepare(this.#job)
-      await checkStoredLogs(
-        source,
-        source.catalog.sessions.flatMap((session) => session.logs),
-        true,
-        this.#job,
-      )
+      await checkStoredLogs(source, logsOf(source.catalog), true, this.#job)
     } finally {
       source.close()
     }

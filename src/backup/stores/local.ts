@@ -1,14 +1,16 @@
+import fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { Chunks, Reading } from '../../system/chunks.js'
+import type { Reading } from '../../system/chunks.js'
 import { unique } from '../../system/collections.js'
 import { flushFolder } from '../../system/flush.js'
-import { listFolder, readFile, statOf } from '../../system/read.js'
+import { listFolder, readRange, statOf } from '../../system/read.js'
 import { makeFolder, OutputFile, removeFile } from '../../system/write.js'
 import type { NewFile, Store, StoredFile } from './store.js'
 
 export class LocalStore implements Store {
   readonly location: string
   readonly isRemote = false
+  readonly #beingRead = new Map<string, { fd: number; readers: number }>()
 
   constructor(location: string) {
     this.location = location
@@ -27,8 +29,15 @@ export class LocalStore implements Store {
     return Promise.resolve(files)
   }
 
-  read(name: string, offset: number, length: number, reading?: Reading): Chunks {
-    return readFile(join(this.location, name), offset, offset + length, reading)
+  /** A restore reads thousands of small ranges of one pack side by side, so readers share a descriptor. */
+  *read(name: string, offset: number, length: number, reading?: Reading): Generator<Buffer> {
+    const file = this.#beingRead.get(name) ?? { fd: fs.openSync(join(this.location, name), 'r'), readers: 0 }
+    if (file.readers++ === 0) this.#beingRead.set(name, file)
+    try {
+      yield* readRange(file.fd, offset, offset + length, reading)
+    } finally {
+      if (--file.readers === 0 && this.#beingRead.delete(name)) fs.closeSync(file.fd)
+    }
   }
 
   async create(name: string): Promise<NewFile> {
