@@ -2,13 +2,13 @@
 import { parentOf } from '../dsh/header.js'
 import { headerOf, type SessionEntry, workspacesBySession } from '../source/catalog.js'
 import { matchId } from '../source/select.js'
-import { groupBy, unique } from '../system/collections.js'
+import { groupBy, keyBy, unique } from '../system/collections.js'
 import { formatTime } from '../system/dates.js'
 import type { Job } from '../system/job.js'
 import type { Origin, SnapshotRef } from './origin.js'
 import { checkRanges } from './ranges.js'
 import type { SnapshotSource } from './snapshot-source.js'
-import { contentsByFile, type Loss, type Snapshot } from './snapshot.js'
+import { type Content, contentsByFile, type Loss, type Snapshot } from './snapshot.js'
 
 interface Copy {
   ref: SnapshotRef
@@ -16,31 +16,49 @@ interface Copy {
   session: SessionEntry
 }
 
+interface Indexed {
+  snapshot: Snapshot
+  sessions: Map<string, SessionEntry>
+  contents: Map<string, Content>
+}
+
+function indexed(snapshot: Snapshot): Indexed {
+  return { snapshot, sessions: keyBy(snapshot.catalog.sessions, ({ id }) => id), contents: contentsByFile(snapshot) }
+}
+
 /** Looks for a session whose bytes have not rotted, from one snapshot backwards. */
 export class CopyFinder {
   readonly #origin: Origin
   readonly #job: Job
-  #last: { id: string; snapshot: Snapshot | undefined } | undefined
+  readonly #known: { id: string; snapshot: Snapshot } | undefined
+  #last: { id: string; found: Indexed | undefined } | undefined
 
   constructor(origin: Origin, job: Job, known?: { id: string; snapshot: Snapshot }) {
     this.#origin = origin
     this.#job = job
-    this.#last = known
+    this.#known = known
   }
 
   async find(id: string, from: string): Promise<Copy | undefined> {
     const refs = this.#origin.snapshots
     for (const ref of refs.slice(0, refs.findIndex((each) => each.id === from) + 1).reverse()) {
-      if (this.#last?.id !== ref.id) this.#last = { id: ref.id, snapshot: (await this.#origin.readSnapshot(ref)).value }
-      const { snapshot } = this.#last
-      if (!snapshot) continue
-      const session = snapshot.catalog.sessions.find((each) => each.id === id)
+      const found = await this.#open(ref)
+      if (!found) continue
+      const session = found.sessions.get(id)
       if (!session) return undefined
-      const contents = contentsByFile(snapshot)
-      const ranges = session.logs.flatMap(({ file }) => contents.get(file)!.ranges)
-      if ((await checkRanges(this.#origin, ranges, 'Checking', this.#job)).size === 0) return { ref, snapshot, session }
+      const ranges = session.logs.flatMap(({ file }) => found.contents.get(file)!.ranges)
+      if ((await checkRanges(this.#origin, ranges, 'Checking', this.#job)).size === 0)
+        return { ref, snapshot: found.snapshot, session }
     }
     return undefined
+  }
+
+  async #open(ref: SnapshotRef): Promise<Indexed | undefined> {
+    if (this.#last?.id !== ref.id) {
+      const snapshot = ref.id === this.#known?.id ? this.#known.snapshot : (await this.#origin.readSnapshot(ref)).value
+      this.#last = { id: ref.id, found: snapshot && indexed(snapshot) }
+    }
+    return this.#last.found
   }
 }
 

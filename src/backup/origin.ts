@@ -104,9 +104,13 @@ export class Origin {
     this.#files.set(name, size)
   }
 
+  noteRemoved(name: string): void {
+    this.#files.delete(name)
+  }
+
   async remove(names: string[]): Promise<void> {
     await this.store.remove(names.map((name) => this.pathOf(name)))
-    for (const name of names) this.#files.delete(name)
+    for (const name of names) this.noteRemoved(name)
   }
 
   async readSummary(ref: SnapshotRef): Promise<Parsed<Summary>> {

@@ -64,7 +64,11 @@ export class PackWriter {
   /** Gives back the space of a run that failed. What cannot be removed now, a prune removes. */
   async abandon(): Promise<void> {
     await this.#finishing?.catch(() => {})
-    for (const { file } of this.#packs) await file.discard().catch(() => {})
+    for (const { id, file } of this.#packs) {
+      await file.discard().catch(() => {})
+      // What has been uploaded stays.
+      if (!this.#origin.store.isRemote) this.#origin.noteRemoved(packName(id))
+    }
   }
 
   async #nextPack(): Promise<void> {

@@ -1,4 +1,5 @@
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
+import { sum } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
 import { CopyFinder } from './last-whole-copy.js'
@@ -25,7 +26,7 @@ export interface PrunePolicy extends Retention {
 export interface Pruning {
   /** Oldest first. A snapshot with no reasons is removed. */
   snapshots: { id: string; time: number; reasons: string[] }[]
-  /** Bytes given back. */
+  /** Bytes of packs given back; in a dry run, an estimate. */
   freed: number
 }
 
@@ -108,16 +109,18 @@ export async function pruneOrigin(
   }
 
   const repacking = planRepacking(origin.packs, [...needed.values()], options.dropDeleted ?? false)
-  if (!options.dryRun) {
-    await origin.keepOnly(kept)
-    await origin.remove(repacking.unused.map(packName))
-    try {
-      await origin.remove((await repack(origin, kept, repacking, job)).map(packName))
-    } catch (error) {
-      job.survive(error, 'Snapshots were removed, but not all of their space was given back')
-    }
+  if (options.dryRun) return { snapshots, freed: repacking.freed }
+
+  const packBytes = (): number => sum(origin.packs.values(), (size) => size)
+  const before = packBytes()
+  await origin.keepOnly(kept)
+  await origin.remove(repacking.unused.map(packName))
+  try {
+    await origin.remove((await repack(origin, kept, repacking, job)).map(packName))
+  } catch (error) {
+    job.survive(error, 'Snapshots were removed, but not all of their space was given back')
   }
-  return { snapshots, freed: repacking.freed }
+  return { snapshots, freed: Math.max(0, before - packBytes()) }
 }
 
 /** Before an older snapshot goes, makes sure that the last whole copies which it could stand in for have not rotted. */
