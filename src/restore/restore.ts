@@ -18,22 +18,29 @@ export function restore(options: RestoreOptions): Promise<RestoreResult> {
   return runJob(options, (job) => {
     const root = resolveRoot(options.root)
     const selection = options.selection ?? {}
+    const { chooseFolder } = options
+    const answers = new Map<string, string | undefined>()
+    const askOnce: typeof chooseFolder = async (from, likely) =>
+      answers.has(from) ? answers.get(from) : answers.set(from, await chooseFolder?.(from, likely)).get(from)
+
     return withStoredSource(options, job, async (source) => {
+      let forgetPlan = (): void => {}
       const merge = (): Promise<ChangeResult & { sessions: SessionOutcome[] }> =>
         changeRoot(root, options, job, async (state) => {
-          const { plan, sessions } = await planRestore(source, state, options, job)
+          forgetPlan = job.markReport()
+          const { plan, sessions } = await planRestore(source, state, { ...options, chooseFolder: askOnce }, job)
           return { plan, outcome: { sessions } }
         })
 
       // Bytes are checked as they are copied, so a local snapshot is searched for rot only once some has been met.
-      requireSessions(source, selection)
-      const reported = { problems: job.problems.length, notes: job.notes.length }
-      try {
-        if (!source.isRemote && !options.dryRun) return await merge()
-      } catch (error) {
-        if (!source.prepare || !hasCode(error, 'bad-repository', 'ENOENT', 'EIO', 'EACCES')) throw error
-        job.problems.length = reported.problems
-        job.notes.length = reported.notes
+      if (source.prepare && !source.isRemote && !options.dryRun) {
+        requireSessions(source, selection)
+        try {
+          return await merge()
+        } catch (error) {
+          if (!hasCode(error, 'bad-repository', 'ENOENT', 'EIO', 'EACCES')) throw error
+          forgetPlan()
+        }
       }
       await prepareSelected(source, selection, job)
       return merge()

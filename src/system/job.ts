@@ -80,6 +80,15 @@ export class Job implements Report {
     this.problems.push({ code, message: `${outcome}: ${message}` })
   }
 
+  /** Returns what takes back everything that is reported from now on. */
+  markReport(): () => void {
+    const [problems, notes] = [this.problems.length, this.notes.length]
+    return () => {
+      this.problems.length = problems
+      this.notes.length = notes
+    }
+  }
+
   async *track(chunks: Chunks): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
       await this.advance(chunk.length)
