@@ -1,5 +1,6 @@
 // Stores what a root holds that its last snapshot does not.
 import { factsOfHeader, isTorn, type LogFacts } from '../dsh/facts.js'
+import { inRoot } from '../dsh/layout.js'
 import type { LiveLog } from '../dsh/live-log.js'
 import { filesOf, formatOf, type LogEntry, type StrayEntry, withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
@@ -9,6 +10,7 @@ import { SideDecoder } from '../source/side-decoder.js'
 import { attachmentFile } from '../source/source.js'
 import { checksumOf } from '../system/checksum.js'
 import { groupBy, keyBy, sum } from '../system/collections.js'
+import { hasCode, messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { fingerprintOf } from '../system/read.js'
 import type { PackWriter } from './pack-writer.js'
@@ -64,7 +66,7 @@ export class Capture {
       'Backing up',
       sum(toRead, ({ size }) => size),
     )
-    for (const entry of toRead) await this.#store(entry)
+    for (const entry of toRead) await this.#store(entry).catch((error) => this.#leaveOut(entry, error))
     for (const [file, facts] of await this.#decoder.finish()) this.contents.get(file)!.facts = facts
 
     for (const stray of source.catalog.strays)
@@ -117,6 +119,21 @@ export class Capture {
     if ('header' in entry) return this.#storeLog(entry, live, before, content.ranges)
     content.ranges = await this.#matching(live, 0, before?.ranges ?? [])
     content.ranges.push(...(await this.#packs.add(this.#job.track(live.read(lengthOf(content.ranges), live.size)))))
+  }
+
+  /** A bad sector, or a lock that Windows holds, in one log is no reason to go without a backup of the others. */
+  #leaveOut(entry: LogEntry | StrayEntry, error: unknown): void {
+    const { syscall, path } = error as NodeJS.ErrnoException
+    const isOfSource = syscall === 'read' || (syscall === 'open' && path === inRoot(this.#source.location, entry.file))
+    if (!isOfSource || !hasCode(error, 'EIO', 'EACCES', 'EPERM', 'EBUSY')) throw error
+    this.#packs.cut()
+    this.contents.delete(entry.file)
+    this.#job.problems.push({
+      code: 'unreadable-log',
+      session: 'header' in entry ? entry.header.id : entry.session,
+      path: entry.file,
+      message: `${entry.file} cannot be read (${messageOf(error)}), so it is left out. Check that disk, and close any program that holds the file.`,
+    })
   }
 
   /** The leading ranges that the file still holds from `start`. One that has rotted in its pack is stored again. */

@@ -22,7 +22,7 @@ export class SideDecoder {
     this.#job = job
   }
 
-  /** Resolves once `write` has had every chunk. */
+  /** Resolves once `write` has had every chunk. A log that fails to be read is forgotten. */
   async copy(file: string, { size, chunks }: OpenFile, log: LogFormat & FactsOptions, write: Write): Promise<void> {
     if (size <= CHUNK_BYTES) {
       const parts: Buffer[] = []
@@ -30,12 +30,14 @@ export class SideDecoder {
       for (const part of parts) await write(part)
       this.#pending.push({ file, facts: awaitedLater(readFacts([join(parts)], log, log)) })
       await this.#job.advance(size)
-    } else
+    } else {
+      let facts!: Promise<LogFacts>
       await new Promise<void>((copied, failed) => {
-        const facts = readFacts(this.#tee(chunks, write, copied), log, log)
+        facts = readFacts(this.#tee(chunks, write, copied), log, log)
         facts.catch(failed)
-        this.#pending.push({ file, facts })
       })
+      this.#pending.push({ file, facts })
+    }
     if (this.#pending.length > MAX_PENDING_LOGS) await this.#finishOldest()
   }
 

@@ -17,6 +17,33 @@ import {
 import { actionOf, carry, codesOf, expectHealthy, logOf, opening, twoMachines, work } from '../support/roots.js'
 
 describe('a night', () => {
+  it.each([3000, 900_000])(
+    'goes on past a bad sector in a log of %d bytes, and keeps its last whole copy',
+    async (size) => {
+      const { A, B, builder, project, repository, night } = await backedUp()
+      const { id, path } = await builder.session({ cwd: project, size })
+      const whole = fs.readFileSync(path)
+      await night()
+      await work(A, id)
+      const [{ ino }, readSync] = [fs.statSync(path), fs.readSync]
+      const spy = vi.spyOn(fs, 'readSync').mockImplementation((fd, buffer, offset, length, position) => {
+        if (fs.fstatSync(fd).ino === ino && position <= size / 2 && size / 2 < position + length)
+          throw Object.assign(new Error('EIO: i/o error, read'), { code: 'EIO', syscall: 'read' })
+        return readSync(fd, buffer, offset, length, position)
+      })
+      const [result, first] = [await night({ keepLast: 1 }), await night({ repository: `${repository}2` })]
+      spy.mockRestore()
+
+      expect([codesOf(result), result.sessions]).toEqual([['unreadable-log', 'source-gone'], 4])
+      expect([codesOf(first), first.sessions]).toEqual([['unreadable-log'], 4])
+      await expectWhole(repository)
+      await expectWhole(first.repository)
+      await restore({ source: repository, root: B, selection: { ids: [id] } })
+      expect(fs.readFileSync(logOf(B, id))).toEqual(whole)
+      expect(await night()).toMatchObject({ sessions: 5, problems: [] })
+    },
+  )
+
   it('stores only new bytes, and every snapshot is complete', async () => {
     const { at, A, repository, night, first, plain } = await backedUp()
     const [before, size] = [payloadOf(A), fs.statSync(plain.path).size]
@@ -161,6 +188,28 @@ describe('rot in the repository', () => {
     expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
     await night({ keepLast: 1 })
     await expectWhole(repository)
+  })
+
+  it('is met half way through a restore, which asks for each folder once', async () => {
+    const { at, B, repository, plain, project, chinese } = await backedUp()
+    const { path, offset } = await locate(repository, plain.id)
+    edit(path, (bytes) => flipped(bytes, offset + 20))
+    remove(at('a'))
+    const chooseFolder = vi.fn(async (from) => from.replace(at('a'), at('b')))
+    expect(codesOf(await restore({ source: repository, root: B, chooseFolder }))).toEqual(['damaged-pack'])
+    expect(chooseFolder.mock.calls.map(([from]) => from).sort()).toEqual([project, chinese].sort())
+  })
+
+  it('in a pack that has to stay is not counted as freed', async () => {
+    const { at, builder, A, project, plain } = await twoMachines()
+    const [repository, { path: unwanted }] = [at('repository'), await builder.session({ cwd: project, size: 100_000 })]
+    await backup({ root: A, repository })
+    remove(unwanted)
+    await backup({ root: A, repository })
+    const { path, offset } = await locate(repository, plain.id)
+    edit(path, (bytes) => flipped(bytes, offset + 20))
+    const result = await backup({ root: A, repository, keepLast: 2, dropDeleted: true })
+    expect([fs.existsSync(path), result.pruning.freed]).toEqual([true, 0])
   })
 
   it('is found wherever a bit flips, and leaves what other files hold', async () => {
