@@ -58,7 +58,7 @@ const { outputFiles } = await build({
   entryPoints: ['src/cli/main.ts'],
   format: 'cjs',
   write: false,
-  minify: !process.env.NAMES,
+  minify: true,
   plugins: quickerStart,
   define: { VERSION: JSON.stringify(version), 'import.meta.url': '__filename' },
 })

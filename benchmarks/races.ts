@@ -155,11 +155,28 @@ export function racesOn(root: GeneratedRoot): Race[] {
       peers: { restic: resticRestore },
     },
     {
+      job: 'restore an archive, library',
+      before: ensureAll,
+      ours: {
+        ...restoreFrom(ARCHIVE),
+        commands: () => [
+          library('restore', { source: ARCHIVE, root: TARGET, map: [{ from: root.projects, to: MOVED }], mkdir: true }),
+        ],
+      },
+      peers: { 'the command': restoreFrom(ARCHIVE) },
+    },
+    {
       job: 'Nightly backup',
       targets: [0.33, 0.33],
       before: aNightPasses,
       ours: backup,
       peers: { restic: { commands: resticNight }, borg: { commands: borgNight } },
+    },
+    {
+      job: 'Nightly backup, library',
+      before: ensureStores,
+      ours: { ...backup, commands: () => [library('backup', { repository: REPO, root: root.path })] },
+      peers: { 'the command': backup },
     },
     {
       job: 'list',
@@ -195,13 +212,8 @@ export function racesOn(root: GeneratedRoot): Race[] {
       ours: { ...only([...DSH_PACK, '--help']), check: (output) => assert.match(output, /^Usage/) },
       peers: node,
     },
-    { job: 'Floor: read the headers', rounds: 15, ours: only([...FLOOR, root.path]), peers: node },
-    {
-      job: 'Floor: read the headers and the cache',
-      rounds: 15,
-      ours: only([...FLOOR, root.path, 'cache']),
-      peers: node,
-    },
+    { job: 'Floor: list on one thread', rounds: 15, ours: only([...FLOOR, root.path]), peers: node },
+    { job: 'Floor: list on two threads', rounds: 15, ours: only([...FLOOR, root.path, 'two']), peers: node },
     {
       job: 'Floor: cp and sync',
       before: ensureAll,

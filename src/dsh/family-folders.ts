@@ -35,7 +35,7 @@ export async function familyFolders(
     count = ids.size
     for (const { id, parent } of claims) if (parent !== undefined && ids.has(parent)) ids.add(id)
   }
-  return [...new Set(claims.filter(({ id }) => ids.has(id)).map(({ folder }) => folder))]
+  return [...new Set(claims.filter(({ id }) => ids.has(id)).map(({ folder }) => folder))].sort()
 }
 
 /** Most folders have a log of the same name as the first, which spares listing them. The others are read in full. */

@@ -1,9 +1,10 @@
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import stringWidth from 'fast-string-width'
 import { describe, expect, it } from 'vitest'
 import { progressLine } from '../../src/cli/terminal/progress.js'
 import { table } from '../../src/cli/terminal/table.js'
-import { cli, cliJson, startCli } from '../support/cli.js'
+import { cli, cliJson, LAUNCHER, startCli } from '../support/cli.js'
 import { edit, filesIn, flipped, folder, scratch } from '../support/files.js'
 import { expectHealthy, exportAll, twoMachines } from '../support/roots.js'
 
@@ -131,6 +132,15 @@ it('benchmarks a generated log and a given one, and leaves nothing behind', asyn
   ])
 })
 
+it.each(['--help', 'list', 'export', 'verify', 'restore', 'backup', 'doctor'])(
+  'starts %s from a code cache',
+  (name) => {
+    const report = 'console.error(require(process.argv[1]).script.cachedDataRejected)'
+    const { stderr } = spawnSync(process.execPath, ['-e', report, LAUNCHER, name, '--help'], { encoding: 'utf8' })
+    expect(stderr).toBe('false\n')
+  },
+)
+
 describe('in a window', () => {
   it('lines up and cuts Chinese text', () => {
     const columns = [
@@ -139,6 +149,20 @@ describe('in a window', () => {
     ]
     const lines = table(['整理周报，以及一个很长很长的标题', 'plain 😀'], columns, 20).map((line) => line.text ?? line)
     expect([lines.map((line) => stringWidth(line)), lines[1].includes('…')]).toEqual([[20, 20, 20], true])
+  })
+
+  it('measures every letter as the width package does', () => {
+    const letters = Array.from({ length: 0xd000 }, (_, at) => String.fromCharCode(0x3000 + at)).filter((letter) =>
+      letter.isWellFormed(),
+    )
+    const columns = [
+      { title: '', cell: (row) => `a${row}` },
+      { title: '', cell: () => '|' },
+    ]
+    const widths = table(letters, columns, Infinity)
+      .slice(1)
+      .map((line) => stringWidth(line.slice(0, 2)) + line.length - 2)
+    expect(new Set(widths).size).toBe(1)
   })
 
   it('shows progress with its rate and the time left', () => {

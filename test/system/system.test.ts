@@ -2,13 +2,19 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { describe, expect, it, vi } from 'vitest'
+import { Random } from '../../src/bench/random.js'
 import { withRootLock } from '../../src/changes/root-lock.js'
+import { Checksum } from '../../src/system/checksum.js'
+import { TRANSIENT } from '../../src/system/chunks.js'
 import { parseTime } from '../../src/system/dates.js'
 import { hostLabel } from '../../src/system/host.js'
 import { isHeld } from '../../src/system/lock.js'
+import { readFile } from '../../src/system/read.js'
 import { rename } from '../../src/system/rename.js'
 import { shellWord } from '../../src/system/words.js'
+import { writeFile } from '../../src/system/write.js'
 import { scratch } from '../support/files.js'
+import { noise } from '../support/frames.js'
 
 describe('a lock', () => {
   it('lets one of two in, and is free afterwards', async () => {
@@ -27,6 +33,29 @@ describe('a lock', () => {
     expect(isHeld(`${hostLabel()}.${process.ppid}.1.0.x.lock`)).toBe(false)
     expect([Date.now(), 0].map((since) => isHeld(`elsewhere.1.0.${since}.x.lock`))).toEqual([true, false])
   })
+})
+
+it('writes transient chunks of any size, from files that are read side by side', async () => {
+  const [at, random] = [scratch(), new Random(5)]
+  const contents = [0, 100, 70_000, 262_144, 600_000].map((size) => noise(random, size))
+  async function* inPieces(chunks) {
+    for (const chunk of chunks)
+      for (let start = 0; start < chunk.length;)
+        yield chunk.subarray(start, (start += random.pick([1, 5000, 60_000, 90_000])))
+  }
+  await Promise.all(
+    contents.map(async (bytes, index) => {
+      fs.writeFileSync(at(`from${index}`), bytes)
+      await writeFile(at(`to${index}`), inPieces(readFile(at(`from${index}`), 0, undefined, TRANSIENT)))
+    }),
+  )
+  expect(contents.map((bytes, index) => bytes.equals(fs.readFileSync(at(`to${index}`))))).not.toContain(false)
+})
+
+it('gives one checksum whether or not the size is known', () => {
+  for (const bytes of [0, 1, 131_072, 131_073].map((size) => noise(new Random(size), size)))
+    expect(new Checksum(bytes.length).update(bytes).hex).toBe(new Checksum().update(bytes).hex)
+  expect(new Checksum(0).hex).toBe('ef46db3751d8e999')
 })
 
 it('retries a rename that Windows refuses, over a read-only file too', async () => {
