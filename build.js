@@ -1,6 +1,6 @@
 // Bundles the library and the command line. Loading their dependencies file by file would triple the start-up time.
 import { spawnSync } from 'node:child_process'
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { build } from 'esbuild'
@@ -51,39 +51,52 @@ await build({
   banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
 })
 
-// The command line is one function in ASCII, which bin/dsh-pack.cjs compiles and calls. A command's modules are
-// evaluated only when it is named.
-const { outputFiles } = await build({
-  ...shared,
-  entryPoints: ['src/cli/main.ts'],
-  format: 'cjs',
-  write: false,
-  minify: true,
-  plugins: quickerStart,
-  define: { VERSION: JSON.stringify(version), 'import.meta.url': '__filename' },
-})
-const body = outputFiles[0].text
-  .replace(/\bimport\(("node:[^"]+")\)/g, 'Promise.resolve(require($1))')
-  .replace(/\bimport\((?="[^"]+"\))/g, 'importPackage(')
-  .replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-writeFileSync('dist/cli.js', `(function (require, __filename, importPackage) {${body}})`)
+/** One function in ASCII, which bin/dsh-pack.cjs compiles and calls. A command's modules run only if it is named. */
+async function bundleCommandLine(name, plugins = []) {
+  const { outputFiles } = await build({
+    ...shared,
+    entryPoints: ['src/cli/main.ts'],
+    format: 'cjs',
+    write: false,
+    minify: true,
+    plugins: [...quickerStart, ...plugins],
+    define: { VERSION: JSON.stringify(version), 'import.meta.url': '__filename' },
+  })
+  const body = outputFiles[0].text
+    .replace(/\bimport\(("node:[^"]+")\)/g, 'Promise.resolve(require($1))')
+    .replace(/\bimport\((?="[^"]+"\))/g, 'importPackage(')
+    .replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  writeFileSync(`dist/cli/${name}.js`, `(function (require, __filename, importPackage) {${body}})`)
+}
 
-// Each of the main commands runs once, and what V8 compiled for it is kept. Only speed depends on how it ends.
+/** Runs a command, and keeps what V8 compiled for it. Only speed depends on how it ends. */
+function warmUp(...args) {
+  const saveOnExit = `
+    const { script, cacheFile } = require('./bin/dsh-pack.cjs')
+    process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()))`
+  spawnSync(process.execPath, ['-e', saveOnExit, 'dsh-pack', ...args], { env: { ...process.env, NODE_OPTIONS: '' } })
+}
+
+mkdirSync('dist/cli')
+await bundleCommandLine('all')
+warmUp('--help')
+
+// Each of the main commands also has a bundle without the others.
 const scratch = mkdtempSync(join(tmpdir(), 'dsh-pack-build-'))
 const [archive, repository, root] = ['archive', 'repository', 'root'].map((name) => join(scratch, name))
 const sample = ['--root', 'fixtures/sample-root']
-const saveOnExit = `
-  const { script, cacheFile } = require('./bin/dsh-pack.cjs')
-  process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()))`
-for (const args of [
-  ['--help'],
+for (const [name, ...args] of [
   ['list', ...sample],
   ['doctor', ...sample],
   ['export', '--all', '-o', archive, ...sample],
   ['backup', repository, ...sample],
-  ['backup', repository, ...sample],
   ['verify', archive, repository],
   ['restore', archive, '--root', root, '--map', `C:/Users/you=${scratch}`, '--mkdir', '--force'],
-])
-  spawnSync(process.execPath, ['-e', saveOnExit, 'dsh-pack', ...args], { env: { ...process.env, NODE_OPTIONS: '' } })
+]) {
+  const isOther = ({ path }) => path !== `./commands/${name}.js`
+  await bundleCommandLine(name, [replacing(/^\.\/commands\/\w+\.js$/, () => '', isOther)])
+  warmUp(name, ...args)
+}
+// A second night reads a snapshot.
+warmUp('backup', repository, ...sample)
 rmSync(scratch, { recursive: true })

@@ -1,9 +1,10 @@
 // Gets a usable generation out of a file that DSH refuses, where its bytes allow it.
 import { encodeHeader, type Header } from '../dsh/header.js'
-import { copyOfFile, headerInFirstLine, type LogFile, readFileHeader } from '../dsh/inventory.js'
+import { copyOfFile, type LogFile, readFileHeader } from '../dsh/inventory.js'
 import { inRoot } from '../dsh/layout.js'
 import { NEWLINE } from '../dsh/lines.js'
 import { bodyOf, type LogCopy, textOf } from '../dsh/log-copy.js'
+import { headerInFirstLine } from '../dsh/recompressed.js'
 import { encodeLines } from '../dsh/rewrite.js'
 import { decodeFrames } from '../frames/decode.js'
 import { FrameScanner } from '../frames/scanner.js'

@@ -1,6 +1,5 @@
 import fs from 'node:fs'
-import { decodeText } from '../frames/decode.js'
-import { ChunkReader, collect, type Reading } from '../system/chunks.js'
+import type { Reading } from '../system/chunks.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { hasCode, messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -165,12 +164,4 @@ export function copyOfFile(root: string, log: LogFile): LogCopy {
   const { version, compressed, header, headerBytes = 0, stats } = log
   const read = (reading?: Reading): Iterable<Buffer> => readFile(inRoot(root, log.path), 0, stats.size, reading)
   return { version, compressed, header, headerBytes, size: stats.size, read }
-}
-
-/** The header of a log whose first frame holds more than the header, as when it was recompressed whole. */
-export async function headerInFirstLine(root: string, log: LogFile): Promise<Header | undefined> {
-  const text = new ChunkReader(decodeText(readFile(inRoot(root, log.path))))
-  const start = await collect(text.take(MAX_HEADER_BYTES))
-  await text.close()
-  return (await readHeader(start, false)).header
 }

@@ -1,6 +1,7 @@
-import { copyOfFile, headerInFirstLine, type LogFile } from '../dsh/inventory.js'
+import { copyOfFile, type LogFile } from '../dsh/inventory.js'
 import { sessionFolder } from '../dsh/layout.js'
 import type { LogCopy } from '../dsh/log-copy.js'
+import { headerInFirstLine } from '../dsh/recompressed.js'
 import { workspacesOf } from '../dsh/registry.js'
 import { isInPlace, type LogFault } from '../dsh/rules.js'
 import { byVersion } from '../dsh/sessions.js'

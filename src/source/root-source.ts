@@ -5,7 +5,6 @@ import { familyFolders } from '../dsh/family-folders.js'
 import type { KnownHeader } from '../dsh/inventory.js'
 import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../dsh/layout.js'
 import { type LiveLog, type OpenFile, openLiveLog } from '../dsh/live-log.js'
-import { readFacts } from '../dsh/read-facts.js'
 import { readRootState, type RootState } from '../dsh/root-state.js'
 import { keyBy } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
@@ -96,6 +95,7 @@ export class RootSource implements Source {
   }
 
   async #decode(session: SessionEntry, job: Job): Promise<void> {
+    const { readFacts } = await import('../dsh/read-facts.js')
     const log = session.logs.at(-1)!
     const chunks = this.open(log.file)?.chunks
     if (chunks) this.#facts.set(log.file, await readFacts(job.track(chunks), formatOf(this.catalog, log)))
