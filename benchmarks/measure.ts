@@ -45,10 +45,27 @@ export interface Contender {
   check?(output: string): unknown
 }
 
-/** Seconds. Earlier writes are flushed first, so that nobody pays for another's. */
-export async function time({ prepare, commands, check }: Contender) {
+/** Brings files into the page cache. borg drops what it reads from there, its own repository included. */
+export function warm(...paths: string[]) {
+  run(shell('find "$@" -type f -print0 | xargs -0 -r cat >/dev/null', ...paths.filter((path) => fs.existsSync(path))))
+}
+
+/** Empties the page cache of all but the programs. It needs root. */
+export function chill() {
+  fs.writeFileSync('/proc/sys/vm/drop_caches', '3')
+  for (const command of [
+    [...DSH_PACK, '--help'],
+    ['restic', 'version'],
+    ['borg', '--version'],
+  ])
+    run(command)
+}
+
+/** Seconds. Earlier writes are flushed first, so that nobody pays for another's; then `setCache` runs. */
+export async function time({ prepare, commands, check }: Contender, setCache = () => {}) {
   await prepare?.()
   run(['sync'])
+  setCache()
   const start = performance.now()
   const outputs = commands().map((command) => run(command))
   const seconds = (performance.now() - start) / 1000

@@ -12,6 +12,8 @@ export interface Race {
   targets?: [number, number]
   /** Before each round, for both sides. */
   before?(): unknown
+  /** What either side reads, beside the root. */
+  reads?: string[]
   ours: Contender
   /** The fastest of them counts. */
   peers: Record<string, Contender>
@@ -128,6 +130,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
     },
     {
       job: 'verify an archive',
+      reads: [ARCHIVE, BORG],
       targets: [0.33, 0.5],
       before: ensureAll,
       ours: verifyOf(ARCHIVE),
@@ -135,6 +138,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
     },
     {
       job: 'verify a repository',
+      reads: [REPO, BORG],
       targets: [0.33, 0.5],
       before: ensureAll,
       ours: verifyOf(REPO),
@@ -142,6 +146,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
     },
     {
       job: 'restore an archive',
+      reads: [ARCHIVE, RESTIC],
       targets: [0.5, 0.75],
       before: ensureAll,
       ours: restoreFrom(ARCHIVE),
@@ -149,6 +154,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
     },
     {
       job: 'restore a snapshot',
+      reads: [REPO, RESTIC],
       targets: [0.5, 0.75],
       before: ensureAll,
       ours: restoreFrom(REPO),
@@ -156,6 +162,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
     },
     {
       job: 'restore an archive, library',
+      reads: [ARCHIVE],
       before: ensureAll,
       ours: {
         ...restoreFrom(ARCHIVE),
@@ -167,6 +174,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
     },
     {
       job: 'Nightly backup',
+      reads: [REPO, RESTIC, BORG],
       targets: [0.33, 0.33],
       before: aNightPasses,
       ours: backup,
@@ -174,6 +182,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
     },
     {
       job: 'Nightly backup, library',
+      reads: [REPO],
       before: ensureStores,
       ours: { ...backup, commands: () => [library('backup', { repository: REPO, root: root.path })] },
       peers: { 'the command': backup },
@@ -216,6 +225,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
     { job: 'Floor: list on two threads', rounds: 15, ours: only([...FLOOR, root.path, 'two']), peers: node },
     {
       job: 'Floor: cp and sync',
+      reads: [RESTIC],
       before: ensureAll,
       ours: { prepare: () => remove(TARGET), commands: () => [['cp', '-r', root.path, TARGET], ['sync']] },
       peers: { restic: resticRestore },

@@ -1,25 +1,28 @@
-// `npm run bench -- [SUITE...] [--only TEXT] [--rounds N]`. docs/performance.md has the method.
+// `npm run bench -- [SUITE...] [--only TEXT] [--rounds N] [--cold]`. docs/performance.md has the method.
 import fs from 'node:fs'
 import { parseArgs } from 'node:util'
-import { median, peakMemory, printHead, printRow, remove, time } from './measure.js'
+import { chill, median, peakMemory, printHead, printRow, remove, time, warm } from './measure.js'
 import { OUT, type Race, racesOn } from './races.js'
 import { generatedRoot, SHAPES } from './roots.js'
 import { SPECIAL_CASES } from './special-cases.js'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', default: '' }, rounds: { type: 'string' } },
+  options: { only: { type: 'string', default: '' }, rounds: { type: 'string' }, cold: { type: 'boolean' } },
 })
 
 /** Ours and each peer in turn, in every round; the ratio is the median of the rounds' ratios. */
-async function runRace({ before, ours, peers, rounds: usual = 5 }: Race) {
-  const rounds = Number(values.rounds ?? usual)
+async function runRace({ before, reads = [], ours, peers, rounds: usual }: Race, root: string) {
+  const rounds = Number(values.rounds ?? usual ?? 5)
+  // The short jobs and their peer leave the cache as it is.
+  if (usual) warm(root)
+  const setCache = values.cold ? chill : () => usual || warm(root, ...reads)
   const results = []
   for (let round = 0; round < rounds; round++) {
     await before?.()
-    const own = await time(ours)
+    const own = await time(ours, setCache)
     const others = []
-    for (const [name, peer] of Object.entries(peers)) others.push({ name, seconds: await time(peer) })
+    for (const [name, peer] of Object.entries(peers)) others.push({ name, seconds: await time(peer, setCache) })
     results.push({ own, best: others.sort((a, b) => a.seconds - b.seconds)[0]! })
   }
   const memory = await peakMemory(ours)
@@ -40,8 +43,8 @@ async function raceOn(suite: string) {
   const root = await generatedRoot(shape, Number(times))
   printHead(suite, 'Job', 'Ours (s)', 'Peer', 'Peer (s)', 'Ratio', 'Target', 'Peak (MB)')
   for (const race of racesOn(root).filter(({ job }) => new RegExp(values.only).test(job))) {
-    const { own, peer, ratio, memory } = await runRace(race)
-    const target = race.targets?.[['heavy', 'many'].indexOf(suite)]
+    const { own, peer, ratio, memory } = await runRace(race, root.path)
+    const target = !values.cold && race.targets?.[['heavy', 'many'].indexOf(suite)]
     printRow(
       race.job,
       own.toFixed(3),
