@@ -4,7 +4,7 @@ import type { OpenFile } from '../dsh/live-log.js'
 import type { Catalog } from '../source/catalog.js'
 import { StoredSource } from '../source/source.js'
 import { Checksum } from '../system/checksum.js'
-import { drain, type Reading, TRANSIENT } from '../system/chunks.js'
+import { type Reading, TRANSIENT } from '../system/chunks.js'
 import { sum } from '../system/collections.js'
 import type { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -48,7 +48,7 @@ export class ArchiveSource extends StoredSource {
         'Checking',
         sum(this.#unread, ({ size }) => size),
       )
-    for (const entry of this.#unread) await drain(job.track(this.#read(entry, TRANSIENT)))
+    for (const entry of this.#unread) await job.drain(this.#read(entry, TRANSIENT))
   }
 
   close(): void {

@@ -22,16 +22,18 @@ function isZero(bytes: Buffer): boolean {
 }
 
 function textAt(header: Buffer, start: number, length: number): string {
-  const end = header.indexOf(0, start)
-  return header.toString('utf8', start, end < 0 ? start + length : Math.min(end, start + length))
+  let end = start
+  while (end < start + length && header[end] !== 0) end++
+  return end === start ? '' : header.toString('utf8', start, end)
 }
 
+/** The sum counts the checksum's own field as spaces. */
 function hasRightChecksum(header: Buffer): boolean {
+  const field = header.toString('latin1', 148, 156)
   let total = 0
-  for (let at = 0; at < TAR_BLOCK; at++) total += at >= 148 && at < 156 ? 32 : header[at]!
-  return (
-    /^[0-7]{6}(?: \0|\0 )$/.test(header.toString('latin1', 148, 156)) && parseInt(textAt(header, 148, 6), 8) === total
-  )
+  for (let at = 0; at < TAR_BLOCK; at++) total += header[at]!
+  for (let at = 148; at < 156; at++) total += 32 - header[at]!
+  return /^[0-7]{6}(?: \0|\0 )$/.test(field) && parseInt(field, 8) === total
 }
 
 /** The regular files of a ustar archive, in order. Any other entry, and any stray byte, throws `damaged(cause)`. */
@@ -44,10 +46,11 @@ export function* tarEntries(fd: number, damaged: (cause: string) => Error): Gene
     const header = gap.subarray(padding)
     if (header.length < TAR_BLOCK) throw damaged('it is truncated')
     if (!isZero(gap.subarray(0, padding))) throw damaged(`the padding after byte ${end} is not zero`)
-    if (isZero(header)) return checkEnd(fd, offset, damaged)
+    if (header[0] === 0 && isZero(header)) return checkEnd(fd, offset, damaged)
     if (!hasRightChecksum(header)) throw damaged(`the tar header at byte ${offset - TAR_BLOCK} fails its checksum`)
 
-    const name = [textAt(header, 345, 155), textAt(header, 0, 100)].filter(Boolean).join('/')
+    const prefix = textAt(header, 345, 155)
+    const name = (prefix && `${prefix}/`) + textAt(header, 0, 100)
     const type = textAt(header, 156, 1) || '0'
     const size = parseInt(textAt(header, 124, 12), 8)
     if (type !== '0' || !(size >= 0)) throw damaged(`its entry ${name} is ${TYPES[type] ?? 'not a plain file'}`)

@@ -56,8 +56,11 @@ export function headerIn(line: string): Header | undefined {
   return attempt(() => validate(headerSchema, JSON.parse(line)).value)
 }
 
-/** Reads the header from the start of a log. Given too short a start, it answers `torn-header`. */
-export async function readHeader(start: Buffer, compressed: boolean): Promise<HeaderResult> {
+/**
+ * Reads the header from the start of a log. Given too short a start, it answers `torn-header`. If the log has the very
+ * text of `expected`, the answer holds that object.
+ */
+export async function readHeader(start: Buffer, compressed: boolean, expected?: Header): Promise<HeaderResult> {
   if (start.length === 0) return fault('empty-log', 'the file is empty')
   const overlong = start.length >= MAX_HEADER_BYTES
   if (!compressed) {
@@ -75,6 +78,7 @@ export async function readHeader(start: Buffer, compressed: boolean): Promise<He
 
   const text = await decodeWholeFrames(start.subarray(0, end), blocks)
   if (!text) return fault('bad-first-frame', 'its first frame does not decode')
+  if (expected && text.equals(jsonBytes(expected))) return { header: expected, headerBytes: end }
   return text.length > 0 && text.indexOf(NEWLINE) === text.length - 1 ? parseHeaderLine(text, end) : NOT_ALONE
 }
 

@@ -44,6 +44,12 @@ function hasAt(bytes: Buffer, at: number, expected: Buffer): boolean {
   return true
 }
 
+/** Whether any of four bytes is `[`. */
+function holdsOpen(word: number): boolean {
+  const others = word ^ 0x5b5b5b5b
+  return ((others - 0x01010101) & ~others & 0x80808080) !== 0
+}
+
 /** How the lines of one type start: `{"type":"…","seq`. */
 interface Opening {
   type: string
@@ -100,6 +106,7 @@ export function skimRow(line: Line): Row | undefined {
   if (!packed) return { type, firstSeq, lastSeq: firstSeq }
 
   // A packed row lists the time gaps between its events.
+  while (at + 4 <= end && !holdsOpen(line.view.getInt32(at))) at += 4
   while (at < end && bytes[at] !== OPEN) at++
   if (!hasAt(bytes, ++at - GAPS_KEY.length, GAPS_KEY)) return undefined
   let gaps = bytes[at] === CLOSE ? 0 : 1

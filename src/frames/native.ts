@@ -7,7 +7,8 @@ const load = module.createRequire(import.meta.url)
 /** The package's entry makes a whole diagnostic report to tell glibc from musl, which takes a tenth of a short command. */
 function glibcBinding(): unknown {
   try {
-    return process.platform === 'linux' ? load(`@mongodb-js/zstd-linux-${process.arch}-gnu`) : undefined
+    const target = `linux-${process.arch}-gnu`
+    return process.platform === 'linux' ? load(`@mongodb-js/zstd-${target}/zstd.${target}.node`) : undefined
   } catch {
     return undefined
   }

@@ -25,7 +25,7 @@ async function* withCheckedHeader(
     held = isChecked || chunk.length >= headerBytes ? undefined : Buffer.from(chunk)
     if (held) continue
     if (!isChecked) {
-      const found = await readHeader(chunk.subarray(0, headerBytes), source.catalog.compressed)
+      const found = await readHeader(chunk.subarray(0, headerBytes), source.catalog.compressed, header)
       if (found.headerBytes !== headerBytes || !isDeepStrictEqual(found.header, header)) throw disagrees()
       isChecked = true
     }

@@ -89,6 +89,11 @@ export class Job implements Report {
     }
   }
 
+  /** Reads to the end, for what the reading itself checks. */
+  async drain(chunks: Chunks): Promise<void> {
+    for await (const chunk of chunks) await this.advance(chunk.length)
+  }
+
   async *track(chunks: Chunks): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
       await this.advance(chunk.length)

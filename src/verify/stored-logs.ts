@@ -3,7 +3,7 @@ import type { LogEntry } from '../source/catalog.js'
 import { damagedLog } from '../source/problems.js'
 import type { StoredSource } from '../source/source.js'
 import { copyOfEntry } from '../source/stored-log.js'
-import { drain, TRANSIENT } from '../system/chunks.js'
+import { TRANSIENT } from '../system/chunks.js'
 import { sum } from '../system/collections.js'
 import { filesAtOnce, mapConcurrently } from '../system/concurrency.js'
 import { hasCode, messageOf } from '../system/errors.js'
@@ -31,7 +31,7 @@ export async function checkStoredLogs(source: StoredSource, logs: LogEntry[], de
   await mapConcurrently(logs, deep ? 4 : filesAtOnce(bytes, logs.length), (log) =>
     asProblem(job, { session: log.header.id, path: log.file }, async () => {
       const copy = copyOfEntry(source, log)
-      if (!deep) return drain(job.track(copy.read(TRANSIENT)))
+      if (!deep) return job.drain(copy.read(TRANSIENT))
       const [found, recorded] = [await readFacts(job.track(copy.read()), copy), source.factsOf(log.file)!]
       if (found.fault && !recorded.fault) job.problems.push(damagedLog(log.header.id, log.file, found.fault))
       else if (found.wholeBytes !== recorded.wholeBytes || (!found.fault && found.lastSeq !== recorded.lastSeq))
