@@ -8,7 +8,7 @@ import { inRoot, logName } from './layout.js'
 
 /** A header as DSH writes it, as far as its id, and its parent if it names one. */
 const USUAL_HEADER =
-  /^\{"type":"session","version":\d+,"id":"([\w-]+)"(?:.*,"parentSession":"([\w-]+)"|(?!.*parentSession))/
+  /^\{"type":"session","version":\d+,"id":"([\w-]+)"(?:.*,"parentSession":"([\w-]+)"|(?!.*parentSession))/s
 
 /** A folder's claim to hold a session, by a header or by its own name. */
 interface Claim {
@@ -19,8 +19,8 @@ interface Claim {
 
 /**
  * Those of `folders` that may hold a named session or one of its subagents, at any depth. Only a header tells whose
- * subagent a session is, so one is read in every folder. Whether a plain log counts depends on all the others, so with
- * one of those every folder is returned.
+ * subagent a session is, so one is read in every folder; a folder that holds its own session is not searched for
+ * another's. If no session is named, or a plain log is met, whose standing depends on all the others, it returns all.
  */
 export async function familyFolders(
   root: string,
@@ -31,6 +31,7 @@ export async function familyFolders(
   const claims = await readClaims(root, folders, job)
   if (!claims) return folders
   const ids = new Set(claims.filter(({ id }) => isNamed(id)).map(({ id }) => id))
+  if (ids.size === 0) return folders
   for (let count = 0; count < ids.size;) {
     count = ids.size
     for (const { id, parent } of claims) if (parent !== undefined && ids.has(parent)) ids.add(id)

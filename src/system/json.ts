@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import { compileFn } from 'zod/v4/core'
 import { memoize } from './collections.js'
-import { messageOf } from './errors.js'
+import { attempt, messageOf } from './errors.js'
 
 export type Parsed<Value> = { value: Value; fault?: undefined } | { value?: undefined; fault: string }
 
@@ -9,8 +9,11 @@ export const checksumSchema = z.string().check(z.regex(/^[0-9a-f]{16}$/))
 
 /** A compiled schema is ten times as fast, but compiling one is not worth it for a single value under this size. */
 const COMPILE_FROM_BYTES = 30_000
-/** `z.compile` would also make a parser, which doubles the cost. The build bundles the zod that this was tested with. */
-const compiled = memoize((schema: z.ZodMiniType) => compileFn(schema, { assertOnly: true }))
+/**
+ * `z.compile` would also make a parser, which doubles the cost; the build bundles the zod that this was tested with.
+ * Undefined where the host forbids generating code.
+ */
+const compiled = memoize((schema: z.ZodMiniType) => attempt(() => compileFn(schema, { assertOnly: true })))
 const used = new WeakSet<z.ZodMiniType>()
 
 export const utf8 = new TextDecoder('utf-8', { fatal: true })
@@ -21,9 +24,9 @@ export function validate<Schema extends z.ZodMiniType>(
   value: unknown,
   bytes = 0,
 ): Parsed<z.infer<Schema>> {
-  const isCompiled = used.has(schema) || bytes >= COMPILE_FROM_BYTES
-  if (!isCompiled) used.add(schema)
-  const isValid = isCompiled ? compiled(schema)(value) !== z.INVALID : z.validate(schema, value)
+  const check = used.has(schema) || bytes >= COMPILE_FROM_BYTES ? compiled(schema) : undefined
+  if (!check) used.add(schema)
+  const isValid = check ? check(value) !== z.INVALID : z.validate(schema, value)
   const issue = isValid ? undefined : schema.safeParse(value).error?.issues[0]
   if (!issue) return { value: value as z.infer<Schema> }
   const where = issue.path.join('.') || 'its top level'

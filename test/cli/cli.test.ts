@@ -141,6 +141,12 @@ it.each(['--help', 'list', 'export', 'verify', 'restore', 'backup', 'doctor'])(
   },
 )
 
+it('checks files as usual where Node may not generate code', async () => {
+  const { A } = await twoMachines()
+  const env = { NODE_OPTIONS: '--disallow-code-generation-from-strings' }
+  expect(cliJson(['list', '--root', A], { env })).toEqual(cliJson(['list', '--root', A]))
+})
+
 describe('in a window', () => {
   it('lines up and cuts Chinese text', () => {
     const columns = [

@@ -33,7 +33,11 @@ it.each([1, 2, 3, 4])('finds by id just what reading every folder finds, in unti
   const at = scratch()
   const builder = new RootBuilder(at('root'), { seed })
   const { random } = builder
-  const folders = [folder(at('one')), folder(at('parentSession')), folder(at('长'.repeat(80), '路'.repeat(80)))]
+  const folders = [
+    folder(at('line\u2028break')),
+    folder(at('parentSession')),
+    folder(at('长'.repeat(80), '路'.repeat(80))),
+  ]
   const made = []
   for (let index = 0; index < 150; index++) {
     const parent = index > 0 && random.next() < 0.6 ? random.pick(made).id : undefined
@@ -66,6 +70,14 @@ it.each([1, 2, 3, 4])('finds by id just what reading every folder finds, in unti
       gone(expected),
     ])
   }
+})
+
+it('finds by id a log that lies in the folder of another session', async () => {
+  const { A, builder, project, plain } = await twoMachines()
+  const { id, path } = await builder.session({ cwd: project, version: 3 })
+  fs.renameSync(path, join(dirname(plain.path), 'session.v3.jsonl.zstd'))
+  remove(dirname(path))
+  expect(await idsOf(A, { ids: [id] })).toEqual([id])
 })
 
 it('says why a selection names nothing, or too much', async () => {
