@@ -34,7 +34,8 @@ const [REPO, RESTIC, BORG, ARCHIVE, TAR, TARGET, MOVED] = [
 const FLOOR = [process.execPath, fileURLToPath(new URL('floor.cjs', import.meta.url))]
 const LIBRARY = fileURLToPath(new URL('../dist/index.js', import.meta.url))
 
-export function racesOn(root: GeneratedRoot): Race[] {
+/** `alone` says that no peer will run, so theirs need no repositories. */
+export function racesOn(root: GeneratedRoot, alone = false): Race[] {
   const pack = (...args: string[]): Command => [...DSH_PACK, ...args, '--json']
   const library = (job: string, options: object): Command => [
     process.execPath,
@@ -88,6 +89,7 @@ export function racesOn(root: GeneratedRoot): Race[] {
   }
   const ensureStores = () => {
     ensure(REPO, firstBackup)
+    if (alone) return
     ensure(RESTIC, { prepare: freshRestic, commands: resticNight })
     ensure(BORG, { prepare: freshBorg, commands: borgNight })
   }

@@ -1,4 +1,4 @@
-// `npm run bench -- [SUITE...] [--only TEXT] [--rounds N] [--cold]`. docs/performance.md has the method.
+// `npm run bench -- [SUITE...] [--only TEXT] [--rounds N] [--cold] [--alone]`. docs/performance.md has the method.
 import fs from 'node:fs'
 import { parseArgs } from 'node:util'
 import { chill, median, peakMemory, printHead, printRow, remove, time, warm } from './measure.js'
@@ -8,7 +8,12 @@ import { SPECIAL_CASES } from './special-cases.js'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', default: '' }, rounds: { type: 'string' }, cold: { type: 'boolean' } },
+  options: {
+    only: { type: 'string', default: '' },
+    rounds: { type: 'string' },
+    cold: { type: 'boolean' },
+    alone: { type: 'boolean' },
+  },
 })
 
 /** Ours and each peer in turn, in every round; the ratio is the median of the rounds' ratios. */
@@ -21,11 +26,12 @@ async function runRace({ before, reads = [], ours, peers, rounds: usual }: Race,
   for (let round = 0; round < rounds; round++) {
     await before?.()
     const own = await time(ours, setCache)
-    const others = []
-    for (const [name, peer] of Object.entries(peers)) others.push({ name, seconds: await time(peer, setCache) })
+    const others = values.alone ? [{ name: 'none', seconds: NaN }] : []
+    for (const [name, peer] of values.alone ? [] : Object.entries(peers))
+      others.push({ name, seconds: await time(peer, setCache) })
     results.push({ own, best: others.sort((a, b) => a.seconds - b.seconds)[0]! })
   }
-  const memory = await peakMemory(ours)
+  const memory = values.alone ? NaN : await peakMemory(ours)
   const peer = results.map(({ best }) => best).sort((a, b) => a.seconds - b.seconds)[rounds >> 1]!
   return {
     own: median(results.map(({ own }) => own)),
@@ -42,7 +48,7 @@ async function raceOn(suite: string) {
     throw new Error(`Suites: ${[...Object.keys(SHAPES), 'heavy-x10', ...Object.keys(SPECIAL_CASES)].join(', ')}`)
   const root = await generatedRoot(shape, Number(times))
   printHead(suite, 'Job', 'Ours (s)', 'Peer', 'Peer (s)', 'Ratio', 'Target', 'Peak (MB)')
-  for (const race of racesOn(root).filter(({ job }) => new RegExp(values.only).test(job))) {
+  for (const race of racesOn(root, values.alone).filter(({ job }) => new RegExp(values.only).test(job))) {
     const { own, peer, ratio, memory } = await runRace(race, root.path)
     const target = !values.cold && race.targets?.[['heavy', 'many'].indexOf(suite)]
     printRow(
