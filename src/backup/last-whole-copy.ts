@@ -97,6 +97,7 @@ export async function addLastWholeCopies(
     job.notes.push(
       `Earlier snapshots hold whole copies of sessions that are deleted or damaged in this one. Name them by id: ${[...losses.keys()].join(', ')}.`,
     )
+  if (typedIds.length === 0) return
 
   const members = [
     ...catalog.sessions.map((each) => ({ session: each.id, parent: parentOf(headerOf(each)) })),

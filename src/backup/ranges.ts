@@ -1,11 +1,11 @@
 // Reading and checking many ranges, pack by pack.
-import { Checksum } from '../system/checksum.js'
 import { type Chunks, type Reading, TRANSIENT } from '../system/chunks.js'
 import { groupBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { type Origin, packName } from './origin.js'
 import { SEAL_BYTES } from './seal.js'
 import { lengthOf, type Range } from './snapshot.js'
+import { SpanCheck } from './span-check.js'
 import { untilBadSector } from './stores/store.js'
 
 /** Ranges this close are fetched in one read. */
@@ -77,31 +77,19 @@ export async function checkRanges(
 async function damagedIn(origin: Origin, span: Range[], job: Job, sink?: RangeSink): Promise<Range[]> {
   const [pack, start] = span[0]!
   const length = span.at(-1)![1] + span.at(-1)![2] - start
-  const damaged: Range[] = []
-  let next = 0
-  let checksum = new Checksum(span[0]![2])
-  const endRange = (): void => {
-    const range = span[next++]!
-    sink?.end(range)
-    if (checksum.hex !== range[3]) damaged.push(range)
-    checksum = new Checksum(span[next]?.[2])
-  }
-
-  let position = start
+  const check = new SpanCheck(span)
+  let isInsideRange = false
   for await (const chunk of untilBadSector(readRange(origin, [pack, start, length, ''], TRANSIENT))) {
-    while (next < span.length && span[next]![1] < position + chunk.length) {
-      const from = span[next]![1] - position
-      const to = from + span[next]![2]
-      const part = chunk.subarray(Math.max(0, from), to)
-      checksum.update(part)
+    for (const { part, ends } of check.push(chunk)) {
       if (sink) await sink.write(part)
-      if (to > chunk.length) break
-      endRange()
+      if (ends) sink?.end(ends)
+      isInsideRange = !ends
     }
-    position += chunk.length
     await job.advance(chunk.length)
   }
-  while (next < span.length) endRange()
+  const damaged = check.finish()
+  // What came of a range that was cut short must not run into the next one.
+  if (isInsideRange) sink?.end(damaged.at(-1)!)
   return damaged
 }
 

@@ -3,7 +3,6 @@ import type { OpenFile } from '../dsh/live-log.js'
 import { type Catalog, filesOf, narrow, type SessionEntry, withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { attachmentFile, StoredSource } from '../source/source.js'
-import { Checksum } from '../system/checksum.js'
 import type { Chunks, Reading } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -12,6 +11,7 @@ import { Spool } from '../system/spool.js'
 import { type Origin, packName } from './origin.js'
 import { checkRanges, keyOf, type RangeSink, readRange } from './ranges.js'
 import { type Content, contentsByFile, lengthOf, type Range, type Snapshot } from './snapshot.js'
+import { SpanCheck } from './span-check.js'
 
 export class SnapshotSource extends StoredSource {
   readonly location: string
@@ -95,19 +95,31 @@ export class SnapshotSource extends StoredSource {
   }
 
   async *#read(file: string, ranges: Range[], reading?: Reading): AsyncGenerator<Buffer> {
-    for (const range of ranges) {
-      const [pack, , length, expected] = range
-      const start = this.#fetched?.offsets.get(keyOf(range))
+    for (const run of this.#fetched ? ranges.map((range) => [range]) : adjacentRuns(ranges)) {
+      const [pack, offset] = run[0]!
+      const length = lengthOf(run)
+      const start = this.#fetched?.offsets.get(keyOf(run[0]!))
       const chunks: Chunks =
         start === undefined
-          ? readRange(this.#origin, range, reading)
+          ? readRange(this.#origin, [pack, offset, length, ''], reading)
           : readFileRange(this.#fetched!.spool.fd, start, start + length, reading)
-      const checksum = new Checksum(length)
+      const check = new SpanCheck(run)
       for await (const chunk of chunks) {
-        checksum.update(chunk)
+        check.push(chunk)
         yield chunk
       }
-      if (checksum.hex !== expected) throw this.damaged(`the part of ${file} in ${packName(pack)} fails its checksum`)
+      if (check.finish().length > 0) throw this.damaged(`the part of ${file} in ${packName(pack)} fails its checksum`)
     }
   }
+}
+
+/** A header and the frames that were stored with it lie side by side, and are worth one read. */
+function adjacentRuns(ranges: Range[]): Range[][] {
+  const runs: Range[][] = []
+  for (const range of ranges) {
+    const last = runs.at(-1)?.at(-1)
+    if (last && last[0] === range[0] && last[1] + last[2] === range[1]) runs.at(-1)!.push(range)
+    else runs.push([range])
+  }
+  return runs
 }

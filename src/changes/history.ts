@@ -41,7 +41,8 @@ export function deleteEntry(root: string, id: number): void {
 }
 
 export function noteUnfinishedChange(root: string, job: Job): void {
-  if (!entryIds(root).some((id) => hasStage(root, id, 'staging'))) return
+  // Most roots have no history, and an error for a missing folder is slow to make.
+  if (!statOf(inRoot(root, HISTORY)) || !entryIds(root).some((id) => hasStage(root, id, 'staging'))) return
   job.notes.push(
     `A change to ${root} was interrupted or is under way. The next restore, move, undo or \`doctor --fix\` finishes it or rolls it back.`,
   )

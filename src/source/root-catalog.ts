@@ -12,8 +12,17 @@ import { isAbsoluteOn, realFolder } from '../system/paths.js'
 import { fingerprintOf } from '../system/read.js'
 import { type Catalog, headerOf, type SessionEntry } from './catalog.js'
 
+export interface CatalogUse {
+  withFingerprints: boolean
+  /** It does not travel, so nobody needs to know which folders are gone. */
+  toList: boolean
+}
+
 /** Everything but the cache entries, which cost a file each. */
-export function catalogOfRoot({ root, logs, registry: file }: RootState, withFingerprints: boolean): Catalog {
+export function catalogOfRoot(
+  { root, logs, registry: file }: RootState,
+  { withFingerprints, toList }: CatalogUse,
+): Catalog {
   const registry = file.value ?? emptyRegistry(false)
   const marks = marksOf(registry)
   const real = memoize(realFolder)
@@ -35,7 +44,7 @@ export function catalogOfRoot({ root, logs, registry: file }: RootState, withFin
       })),
       modifiedAt: Math.round(Math.max(0, ...generations.map(({ stats }) => stats.mtimeMs))),
       mark: marks.get(id),
-      folderGone: (isNative && cwd !== undefined && !real(cwd)) || undefined,
+      folderGone: (!toList && isNative && cwd !== undefined && !real(cwd)) || undefined,
       cache: [],
     }
   })

@@ -12,14 +12,14 @@ import type { Job } from '../system/job.js'
 import { isAbsoluteOn } from '../system/paths.js'
 import { fingerprintOf, readFile, statOf, unlessMissing } from '../system/read.js'
 import { type Catalog, formatOf, logsOf, type SessionEntry } from './catalog.js'
-import { cacheEntriesOf, catalogOfRoot } from './root-catalog.js'
+import { cacheEntriesOf, catalogOfRoot, type CatalogUse } from './root-catalog.js'
 import { namedBy, needsDetails, select, type Selection } from './select.js'
 import type { Source } from './source.js'
 
 export interface RootReading {
   selection?: Selection
-  /** Decode the logs of sessions that the cache does not know, for their titles and turns. */
-  titles?: boolean
+  /** The sessions are only described. Logs that the cache does not know are decoded, for their titles and turns. */
+  toList?: boolean
   /** For a backup: fingerprint every file, and read none that has not changed since this catalog. */
   since?: Pick<Catalog, 'sessions'>
 }
@@ -31,18 +31,18 @@ export class RootSource implements Source {
   readonly #state: RootState
   readonly #facts = new Map<string, LogFacts>()
 
-  private constructor(state: RootState, withFingerprints: boolean) {
+  private constructor(state: RootState, use: CatalogUse) {
     this.location = state.root
-    this.catalog = catalogOfRoot(state, withFingerprints)
+    this.catalog = catalogOfRoot(state, use)
     this.#state = state
   }
 
   static async open(root: string, job: Job, reading: RootReading = {}): Promise<RootSource> {
     requireRoot(root)
     refuseSqliteRoot(root)
-    const { selection = {}, since } = reading
-    const source = new RootSource(await readState(root, job, reading), !!since)
-    if (needsDetails(selection)) await source.#readDetails({ ...reading, titles: true }, job)
+    const { selection = {}, since, toList = false } = reading
+    const source = new RootSource(await readState(root, job, reading), { withFingerprints: !!since, toList })
+    if (needsDetails(selection)) await source.#readDetails({ ...reading, toList: true }, job)
     source.catalog = select(source, selection)
     if (!needsDetails(selection)) await source.#readDetails(reading, job)
 
@@ -80,7 +80,7 @@ export class RootSource implements Source {
     return this.#facts.get(file)
   }
 
-  async #readDetails({ titles, since }: RootReading, job: Job): Promise<void> {
+  async #readDetails({ toList, since }: RootReading, job: Job): Promise<void> {
     const { cache } = this.#state
     const earlier = keyBy(since?.sessions ?? [], ({ id }) => id)
     for (const session of this.catalog.sessions) {
@@ -90,7 +90,7 @@ export class RootSource implements Source {
       session.cache = isUnchanged ? known.cache : cacheEntriesOf(cache, session)
       if (job.isBreathDue) await job.advance()
     }
-    const unknown = titles ? this.catalog.sessions.filter((session) => session.cache.length === 0) : []
+    const unknown = toList ? this.catalog.sessions.filter((session) => session.cache.length === 0) : []
     await mapConcurrently(unknown, 8, (session) => this.#decode(session, job))
   }
 

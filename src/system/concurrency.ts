@@ -55,5 +55,5 @@ export class Budget {
 
 /** How many files to work on at once: many small ones share calls to the thread pool, and large ones take memory. */
 export function filesAtOnce(bytes: number, files: number): number {
-  return bytes / files < 64 * 1024 ? 64 : 4
+  return bytes / files < 64 * 1024 ? 32 : 4
 }

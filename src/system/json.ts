@@ -18,6 +18,12 @@ const used = new WeakSet<z.ZodMiniType>()
 
 export const utf8 = new TextDecoder('utf-8', { fatal: true })
 
+/** For a schema that is sure to check many values, so that not even the first is checked the slow way. */
+export function forMany<Schema extends z.ZodMiniType>(schema: Schema): Schema {
+  used.add(schema)
+  return schema
+}
+
 /** Checks a value and returns it untouched, so that unknown keys and their order are kept. */
 export function validate<Schema extends z.ZodMiniType>(
   schema: Schema,

@@ -19,7 +19,7 @@ export interface ListResult extends Report {
 export function listSessions(options: ListOptions = {}): Promise<ListResult> {
   const list = async (job: Job): Promise<Omit<ListResult, keyof Report>> => {
     const root = resolveRoot(options.root)
-    const source = await RootSource.open(root, job, { selection: options.selection, titles: true })
+    const source = await RootSource.open(root, job, { selection: options.selection, toList: true })
     noteUnfinishedChange(root, job)
     const { strays } = source.catalog
     if (strays.length > 0)
