@@ -3,8 +3,8 @@ import * as z from 'zod/mini'
 import { factsSchema } from '../dsh/facts-schema.js'
 import { naturalSchema } from '../dsh/header.js'
 import { makeFrame } from '../frames/encode.js'
-import { zstd } from '../frames/native.js'
 import { frameEnds, FrameScanner, MAX_BLOCK_BYTES } from '../frames/scanner.js'
+import { decodeAlone } from '../frames/shared-calls.js'
 import { filesOf } from '../source/catalog.js'
 import { catalogSchema, contradictionIn } from '../source/catalog-schema.js'
 import { Checksum } from '../system/checksum.js'
@@ -80,7 +80,7 @@ async function decodeFrame<Schema extends z.ZodMiniType>(
   const scanner = new FrameScanner()
   scanner.push(frame)
   if (scanner.blocks * MAX_BLOCK_BYTES > MAX_LINE_BYTES) return { fault: 'a line is over the limit of 256 MB' }
-  const text = await zstd.decompress(frame).catch(() => undefined)
+  const text = await decodeAlone(frame)
   noteAllocation(text?.length ?? 0)
   return text ? parseJson(schema, text) : { fault: 'it does not decode' }
 }

@@ -3,7 +3,16 @@ import type { Reading } from '../system/chunks.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { hasCode, messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
-import { type FileStats, listFolder, readAt, readFile, slimStats, statOf, withFile } from '../system/read.js'
+import {
+  type FileStats,
+  listFolder,
+  readAt,
+  readFile,
+  slimStats,
+  statOf,
+  unlessMissing,
+  withFile,
+} from '../system/read.js'
 import { type ReadHeader, readHeadersOf } from './header-batch.js'
 import {
   type Header,
@@ -63,9 +72,8 @@ export async function findLogs(root: string, job: Job, { known, narrow }: Search
 /** A folder that cannot be listed is added to `logs`, as an unreadable one. */
 function tryListing<Entry>(root: string, folder: string, list: (path: string) => Entry[], logs: LogFile[]): Entry[] {
   try {
-    return list(inRoot(root, folder))
+    return unlessMissing(() => list(inRoot(root, folder))) ?? []
   } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return []
     const fault = { code: 'unreadable-log', cause: messageOf(error) } as const
     logs.push({ path: folder, folder, version: 0, compressed: true, stats: fs.lstatSync(inRoot(root, folder)), fault })
     return []

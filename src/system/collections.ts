@@ -14,7 +14,7 @@ export function keyBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => K
   return byKey
 }
 
-/** `flatMap` for thousands of items, where V8's own is ten times slower. */
+/** `flatMap` for thousands of items, where V8's own is slow. */
 export function flatten<Item, Part>(items: Iterable<Item>, partsOf: (item: Item) => Part[]): Part[] {
   const parts: Part[] = []
   for (const item of items) for (const part of partsOf(item)) parts.push(part)

@@ -24,7 +24,7 @@ export function listFolder(path: string): fs.Dirent[] {
 
 export type FileStats = Pick<fs.Stats, 'size' | 'mtimeMs' | 'ctimeMs' | 'birthtimeMs' | 'ino'>
 
-/** For stats that are kept by the thousand: Node's own take five times the memory. */
+/** For stats that are kept by the thousand: Node's own also hold four dates each. */
 export function slimStats({ size, mtimeMs, ctimeMs, birthtimeMs, ino }: fs.Stats): FileStats {
   return { size, mtimeMs, ctimeMs, birthtimeMs, ino }
 }
