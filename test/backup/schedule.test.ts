@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process'
+import { execFileSync, spawn, spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { basename } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
@@ -70,7 +70,7 @@ describe.skipIf(process.platform !== 'linux' || lacks('systemd-analyze'))('syste
   })
 })
 
-// This edits the user's own crontab and waits for the next minute, so it runs only where it is asked for.
+// This edits the user's own crontab, starts cron and waits for the next minute, so it runs only where it is asked for.
 describe.skipIf(isWindows || !process.env.DSH_PACK_TEST_ALL)('under a real cron daemon', () => {
   it('fires and makes a snapshot; status follows each outcome; remove leaves other jobs', async () => {
     const { at, A } = await twoMachines()
@@ -85,6 +85,9 @@ describe.skipIf(isWindows || !process.env.DSH_PACK_TEST_ALL)('under a real cron 
       cliJson(['schedule', 'install', repository, '--root', A, '--scheduler', 'cron', '--at', time], options)
     const [{ command }] = [install(), install()]
     expect(table().match(/dsh-pack\.cjs/g)).toHaveLength(1)
+    // If a daemon is running already, this one fails to take the lock, says so, and leaves the job to it.
+    const daemon = spawn('cron', ['-f'], { stdio: ['ignore', 'ignore', 'inherit'] })
+    onTestFinished(() => void daemon.kill())
     await until(() => fs.existsSync(command.at(-1)), 100_000)
     expect(await snapshotIds(repository)).toHaveLength(1)
 
