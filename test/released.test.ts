@@ -2,8 +2,10 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
-import { backup, doctor, inspect, listSnapshots, restore, undo, verify } from '../src/index.js'
+import { RootBuilder } from '../fixtures/root-builder.js'
+import { backup, doctor, inspect, restore, undo, verify } from '../src/index.js'
 import { copy, readJson, scratch, tree } from './support/files.js'
+import { expectWhole, snapshotIds } from './support/repositories.js'
 import { bodyOf, expectHealthy, logOf } from './support/roots.js'
 
 const RELEASED = 'fixtures/released'
@@ -31,13 +33,26 @@ describe.each(fs.readdirSync(RELEASED).filter((name) => /^\d/.test(name)))('what
     },
   )
 
-  it('the repository takes another night and a prune', async () => {
+  function copyOfRepository() {
     // Whatever the clock says, the fixture's snapshots must not count as dated in the future.
     vi.useFakeTimers({ toFake: ['Date'], now: new Date(2100, 0, 1), shouldAdvanceTime: true })
     onTestFinished(() => void vi.useRealTimers())
-    const repository = copy(fixture('repository'), scratch()('repository'))
+    return copy(fixture('repository'), scratch()('repository'))
+  }
+
+  it('the repository takes another night and a prune', async () => {
+    const repository = copyOfRepository()
     const result = await backup({ root: 'fixtures/sample-root', repository, origin: 'sample', keepLast: 2 })
-    expect([result.problems, (await listSnapshots({ repository })).snapshots.length]).toEqual([[], 2])
+    expect([result.problems, (await snapshotIds(repository)).length]).toEqual([[], 2])
+  })
+
+  it('a snapshot keeps its packs through a prune, though no newer one needs them', async () => {
+    const repository = copyOfRepository()
+    const other = new RootBuilder(scratch()('other'), { seed: 9 })
+    await other.session({ title: 'Shares no byte with the fixture' })
+    await backup({ root: other.save(), repository, origin: 'sample', keepLast: 2, dropDeleted: true })
+    expect(await snapshotIds(repository)).toHaveLength(2)
+    await expectWhole(repository)
   })
 
   it('a change in the history can be undone', async () => {

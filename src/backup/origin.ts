@@ -4,7 +4,9 @@ import { PackError } from '../system/errors.js'
 import type { Problem, Report } from '../system/job.js'
 import type { Parsed } from '../system/json.js'
 import { withLock } from '../system/lock.js'
+import type { Extent } from './extents.js'
 import {
+  decodeExtents,
   decodeSnapshot,
   decodeSummary,
   encodeSnapshot,
@@ -118,8 +120,11 @@ export class Origin {
   }
 
   async readSnapshot(ref: SnapshotRef): Promise<Parsed<Snapshot>> {
-    const name = snapshotName(ref)
-    return decodeSnapshot(await this.#read(name, this.#files.get(name)!))
+    return decodeSnapshot(await this.#read(snapshotName(ref)))
+  }
+
+  async readExtents(ref: SnapshotRef): Promise<Parsed<Extent[]>> {
+    return decodeExtents(await this.#read(snapshotName(ref)))
   }
 
   async requireSnapshot(ref: SnapshotRef, hint: string): Promise<Snapshot> {
@@ -183,7 +188,7 @@ export class Origin {
     await this.remove(names.filter((name) => name.endsWith(`.snapshot${PENDING}`)))
   }
 
-  #read(name: string, length: number): Promise<Buffer> {
+  #read(name: string, length = this.#files.get(name)!): Promise<Buffer> {
     return collect(untilBadSector(this.store.read(this.pathOf(name), 0, length)))
   }
 }

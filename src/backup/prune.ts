@@ -1,14 +1,20 @@
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
-import { sum } from '../system/collections.js'
+import { flatten, sum } from '../system/collections.js'
+import { mapConcurrently } from '../system/concurrency.js'
 import { PackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
+import type { Parsed } from '../system/json.js'
+import { type Extent, extentsOf } from './extents.js'
 import { CopyFinder } from './last-whole-copy.js'
 import { type Origin, packName, type SnapshotRef } from './origin.js'
-import { checkRanges, keyOf } from './ranges.js'
+import { checkRanges } from './ranges.js'
 import { planRepacking, repack } from './repack.js'
 import { ownOriginName, Repository } from './repository.js'
 import { reasonsToKeep, type Retention, retentionFlags } from './retention.js'
-import { type Loss, type Range, rangesOf, type Snapshot } from './snapshot.js'
+import { type Loss, rangesOf, type Snapshot } from './snapshot.js'
+
+/** On a remote, each read waits for a program and a request. */
+const SNAPSHOTS_AT_ONCE = 4
 
 export interface PruneOptions extends RootOptions, Retention {
   repository: string
@@ -90,25 +96,20 @@ export async function pruneOrigin(
   const snapshots = refs.map(({ id, time }) => ({ id, time, reasons: reasons.get(id)! }))
   const kept = refs.filter(({ id }) => reasons.get(id)!.length > 0)
 
-  const needed = new Map<string, Range>()
-  for (const ref of kept) {
-    const { value, fault } = ref === refs.at(-1) && newest ? { value: newest } : await origin.readSnapshot(ref)
-    if (!value) {
-      const message = `Nothing was deleted, because ${origin.describe(ref)} should be kept and is damaged: ${fault}. Delete that file, and prune again.`
-      job.problems.push({ code: 'damaged-snapshot', message })
-      return {
-        snapshots: snapshots.map((each) => ({
-          ...each,
-          reasons: each.reasons.length > 0 ? each.reasons : ['another snapshot is damaged'],
-        })),
-        freed: 0,
-      }
-    }
-    for (const range of rangesOf(value)) needed.set(keyOf(range), range)
+  const uses = await mapConcurrently(kept, SNAPSHOTS_AT_ONCE, async (ref): Promise<Parsed<Extent[]>> => {
     await job.advance()
+    return ref === refs.at(-1) && newest ? { value: extentsOf(rangesOf(newest)) } : origin.readExtents(ref)
+  })
+  const damagedAt = uses.findIndex(({ value }) => !value)
+  if (damagedAt >= 0) {
+    const message = `Nothing was deleted, because ${origin.describe(kept[damagedAt]!)} should be kept and is damaged: ${uses[damagedAt]!.fault}. Delete that file, and prune again.`
+    job.problems.push({ code: 'damaged-snapshot', message })
+    for (const { reasons } of snapshots) if (reasons.length === 0) reasons.push('another snapshot is damaged')
+    return { snapshots, freed: 0 }
   }
 
-  const repacking = planRepacking(origin.packs, [...needed.values()], options.dropDeleted ?? false)
+  const needed = extentsOf(flatten(uses, ({ value }) => value!))
+  const repacking = planRepacking(origin.packs, needed, options.dropDeleted ?? false)
   if (options.dryRun) return { snapshots, freed: repacking.freed }
 
   const packBytes = (): number => sum(origin.packs.values(), (size) => size)

@@ -12,6 +12,7 @@ import { flatten, keyBy, sum } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { noteAllocation } from '../system/garbage.js'
 import { checksumSchema, jsonBytes, type Parsed, parseJson } from '../system/json.js'
+import { type Extent, extentSchema, extentsOf, packSchema } from './extents.js'
 import { isSealed, sealOf } from './seal.js'
 
 /** Each line is a frame of its own, so that neither writing nor reading holds the whole text. */
@@ -20,7 +21,7 @@ const MAX_LINE_BYTES = 256e6
 export const MAX_SUMMARY_BYTES = 8192
 
 /** Pack, offset, length, checksum. */
-const rangeSchema = z.tuple([z.string().check(z.regex(/^[\w-]+$/)), naturalSchema, naturalSchema, checksumSchema])
+const rangeSchema = z.tuple([packSchema, naturalSchema, naturalSchema, checksumSchema])
 export type Range = z.infer<typeof rangeSchema>
 
 const contentSchema = z.object({ file: z.string(), ranges: z.array(rangeSchema), facts: z.optional(factsSchema) })
@@ -43,6 +44,7 @@ const summarySchema = z.object({ root: z.string(), sessions: naturalSchema, size
 export type Summary = z.infer<typeof summarySchema>
 
 const headSchema = z.object({ catalog: catalogSchema, losses: z.array(lossSchema) })
+const usageSchema = z.object({ extents: z.optional(z.array(extentSchema)) })
 const recordsSchema = z.object({ sessions: catalogSchema.shape.sessions, contents: z.array(contentSchema) })
 export type Snapshot = z.infer<typeof headSchema> & { summary: Summary; contents: Content[] }
 
@@ -50,7 +52,7 @@ export function logKey(id: string, version: number | undefined): string {
   return `${version}/${id}`
 }
 
-export function lengthOf(ranges: Range[]): number {
+export function lengthOf(ranges: (Range | Extent)[]): number {
   return sum(ranges, (range) => range[2])
 }
 
@@ -63,7 +65,8 @@ export function contentsByFile({ contents }: Pick<Snapshot, 'contents'>): Map<st
 }
 
 export async function encodeSnapshot({ summary, catalog, contents, losses }: Snapshot): Promise<Buffer> {
-  const lines: object[] = [summary, { catalog: { ...catalog, sessions: [] }, losses }]
+  const extents = extentsOf(rangesOf({ contents }))
+  const lines: object[] = [summary, { catalog: { ...catalog, sessions: [] }, losses, extents }]
   for (let at = 0; at < Math.max(catalog.sessions.length, contents.length); at += RECORDS_PER_LINE)
     lines.push({
       sessions: catalog.sessions.slice(at, at + RECORDS_PER_LINE),
@@ -90,14 +93,28 @@ export function decodeSummary(start: Buffer): Promise<Parsed<Summary>> {
   return decodeFrame(summarySchema, start.subarray(0, frameEnds(start)[0] ?? 0))
 }
 
-export async function decodeSnapshot(bytes: Buffer): Promise<Parsed<Snapshot>> {
+async function framesOf(bytes: Buffer): Promise<Parsed<{ head: Buffer; records: Buffer[] }>> {
   if (!(await isSealed([bytes], bytes.length))) return { fault: 'it fails its checksum' }
-  const frames = frameEnds(bytes).map((end, at, ends) => bytes.subarray(ends[at - 1], end))
-  const [summary, head] = await Promise.all([
-    decodeSummary(bytes),
-    decodeFrame(headSchema, frames[1] ?? Buffer.alloc(0)),
-  ])
-  const parts = await mapConcurrently(frames.slice(2), 2, (frame) => decodeFrame(recordsSchema, frame))
+  const [, head = Buffer.alloc(0), ...records] = frameEnds(bytes).map((end, at, ends) =>
+    bytes.subarray(ends[at - 1], end),
+  )
+  return { value: { head, records } }
+}
+
+/** The whole file is held to its checksum, but its records are decoded only if it does not list its extents. */
+export async function decodeExtents(bytes: Buffer): Promise<Parsed<Extent[]>> {
+  const frames = await framesOf(bytes)
+  const listed = frames.value && (await decodeFrame(usageSchema, frames.value.head)).value?.extents
+  if (listed) return { value: listed }
+  const { value, fault } = await decodeSnapshot(bytes)
+  return value ? { value: extentsOf(rangesOf(value)) } : { fault }
+}
+
+export async function decodeSnapshot(bytes: Buffer): Promise<Parsed<Snapshot>> {
+  const frames = await framesOf(bytes)
+  if (!frames.value) return frames
+  const [summary, head] = await Promise.all([decodeSummary(bytes), decodeFrame(headSchema, frames.value.head)])
+  const parts = await mapConcurrently(frames.value.records, 2, (frame) => decodeFrame(recordsSchema, frame))
   const fault = [summary, head, ...parts].find((part) => part.fault)?.fault
   if (fault !== undefined) return { fault }
   const { catalog, losses } = head.value!

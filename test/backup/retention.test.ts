@@ -3,8 +3,9 @@ import { expect, it, onTestFinished, vi } from 'vitest'
 import { simulateYear } from '../../fixtures/year.js'
 import { reasonsToKeep } from '../../src/backup/retention.js'
 import { inspect, prune } from '../../src/index.js'
-import { remove, scratch, tree } from '../support/files.js'
+import { edit, filesIn, flipped, remove, scratch, tree } from '../support/files.js'
 import { backedUp, expectWhole, payloadOf, restoredPayload, sizeOf, snapshotIds } from '../support/repositories.js'
+import { codesOf } from '../support/roots.js'
 
 it('keeps the last of each period, and does not let a wrong clock use up places', () => {
   const days = [
@@ -60,6 +61,17 @@ it('deletes nothing without a policy or in a dry run, and gives space back with 
     Object.keys(tree(repository)).some((name) => fs.readFileSync(`${repository}/${name}`).includes(unwanted)),
   ).toBe(false)
   await expectWhole(repository)
+})
+
+it('deletes nothing while a snapshot that should be kept is damaged, even in its last line', async () => {
+  const { repository, night } = await backedUp()
+  await night()
+  await night()
+  edit(filesIn(repository).sort().at(-2), (bytes) => flipped(bytes, bytes.length - 30))
+  expect([codesOf(await night({ keepLast: 3 })), (await snapshotIds(repository)).length]).toEqual([
+    ['damaged-snapshot'],
+    4,
+  ])
 })
 
 it('restores every kept snapshot of a year of nights byte for byte', async () => {
