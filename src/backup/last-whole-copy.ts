@@ -1,14 +1,13 @@
 // Finds sessions that the newest snapshot no longer holds in full.
 import { parentOf } from '../dsh/header.js'
-import { headerOf, type SessionEntry, workspacesBySession } from '../source/catalog.js'
+import { headerOf, logsOf, type SessionEntry, workspacesBySession } from '../source/catalog.js'
 import { matchId } from '../source/select.js'
 import { groupBy, keyBy, unique } from '../system/collections.js'
 import { formatTime } from '../system/dates.js'
 import type { Job } from '../system/job.js'
 import type { Origin, SnapshotRef } from './origin.js'
-import { checkRanges } from './ranges.js'
 import type { SnapshotSource } from './snapshot-source.js'
-import { type Content, contentsByFile, type Loss, type Snapshot } from './snapshot.js'
+import { type Content, contentsByFile, type Loss, type Range, type Snapshot } from './snapshot.js'
 
 interface Copy {
   ref: SnapshotRef
@@ -26,16 +25,19 @@ function indexed(snapshot: Snapshot): Indexed {
   return { snapshot, sessions: keyBy(snapshot.catalog.sessions, ({ id }) => id), contents: contentsByFile(snapshot) }
 }
 
+/** Returns the keys of the ranges that are damaged. */
+type Check = (ranges: Range[]) => Promise<Set<string>>
+
 /** Looks for a session whose bytes have not rotted, from one snapshot backwards. */
 export class CopyFinder {
   readonly #origin: Origin
-  readonly #job: Job
+  readonly #check: Check
   readonly #known: { id: string; snapshot: Snapshot } | undefined
   #last: { id: string; found: Indexed | undefined } | undefined
 
-  constructor(origin: Origin, job: Job, known?: { id: string; snapshot: Snapshot }) {
+  constructor(origin: Origin, check: Check, known?: { id: string; snapshot: Snapshot }) {
     this.#origin = origin
-    this.#job = job
+    this.#check = check
     this.#known = known
   }
 
@@ -47,8 +49,7 @@ export class CopyFinder {
       const session = found.sessions.get(id)
       if (!session) return undefined
       const ranges = session.logs.flatMap(({ file }) => found.contents.get(file)!.ranges)
-      if ((await checkRanges(this.#origin, ranges, 'Checking', this.#job)).size === 0)
-        return { ref, snapshot: found.snapshot, session }
+      if ((await this.#check(ranges)).size === 0) return { ref, snapshot: found.snapshot, session }
     }
     return undefined
   }
@@ -106,12 +107,18 @@ export async function addLastWholeCopies(
   const known = unique([...members, ...catalog.strays].map(({ session }) => session))
   const children = groupBy(members, ({ parent }) => parent)
   const wanted = new Set(typedIds.map((typed) => matchId(typed, known, source.location)))
-  const finder = new CopyFinder(origin, job, newest)
+  for (const id of wanted) for (const { session } of children.get(id) ?? []) wanted.add(session)
+  const check: Check = (ranges) => source.check(ranges, job)
+  if (source.isRemote) {
+    // One fetch for the whole family, where the search below would make a request for each member.
+    const logs = logsOf({ sessions: catalog.sessions.filter(({ id }) => wanted.has(id) && !losses.has(id)) })
+    await check(logs.flatMap(({ file }) => source.contents.get(file)!.ranges))
+  }
+
+  const finder = new CopyFinder(origin, check, newest)
   for (const id of wanted) {
-    for (const { session } of children.get(id) ?? []) wanted.add(session)
     const loss = losses.get(id)
-    // On a remote, looking for rot first would fetch every session twice.
-    const copy = loss || !origin.store.isRemote ? await finder.find(id, loss?.snapshot ?? newest.id) : undefined
+    const copy = await finder.find(id, loss?.snapshot ?? newest.id)
     if (!copy && loss)
       job.problems.push({
         code: 'damaged-pack',

@@ -57,6 +57,11 @@ export async function openSnapshot(
   const { origin, ref } = await choose(await Repository.open(location, job), choice)
   const snapshot = await origin.requireSnapshot(ref, EARLIER)
   const source = new SnapshotSource(origin, ref.id, snapshot)
-  if (choice.snapshot === undefined) await addLastWholeCopies(source, origin, { id: ref.id, snapshot }, ids, job)
-  return source
+  try {
+    if (choice.snapshot === undefined) await addLastWholeCopies(source, origin, { id: ref.id, snapshot }, ids, job)
+    return source
+  } catch (error) {
+    source.close()
+    throw error
+  }
 }

@@ -133,7 +133,7 @@ async function keepSoundCopies(
   job: Job,
 ): Promise<void> {
   const oldestToGo = refs.findIndex(({ id }) => reasons.get(id)!.length === 0)
-  const finder = new CopyFinder(origin, job)
+  const finder = new CopyFinder(origin, (ranges) => checkRanges(origin, ranges, 'Checking', job))
   for (const { session, snapshot } of oldestToGo < 0 ? [] : losses) {
     const copy =
       refs.findIndex(({ id }) => id === snapshot) > oldestToGo ? await finder.find(session, snapshot) : undefined

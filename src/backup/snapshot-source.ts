@@ -3,14 +3,13 @@ import type { OpenFile } from '../dsh/live-log.js'
 import { type Catalog, filesOf, narrow, type SessionEntry, withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { attachmentFile, StoredSource } from '../source/source.js'
-import type { Chunks, Reading } from '../system/chunks.js'
+import type { Reading } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
-import { readRange as readFileRange } from '../system/read.js'
-import { Spool } from '../system/spool.js'
+import { FetchedRanges } from './fetched-ranges.js'
 import { type Origin, packName } from './origin.js'
-import { checkRanges, keyOf, type RangeSink, readRange } from './ranges.js'
-import { type Content, contentsByFile, lengthOf, type Range, type Snapshot } from './snapshot.js'
+import { checkRanges, keyOf, readRange } from './ranges.js'
+import { type Content, contentsByFile, lengthOf, type Range, rangesOf, type Snapshot } from './snapshot.js'
 import { SpanCheck } from './span-check.js'
 
 export class SnapshotSource extends StoredSource {
@@ -19,8 +18,7 @@ export class SnapshotSource extends StoredSource {
   catalog: Catalog
   readonly contents: Map<string, Content>
   readonly #origin: Origin
-  /** Ranges of a remote are fetched in bulk, and read from here. */
-  #fetched: { spool: Spool; offsets: Map<string, number> } | undefined
+  #fetched: FetchedRanges | undefined
 
   constructor(origin: Origin, id: string, snapshot: Snapshot) {
     super()
@@ -55,14 +53,7 @@ export class SnapshotSource extends StoredSource {
       ...attachmentUses(this).map(({ ref }) => attachmentFile(ref.sha256)),
     ]
     const wanted = names.flatMap((file) => this.contents.get(file) ?? [])
-    const sink = this.isRemote ? this.#startFetching() : undefined
-    const damaged = await checkRanges(
-      this.#origin,
-      wanted.flatMap(({ ranges }) => ranges),
-      sink ? 'Fetching' : 'Checking',
-      job,
-      sink,
-    )
+    const damaged = await this.check(rangesOf({ contents: wanted }), job)
     if (damaged.size === 0) return
 
     const lost = new Set(
@@ -85,24 +76,21 @@ export class SnapshotSource extends StoredSource {
     this.catalog = withoutFiles(narrow(this.catalog, whole, strays), (file) => lost.has(file))
   }
 
-  close(): void {
-    this.#fetched?.spool.close()
+  /** Returns the keys of the damaged ranges. A remote's are kept, so that checking or reading them again costs nothing. */
+  check(ranges: Range[], job: Job): Promise<Set<string>> {
+    if (!this.isRemote) return checkRanges(this.#origin, ranges, 'Checking', job)
+    return (this.#fetched ??= new FetchedRanges(this.#origin)).fetch(ranges, job)
   }
 
-  #startFetching(): RangeSink {
-    const { spool, offsets } = (this.#fetched = { spool: new Spool(), offsets: new Map<string, number>() })
-    return { write: (chunk) => spool.write(chunk), end: (range) => offsets.set(keyOf(range), spool.size - range[2]) }
+  close(): void {
+    this.#fetched?.close()
   }
 
   async *#read(file: string, ranges: Range[], reading?: Reading): AsyncGenerator<Buffer> {
     for (const run of this.#fetched ? ranges.map((range) => [range]) : adjacentRuns(ranges)) {
       const [pack, offset] = run[0]!
-      const length = lengthOf(run)
-      const start = this.#fetched?.offsets.get(keyOf(run[0]!))
-      const chunks: Chunks =
-        start === undefined
-          ? readRange(this.#origin, [pack, offset, length, ''], reading)
-          : readFileRange(this.#fetched!.spool.fd, start, start + length, reading)
+      const chunks =
+        this.#fetched?.read(run[0]!, reading) ?? readRange(this.#origin, [pack, offset, lengthOf(run), ''], reading)
       const check = new SpanCheck(run)
       for await (const chunk of chunks) {
         check.push(chunk)

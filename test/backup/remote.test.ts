@@ -76,6 +76,26 @@ describe.skipIf(lacks('rclone'))('a remote repository', () => {
     expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
   })
 
+  it('gives a session that is named its last copy that has not rotted, and fetches no byte twice', async () => {
+    const { at, A, B, builder, project } = await twoMachines()
+    const { id, path } = await builder.session({ cwd: project, size: 1e6 })
+    const repository = 'rclone:server:bucket'
+    const { served, traffic } = await serveRemote('webdav', at)
+    await backup({ root: A, repository })
+    const [earlier, firstPacks] = [fs.readFileSync(path), packsIn(served)]
+    await work(A, id)
+    await backup({ root: A, repository })
+    edit(
+      packsIn(served).find((pack) => !firstPacks.includes(pack)),
+      (bytes) => flipped(bytes, 50),
+    )
+
+    traffic.downloaded = 0
+    expect(codesOf(await restore({ source: repository, root: B, selection: { ids: [id] } }))).toEqual(['damaged-pack'])
+    expect(fs.readFileSync(logOf(B, id)).equals(earlier)).toBe(true)
+    expect(traffic.downloaded).toBeLessThan(1.5 * earlier.length)
+  })
+
   it.each([
     ['s3', /^PUT .*\.pack/],
     ['webdav', /^PUT .*\.snapshot /],
