@@ -22,8 +22,9 @@ export interface Race {
 }
 
 export const OUT = join(WORK, 'out')
-const [REPO, RESTIC, BORG, ARCHIVE, TAR, TARGET, MOVED] = [
+const [REPO, PRUNED, RESTIC, BORG, ARCHIVE, TAR, TARGET, MOVED] = [
   'repo',
+  'pruned',
   'restic',
   'borg',
   'all.dshpack',
@@ -31,6 +32,8 @@ const [REPO, RESTIC, BORG, ARCHIVE, TAR, TARGET, MOVED] = [
   'target',
   'moved',
 ].map((name) => join(OUT, name)) as string[]
+/** As many snapshots as 7 daily, 4 weekly and 12 monthly ones can be. */
+export const KEPT = 23
 const FLOOR = [process.execPath, fileURLToPath(new URL('floor.cjs', import.meta.url))]
 const LIBRARY = fileURLToPath(new URL('../dist/index.js', import.meta.url))
 
@@ -97,6 +100,10 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
   const aNightPasses = () => {
     ensureStores()
     return root.grow()
+  }
+  const pruningBackup = {
+    commands: () => [pack('backup', PRUNED, '--root', root.path, '--keep-last', String(KEPT))],
+    check: (output: string) => assert.equal(JSON.parse(output).pruning.snapshots.length, KEPT + 1),
   }
   const tar = {
     prepare: () => remove(TAR),
@@ -180,6 +187,16 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
       targets: [0.33, 0.33],
       before: aNightPasses,
       ours: backup,
+      peers: { restic: { commands: resticNight }, borg: { commands: borgNight } },
+    },
+    {
+      job: 'Nightly backup and prune, peer not pruning',
+      reads: [PRUNED, RESTIC, BORG],
+      before: () => {
+        for (let nights = fs.existsSync(PRUNED) ? 0 : KEPT; nights > 0; nights--) run(pruningBackup.commands()[0]!)
+        return aNightPasses()
+      },
+      ours: pruningBackup,
       peers: { restic: { commands: resticNight }, borg: { commands: borgNight } },
     },
     {

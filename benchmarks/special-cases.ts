@@ -11,7 +11,7 @@ import { encodeHeader } from '../src/dsh/header.js'
 import { backup, FrameScanner, restore } from '../src/index.js'
 import { Checksum } from '../src/system/checksum.js'
 import { type Command, DSH_PACK, median, peakMemory, printHead, printRow, run, time } from './measure.js'
-import { OUT } from './races.js'
+import { KEPT, OUT } from './races.js'
 import { generatedRoot } from './roots.js'
 
 const at = (name: string) => join(OUT, name)
@@ -144,6 +144,7 @@ async function remote() {
     'remote',
     'Server',
     'Requests in a night on many',
+    `The same, keeping ${KEPT} snapshots`,
     'Bytes to restore one session of heavy',
     'Seconds to fail when it is killed',
   )
@@ -151,11 +152,16 @@ async function remote() {
   for (const protocol of ['s3', 'webdav'] as const) {
     const { traffic, kill, stop } = await startRemote(protocol, (...names) => join(OUT, protocol, ...names))
     const [night, large] = [{ root: many.path, repository: 'rclone:secret:many' }, 'rclone:server:bucket/heavy']
+    const requestsInANight = async (policy = {}) => {
+      await many.grow()
+      traffic.requests = 0
+      await backup({ ...night, ...policy })
+      return String(traffic.requests)
+    }
     await backup(night)
-    await many.grow()
-    traffic.requests = 0
-    await backup(night)
-    const { requests } = traffic
+    const requests = [await requestsInANight()]
+    for (let made = 2; made < KEPT; made++) await backup(night)
+    requests.push(await requestsInANight({ keepLast: KEPT }))
 
     await backup({ root: heavy.path, repository: large })
     traffic.downloaded = 0
@@ -173,7 +179,7 @@ async function remote() {
       if (killedAt === 0 && /^PUT .* \d{6,}$/.test(request) && kill()) killedAt = performance.now()
     }
     await assert.rejects(backup(night), { code: 'remote' })
-    printRow(protocol, String(requests), String(downloaded), (performance.now() - killedAt) / 1000)
+    printRow(protocol, ...requests, String(downloaded), (performance.now() - killedAt) / 1000)
     stop()
     many.reset()
   }
