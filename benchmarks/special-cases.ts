@@ -62,12 +62,12 @@ async function oneFrameRoot() {
   return builder.save()
 }
 
-/** Small frames that each decode to as much as a block can. */
-async function denseRoot() {
-  const builder = new RootBuilder(at('dense'))
+/** `size` bytes of ordinary turns, and then small frames that each decode to as much as a block can. */
+async function denseRoot(size: number) {
+  const builder = new RootBuilder(at(`dense-${size}`))
   const then = (transcript) =>
     Array.from({ length: 2000 }, () => transcript.event('filler', { text: 'x'.repeat(130_000) }))
-  for (let count = 0; count < 4; count++) await builder.session({ cwd: OUT, then })
+  for (let count = 0; count < 4; count++) await builder.session({ cwd: OUT, size, then })
   return builder.save()
 }
 
@@ -76,7 +76,8 @@ async function memory() {
   const roots = {
     '1.2 GB': (await generatedRoot('heavy', 3)).path,
     'One frame of 1 GB': await oneFrameRoot(),
-    '8,000 frames of 130 kB': await denseRoot(),
+    '8,000 frames of 130 kB': await denseRoot(0),
+    'The same, after 5 MB of ordinary turns': await denseRoot(5e6),
   }
   for (const [index, [name, root]] of Object.entries(roots).entries()) {
     const [archive, target, repository] = ['archive', 'target', 'repository'].map((part) =>

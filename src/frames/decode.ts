@@ -61,22 +61,36 @@ export async function* decodeSingly({ offset, bytes }: Batch): AsyncGenerator<De
   }
 }
 
-/** The batches of one stream that are on the thread pool, or waiting for it. */
+/** The batches of one stream that have been started, and whose text has not been taken yet. */
 class BatchesAhead {
-  cost = 0
+  /** Text waits here after the decoder is done with it, so all streams share a limit on this too. */
+  static #costOfAll = 0
   readonly #queue: { batch: Batch; cost: number; text: Promise<Buffer | undefined> }[] = []
+
+  get isEmpty(): boolean {
+    return this.#queue.length === 0
+  }
+
+  /** One batch always fits, so that no stream waits for another's reader. */
+  hasRoomFor({ blocks }: Batch): boolean {
+    return this.isEmpty || BatchesAhead.#costOfAll + costOf(blocks) <= BLOCKS_IN_FLIGHT
+  }
 
   start(batch: Batch): void {
     const cost = costOf(batch.blocks)
     this.#queue.push({ batch, cost, text: decodeWithinBudget(batch.bytes, batch.blocks, cost) })
-    this.cost += cost
+    BatchesAhead.#costOfAll += cost
   }
 
   async finishOldest(): Promise<Decoded[] | AsyncIterable<Decoded>> {
     const { batch, cost, text: pending } = this.#queue.shift()!
-    this.cost -= cost
+    BatchesAhead.#costOfAll -= cost
     const text = await pending
     return text ? [{ offset: batch.offset, text, batch }] : decodeSingly(batch)
+  }
+
+  abandon(): void {
+    for (const { cost } of this.#queue.splice(0)) BatchesAhead.#costOfAll -= cost
   }
 }
 
@@ -107,15 +121,18 @@ export async function* decodeFrames(chunks: Chunks, batcher = new Batcher()): As
   const ahead = new BatchesAhead()
   const parts = new PartDecoder()
   await loadChecksums()
-  for await (const chunk of chunks) {
-    for (const piece of batcher.push(chunk)) {
-      const room = piece.kind === 'part' ? 0 : BLOCKS_IN_FLIGHT - costOf(piece.blocks)
-      while (ahead.cost > room) yield* await ahead.finishOldest()
-      if (piece.kind === 'part') yield* parts.decode(piece)
-      else ahead.start(piece)
+  try {
+    for await (const chunk of chunks) {
+      for (const piece of batcher.push(chunk)) {
+        while (!(piece.kind === 'part' ? ahead.isEmpty : ahead.hasRoomFor(piece))) yield* await ahead.finishOldest()
+        if (piece.kind === 'part') yield* parts.decode(piece)
+        else ahead.start(piece)
+      }
     }
+    while (!ahead.isEmpty) yield* await ahead.finishOldest()
+  } finally {
+    ahead.abandon()
   }
-  while (ahead.cost > 0) yield* await ahead.finishOldest()
   // A torn frame that will not decode is still only torn: DSH cuts it off.
   for (const part of batcher.end()) yield* parts.decode(part).filter(({ fault }) => !fault)
   const { fault } = batcher.scan
