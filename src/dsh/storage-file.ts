@@ -42,6 +42,6 @@ export function badStorage(root: string, path: string, cause: string): PackError
   return new PackError(
     'bad-storage',
     `${inRoot(root, path)} is damaged: ${cause}.`,
-    'Run `dsh-pack doctor --fix` first.',
+    'Run `dsh-pack doctor`, which says how to repair it.',
   )
 }
