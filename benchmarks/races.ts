@@ -17,8 +17,8 @@ export interface Race {
   ours: Contender
   /** The fastest of them counts. */
   peers: Record<string, Contender>
-  /** For jobs so short that they need many. */
-  rounds?: number
+  /** It needs many rounds, and neither side disturbs the page cache. */
+  isShort?: boolean
 }
 
 export const OUT = join(WORK, 'out')
@@ -209,7 +209,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     {
       job: 'list',
       targets: [3, 6],
-      rounds: 15,
+      isShort: true,
       ours: {
         ...only([...DSH_PACK, 'list', '--root', root.path]),
         check: (output) => assert.equal(output.split('\n').length, root.sessions + 3),
@@ -219,7 +219,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     {
       job: 'export one small session',
       targets: [3, 6],
-      rounds: 15,
+      isShort: true,
       ours: {
         ...only(pack('export', root.smallSession, '-o', join(OUT, 'one'), '--overwrite', '--root', root.path)),
         check: (output) => assert.equal(JSON.parse(output).sessions.length, 1),
@@ -229,19 +229,19 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     {
       job: 'doctor',
       targets: [8, 8],
-      rounds: 15,
+      isShort: true,
       ours: { ...only(pack('doctor', '--root', root.path)), check: holdsAll },
       peers: node,
     },
     {
       job: '--help',
       targets: [1.5, 1.5],
-      rounds: 15,
+      isShort: true,
       ours: { ...only([...DSH_PACK, '--help']), check: (output) => assert.match(output, /^Usage/) },
       peers: node,
     },
-    { job: 'Floor: list on one thread', rounds: 15, ours: only([...FLOOR, root.path]), peers: node },
-    { job: 'Floor: list on two threads', rounds: 15, ours: only([...FLOOR, root.path, 'two']), peers: node },
+    { job: 'Floor: list on one thread', isShort: true, ours: only([...FLOOR, root.path]), peers: node },
+    { job: 'Floor: list on two threads', isShort: true, ours: only([...FLOOR, root.path, 'two']), peers: node },
     {
       job: 'Floor: cp and sync',
       reads: [RESTIC],

@@ -17,11 +17,10 @@ const { values, positionals } = parseArgs({
 })
 
 /** Ours and each peer in turn, in every round; the ratio is the median of the rounds' ratios. */
-async function runRace({ before, reads = [], ours, peers, rounds: usual }: Race, root: string) {
-  const rounds = Number(values.rounds ?? usual ?? 5)
-  // The short jobs and their peer leave the cache as it is.
-  if (usual) warm(root)
-  const setCache = values.cold ? chill : () => usual || warm(root, ...reads)
+async function runRace({ before, reads = [], ours, peers, isShort }: Race, root: string) {
+  const rounds = Number(values.rounds ?? (isShort ? 15 : 5))
+  if (isShort) warm(root)
+  const setCache = values.cold ? chill : () => isShort || warm(root, ...reads)
   const results = []
   for (let round = 0; round < rounds; round++) {
     await before?.()

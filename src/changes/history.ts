@@ -27,6 +27,8 @@ export function hasStage(root: string, id: number, stage: Stage): boolean {
 
 /** Oldest first. */
 export function entryIds(root: string): number[] {
+  // Most roots have no history, and an error for a missing folder is slow to make.
+  if (!statOf(inRoot(root, HISTORY))) return []
   const names = listFolder(inRoot(root, HISTORY)).map(({ name }) => name)
   return names
     .filter((name) => /^[1-9]\d*$/.test(name))
@@ -41,8 +43,7 @@ export function deleteEntry(root: string, id: number): void {
 }
 
 export function noteUnfinishedChange(root: string, job: Job): void {
-  // Most roots have no history, and an error for a missing folder is slow to make.
-  if (!statOf(inRoot(root, HISTORY)) || !entryIds(root).some((id) => hasStage(root, id, 'staging'))) return
+  if (!entryIds(root).some((id) => hasStage(root, id, 'staging'))) return
   job.notes.push(
     `A change to ${root} was interrupted or is under way. The next restore, move, undo or \`doctor --fix\` finishes it or rolls it back.`,
   )

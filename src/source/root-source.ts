@@ -42,9 +42,9 @@ export class RootSource implements Source {
     refuseSqliteRoot(root)
     const { selection = {}, since, toList = false } = reading
     const source = new RootSource(await readState(root, job, reading), { withFingerprints: !!since, toList })
-    if (needsDetails(selection)) await source.#readDetails({ ...reading, toList: true }, job)
+    if (needsDetails(selection)) await source.#readDetails(since, { decodesUnknown: true }, job)
     source.catalog = select(source, selection)
-    if (!needsDetails(selection)) await source.#readDetails(reading, job)
+    if (!needsDetails(selection)) await source.#readDetails(since, { decodesUnknown: toList }, job)
 
     const { registry, cache } = source.#state
     const report = (path: string, cause: string, loss: string): void => {
@@ -80,7 +80,11 @@ export class RootSource implements Source {
     return this.#facts.get(file)
   }
 
-  async #readDetails({ toList, since }: RootReading, job: Job): Promise<void> {
+  async #readDetails(
+    since: RootReading['since'],
+    { decodesUnknown }: { decodesUnknown: boolean },
+    job: Job,
+  ): Promise<void> {
     const { cache } = this.#state
     const earlier = keyBy(since?.sessions ?? [], ({ id }) => id)
     for (const session of this.catalog.sessions) {
@@ -90,7 +94,7 @@ export class RootSource implements Source {
       session.cache = isUnchanged ? known.cache : cacheEntriesOf(cache, session)
       if (job.isBreathDue) await job.advance()
     }
-    const unknown = toList ? this.catalog.sessions.filter((session) => session.cache.length === 0) : []
+    const unknown = decodesUnknown ? this.catalog.sessions.filter((session) => session.cache.length === 0) : []
     await mapConcurrently(unknown, 8, (session) => this.#decode(session, job))
   }
 
