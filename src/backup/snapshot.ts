@@ -93,28 +93,40 @@ export function decodeSummary(start: Buffer): Promise<Parsed<Summary>> {
   return decodeFrame(summarySchema, start.subarray(0, frameEnds(start)[0] ?? 0))
 }
 
-async function framesOf(bytes: Buffer): Promise<Parsed<{ head: Buffer; records: Buffer[] }>> {
+interface Frames {
+  summary: Buffer
+  head: Buffer
+  records: Buffer[]
+}
+
+async function framesOf(bytes: Buffer): Promise<Parsed<Frames>> {
   if (!(await isSealed([bytes], bytes.length))) return { fault: 'it fails its checksum' }
-  const [, head = Buffer.alloc(0), ...records] = frameEnds(bytes).map((end, at, ends) =>
-    bytes.subarray(ends[at - 1], end),
-  )
-  return { value: { head, records } }
+  const frames = frameEnds(bytes).map((end, at, ends) => bytes.subarray(ends[at - 1], end))
+  const [summary = Buffer.alloc(0), head = Buffer.alloc(0), ...records] = frames
+  return { value: { summary, head, records } }
 }
 
 /** The whole file is held to its checksum, but its records are decoded only if it does not list its extents. */
 export async function decodeExtents(bytes: Buffer): Promise<Parsed<Extent[]>> {
   const frames = await framesOf(bytes)
-  const listed = frames.value && (await decodeFrame(usageSchema, frames.value.head)).value?.extents
+  if (!frames.value) return frames
+  const listed = (await decodeFrame(usageSchema, frames.value.head)).value?.extents
   if (listed) return { value: listed }
-  const { value, fault } = await decodeSnapshot(bytes)
+  const { value, fault } = await snapshotIn(frames.value)
   return value ? { value: extentsOf(rangesOf(value)) } : { fault }
 }
 
 export async function decodeSnapshot(bytes: Buffer): Promise<Parsed<Snapshot>> {
   const frames = await framesOf(bytes)
-  if (!frames.value) return frames
-  const [summary, head] = await Promise.all([decodeSummary(bytes), decodeFrame(headSchema, frames.value.head)])
-  const parts = await mapConcurrently(frames.value.records, 2, (frame) => decodeFrame(recordsSchema, frame))
+  return frames.value ? snapshotIn(frames.value) : frames
+}
+
+async function snapshotIn(frames: Frames): Promise<Parsed<Snapshot>> {
+  const [summary, head] = await Promise.all([
+    decodeFrame(summarySchema, frames.summary),
+    decodeFrame(headSchema, frames.head),
+  ])
+  const parts = await mapConcurrently(frames.records, 2, (frame) => decodeFrame(recordsSchema, frame))
   const fault = [summary, head, ...parts].find((part) => part.fault)?.fault
   if (fault !== undefined) return { fault }
   const { catalog, losses } = head.value!
