@@ -13,7 +13,7 @@ const all = { all: true }
 
 it('holds the chosen sessions and nothing of any other, nor any secret', async () => {
   const { at, A, plain, child, pictured, archived } = await twoMachines({ cache: 'both' })
-  for (const name of ['.credentials.yaml', '.env', 'storages/schedule.json']) put(at('A', name), 'TOP-SECRET')
+  for (const name of ['.credentials.yaml', '.env', 'storages/schedule.json']) put(at('root-a', name), 'TOP-SECRET')
   await exportSessions({ root: A, selection: { ids: [plain.id] }, output: at('one') })
 
   const text = fs.readFileSync(at('one'), 'utf8')
@@ -65,7 +65,7 @@ it('names damage, and exports the rest', async () => {
   edit(plain.path, (bytes) => flipped(bytes, frameEnds(bytes)[2] - 1))
   edit(archived.path, (bytes) => flipped(bytes, 20))
   edit(child.path, (bytes) => bytes.subarray(0, -9))
-  remove(at('A', 'attachments'))
+  remove(at('root-a', 'attachments'))
 
   const exported = await exportSessions({ root: A, selection: all, output: at('x') })
   expect(exported.problems).toMatchObject([
@@ -78,21 +78,21 @@ it('names damage, and exports the rest', async () => {
 
   expect(codesOf(await restore({ source: at('x'), root: B, ...toB })).sort()).toEqual(codesOf(exported).sort())
   expect(logOf(B, archived.id)).toBeUndefined()
-  expect(filesIn(at('B', '.dsh-pack', 'quarantine')).map((path) => fs.readFileSync(path))).toEqual([
+  expect(filesIn(at('root-b', '.dsh-pack', 'quarantine')).map((path) => fs.readFileSync(path))).toEqual([
     fs.readFileSync(archived.path),
   ])
 })
 
 it('does not carry an attachment whose bytes do not match its name', async () => {
   const { at, A } = await twoMachines()
-  edit(filesIn(at('A', 'attachments'))[0], () => 'something else')
+  edit(filesIn(at('root-a', 'attachments'))[0], () => 'something else')
   expect(codesOf(await exportSessions({ root: A, selection: all, output: at('x') }))).toEqual(['altered-attachment'])
   expect((await inspect({ source: at('x') })).attachments).toBe(0)
 })
 
 it.each([300, 3e6])('takes a consistent log while DSH cuts a torn tail of %i bytes and appends', async (tornBytes) => {
   const at = scratch()
-  const builder = new RootBuilder(at('A'))
+  const builder = new RootBuilder(at('root-a'))
   const { id, path, transcript } = await builder.session({ cwd: at(), size: 5e6 })
   const wholeBytes = fs.statSync(path).size
   const torn = await encodeFrames([
@@ -119,8 +119,8 @@ it.each([300, 3e6])('takes a consistent log while DSH cuts a torn tail of %i byt
   expect((await exportSessions({ root: builder.save(), selection: all, output })).problems).toEqual([])
   expect(fs.statSync(path).size).not.toBe(before.length)
   put(at('x'), Buffer.concat(chunks))
-  await restore({ source: at('x'), root: at('B') })
-  expect(fs.readFileSync(logOf(at('B'), id)).equals(before)).toBe(true)
+  await restore({ source: at('x'), root: at('root-b') })
+  expect(fs.readFileSync(logOf(at('root-b'), id)).equals(before)).toBe(true)
 })
 
 it('writes nothing to the root', async () => {

@@ -109,7 +109,7 @@ describe('a hostile or broken archive', () => {
 
 it('catches every flipped byte, every missing byte and every cut', async () => {
   const at = scratch()
-  const builder = new RootBuilder(at('A'))
+  const builder = new RootBuilder(at('root-a'))
   await builder.session({ cwd: at(), title: 'One', image: IMAGE, scale: 0.001 })
   const bytes = fs.readFileSync(await exportAll(builder.save()))
   const random = new Random(1)
@@ -130,7 +130,7 @@ it('catches every flipped byte, every missing byte and every cut', async () => {
     ]
     for (const each of altered) if (!(await isCaught(each))) missed.push(offset)
     if (offset % 97 === 0)
-      await expect(restore({ source: at('x.dshpack'), root: at('B') })).rejects.toMatchObject({ exitStatus: 1 })
+      await expect(restore({ source: at('x.dshpack'), root: at('root-b') })).rejects.toMatchObject({ exitStatus: 1 })
   }
-  expect([missed, filesIn(at('B'))]).toEqual([[], []])
+  expect([missed, filesIn(at('root-b'))]).toEqual([[], []])
 })

@@ -105,10 +105,10 @@ describe('a night', () => {
     const { at, B, repository, night, project, builder } = await backedUp()
     const { path } = await builder.session({ cwd: project })
     put(path, 'not a log')
-    remove(at('A', 'attachments'))
+    remove(at('root-a', 'attachments'))
     expect(codesOf(await night())).toEqual(['bad-first-frame', 'missing-attachment'])
     await restore({ source: repository, root: B })
-    expect(filesIn(at('B', '.dsh-pack', 'quarantine')).map((file) => fs.readFileSync(file, 'utf8'))).toEqual([
+    expect(filesIn(at('root-b', '.dsh-pack', 'quarantine')).map((file) => fs.readFileSync(file, 'utf8'))).toEqual([
       'not a log',
     ])
     await expectHealthy(B)
@@ -118,7 +118,7 @@ describe('a night', () => {
     const { at, A } = await twoMachines()
     for (const root of [at('absent'), folder(at('empty'))])
       await expect(backup({ root, repository: at('repo') })).rejects.toMatchObject({ code: 'no-root' })
-    for (const repository of [at('A', 'sessions', 'repo'), at('a')])
+    for (const repository of [at('root-a', 'sessions', 'repo'), at('a')])
       await expect(backup({ root: A, repository })).rejects.toMatchObject({ code: 'not-a-source' })
     expect((await backup({ root: A, repository: at('repo'), dryRun: true, keepLast: 1 })).sessions).toBe(4)
     expect(fs.existsSync(at('repo'))).toBe(false)
@@ -258,11 +258,11 @@ it('lets machines share a repository, and asks which one is meant', async () => 
 
 it('makes a portable archive of a snapshot', async () => {
   const { at, A, B, repository, plain, child } = await backedUp()
-  const before = tree(at('A', 'sessions'))
+  const before = tree(at('root-a', 'sessions'))
   remove(A)
   await exportSessions({ from: repository, selection: { ids: [plain.id] }, output: at('x') })
   expect((await restore({ source: at('x'), root: B })).sessions.map(({ id }) => id)).toEqual([plain.id, child.id])
-  expect([logOf(B, plain.id) !== undefined, before]).toMatchObject([true, tree(at('B', 'sessions'))])
+  expect([logOf(B, plain.id) !== undefined, before]).toMatchObject([true, tree(at('root-b', 'sessions'))])
 })
 
 describe('the last whole copy', () => {

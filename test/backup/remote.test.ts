@@ -120,7 +120,7 @@ describe.skipIf(lacks('rclone'))('a remote repository', () => {
     'on %s needs few requests for a night, and few bytes for one session',
     async (protocol) => {
       const at = scratch()
-      const builder = new RootBuilder(at('A'))
+      const builder = new RootBuilder(at('root-a'))
       const sessions = []
       for (let count = 0; count < 200; count++) sessions.push(await builder.session({ cwd: at(), size: 20_000 }))
       const [root, repository] = [builder.save(), 'rclone:secret:repo']
@@ -132,9 +132,9 @@ describe.skipIf(lacks('rclone'))('a remote repository', () => {
       await backup({ root, repository })
       expect(traffic.requests).toBeLessThan(50)
       traffic.downloaded = 0
-      await restore({ source: repository, root: at('B'), selection: { ids: [sessions[7].id] } })
+      await restore({ source: repository, root: at('root-b'), selection: { ids: [sessions[7].id] } })
       expect(traffic.downloaded).toBeLessThan(400_000)
-      expect(fs.readFileSync(logOf(at('B'), sessions[7].id))).toEqual(fs.readFileSync(sessions[7].path))
+      expect(fs.readFileSync(logOf(at('root-b'), sessions[7].id))).toEqual(fs.readFileSync(sessions[7].path))
     },
   )
 })

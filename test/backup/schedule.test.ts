@@ -16,17 +16,24 @@ it('prints a job with absolute paths, and installs nothing', async () => {
   const { at } = await twoMachines()
   const options = { cwd: at(), env: { XDG_STATE_HOME: at('state'), LOCALAPPDATA: at('state') } }
   const printed = cliJson(
-    ['schedule', 'install', 'repo', '--root', 'A', '--at', '3:05', '--keep-daily', '7', '--print'],
+    ['schedule', 'install', 'repo', '--root', 'root-a', '--at', '3:05', '--keep-daily', '7', '--print'],
     options,
   )
-  expect(printed.command.slice(0, 6)).toEqual([process.execPath, LAUNCHER, 'backup', at('repo'), '--root', at('A')])
+  expect(printed.command.slice(0, 6)).toEqual([
+    process.execPath,
+    LAUNCHER,
+    'backup',
+    at('repo'),
+    '--root',
+    at('root-a'),
+  ])
   expect([printed.at, printed.command.join(' ').includes('--keep-daily 7'), fs.existsSync(at('state'))]).toEqual([
     '03:05',
     true,
     false,
   ])
   for (const args of [['a\nb'], ['repo', '--at', '25:00']])
-    expect(cli(['schedule', 'install', ...args, '--root', 'A', '--print'], options).status).toBe(2)
+    expect(cli(['schedule', 'install', ...args, '--root', 'root-a', '--print'], options).status).toBe(2)
   expect(cliJson(['schedule', 'status'], options)).toMatchObject({ status: 3, problems: [{ code: 'no-schedule' }] })
 })
 

@@ -24,7 +24,7 @@ import {
 /** Each job, and root B ready for it. The restore advances one session and adds another with an attachment. */
 async function prepared(kind: 'restore' | 'move' | 'undo') {
   const at = scratch()
-  const [A, B, cwd] = [at('A'), at('B'), folder(at('project'))]
+  const [A, B, cwd] = [at('root-a'), at('root-b'), folder(at('project'))]
   const builder = new RootBuilder(A)
   const { id, path } = await builder.session({ cwd, title: 'Shared' })
   await reheader(A, path, { version: 4 })
@@ -77,7 +77,7 @@ describe('when DSH runs between a crash and the next command', () => {
     await crashAt(beforeRenameTo('.jsonl.zstd'), job)
     expect((await listSessions({ root: B })).notes).toEqual([expect.stringContaining('interrupted')])
     await work(B, id)
-    editJson(at('B', 'storages/workspace.json'), ({ global }) => global.archivedSessionIds.push(id))
+    editJson(at('root-b', 'storages/workspace.json'), ({ global }) => global.archivedSessionIds.push(id))
     const worked = fs.readFileSync(logOf(B, id))
 
     expect((await doctor({ root: B, fix: true })).notes.join()).toContain(`Session ${id} has changed since`)

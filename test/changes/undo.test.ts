@@ -57,13 +57,13 @@ describe('undo', () => {
     await carry(A, B, toB)
     const cwd = at('b', 'my project')
     const later = await new RootBuilder(B, { seed: 9 }).session({ cwd, image: IMAGE })
-    editJson(at('B', 'storages/workspace.json'), ({ global, tables }) =>
+    editJson(at('root-b', 'storages/workspace.json'), ({ global, tables }) =>
       tables.workspaces[global.workspaceIds.find((id) => tables.workspaces[id].path === cwd)].sessionIds.unshift(
         later.id,
       ),
     )
     editJson(
-      at('B', 'storages/session_projcache.json'),
+      at('root-b', 'storages/session_projcache.json'),
       ({ tables }) =>
         (tables.sessions[later.id] = { identity: { createdAt: later.transcript.header.createdAt, cwd }, rows: {} }),
     )
@@ -102,7 +102,7 @@ describe('undo', () => {
   it('refuses to strand a session that was started in a moved workspace', async () => {
     const { at, A } = await twoMachines()
     await move({ root: A, from: at('a'), to: folder(at('b')) })
-    editJson(at('A', 'storages/workspace.json'), ({ tables }) =>
+    editJson(at('root-a', 'storages/workspace.json'), ({ tables }) =>
       Object.values(tables.workspaces)[0].sessionIds.push('session-new'),
     )
     await expect(undo({ root: A })).rejects.toMatchObject({ code: 'work-since' })

@@ -32,7 +32,7 @@ it('pipes an export into a restore, with ~ and DSH_HOME', async () => {
   const exported = cli(['export', '--all', '-o', '-'], { env: { ...env, DSH_HOME: A } })
   expect(exported).toMatchObject({ status: 0, stderr: expect.stringContaining('not redacted') })
   expect(
-    cli(['restore', '-', '--root', '~/B/', '--map', '~/a=~/b', '--mkdir'], { input: exported.bytes, env }).status,
+    cli(['restore', '-', '--root', '~/root-b/', '--map', '~/a=~/b', '--mkdir'], { input: exported.bytes, env }).status,
   ).toBe(0)
   expect(cliJson(['list', '--root', B, '--title', '看图']).sessions).toMatchObject([{ cwd: at('b', '项目') }])
   await expectHealthy(B)
@@ -67,7 +67,7 @@ it('gives each kind of ending its status, one JSON document, and no stack trace'
     [['restore', archive, '--root', B], 1, 'bad-archive'],
     [['restore', at('absent'), '--root', B], 1, 'not-a-source'],
     [['list', '--root', at('absent')], 1, 'no-root'],
-    [['export', '--all', '-o', at('A.dshpack', 'x'), '--root', A], 1, 'file-system'],
+    [['export', '--all', '-o', at('root-a.dshpack', 'x'), '--root', A], 1, 'file-system'],
     [['export', '--all', '-o', '-', '--root', A], 2, 'usage'],
     [['export', '-o', at('x'), '--root', A], 2, 'usage'],
     [['prune', at(), '--keep-last', 'many'], 2, 'usage'],

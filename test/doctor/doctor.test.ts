@@ -31,8 +31,8 @@ it('finds nothing in a root that is unusual but legal, and writes nothing', asyn
   builder.save()
   edit(plain.path, (bytes) => Buffer.concat([bytes, bytes.subarray(0, 30)]))
   for (const name of ['--empty--/no-log/session.lock', '--empty--/notes.txt', '--x--/later/session.v9.jsonl.zstd.tmp'])
-    put(at('A', 'sessions', name), '')
-  editJson(at('A', 'storages/workspace.json'), ({ global, tables }) => {
+    put(at('root-a', 'sessions', name), '')
+  editJson(at('root-a', 'storages/workspace.json'), ({ global, tables }) => {
     tables.workspaces.empty = { path: at('gone'), title: '', sessionIds: [], createdAt: '', updatedAt: '' }
     global.workspaceIds.push('empty')
   })
@@ -89,12 +89,12 @@ it('repairs several faults in one run', async () => {
 it('keeps what is readable of a registry, wherever it is cut', async () => {
   const { at, A, project, chinese, archived } = await twoMachines()
   editJson(
-    at('A', 'storages/workspace.json'),
+    at('root-a', 'storages/workspace.json'),
     ({ tables }) => (Object.values(tables.workspaces)[0].title = 'My own title'),
   )
-  const bytes = fs.readFileSync(at('A', 'storages/workspace.json'))
+  const bytes = fs.readFileSync(at('root-a', 'storages/workspace.json'))
   for (let size = 0; size < bytes.length - 2; size += 7) {
-    put(at('A', 'storages/workspace.json'), bytes.subarray(0, size))
+    put(at('root-a', 'storages/workspace.json'), bytes.subarray(0, size))
     expect(await found(A, { fix: true })).toEqual([])
     const { global, tables } = registryOf(A)
     const records = Object.values(tables.workspaces)
@@ -159,16 +159,16 @@ it.each([
 ])("settles a mixed root by DSH's setting, not by a count (compressed: %s)", async (compressed, patch) => {
   const at = scratch()
   for (const [seed, isCompressed] of [true, false, false].entries())
-    await new RootBuilder(at('A'), { seed, compressed: isCompressed }).session({ cwd: at() })
-  put(at('A', 'profiles/web/cordis.patch.yml'), patch)
-  expect(await found(at('A'), { fix: true })).toEqual([])
-  expect(filesIn(at('A', 'sessions')).map((path) => path.endsWith('.zstd'))).toEqual(Array(3).fill(compressed))
+    await new RootBuilder(at('root-a'), { seed, compressed: isCompressed }).session({ cwd: at() })
+  put(at('root-a', 'profiles/web/cordis.patch.yml'), patch)
+  expect(await found(at('root-a'), { fix: true })).toEqual([])
+  expect(filesIn(at('root-a', 'sessions')).map((path) => path.endsWith('.zstd'))).toEqual(Array(3).fill(compressed))
 })
 
 it('unlists nothing while sessions/ is away, and names a storage file that cannot be read', async () => {
   const { at, A } = await twoMachines()
-  for (const name of ['sessions', 'storages/session_projcache.json']) remove(at('A', name))
-  fs.mkdirSync(at('A', 'storages/session_projcache.json'))
+  for (const name of ['sessions', 'storages/session_projcache.json']) remove(at('root-a', name))
+  fs.mkdirSync(at('root-a', 'storages/session_projcache.json'))
   const before = tree(A)
   expect([await found(A, { fix: true }), tree(A)]).toEqual([['unreadable-storage', 'no-sessions-folder'], before])
 })
@@ -206,8 +206,8 @@ it.each([
     ({ plain }) => edit(plain.path, (bytes) => Buffer.concat([bytes, bytes.subarray(frameEnds(bytes).at(-2))])),
   ],
   ['log-cut-short', ({ plain }) => edit(plain.path, (bytes) => bytes.subarray(0, frameEnds(bytes)[3]))],
-  ['missing-attachment', ({ at }) => remove(at('A', 'attachments'))],
-  ['altered-attachment', ({ at }) => edit(filesIn(at('A', 'attachments'))[0], () => 'other bytes')],
+  ['missing-attachment', ({ at }) => remove(at('root-a', 'attachments'))],
+  ['altered-attachment', ({ at }) => edit(filesIn(at('root-a', 'attachments'))[0], () => 'other bytes')],
 ])('finds %s only by decoding, cuts nothing, and names the restore command', async (code, apply) => {
   const machines = await twoMachines()
   const { A } = machines
@@ -222,7 +222,7 @@ it.each([
 
 it("mends a file attachment from its twin, and a session's own cache file", async () => {
   const at = scratch()
-  const builder = new RootBuilder(at('A'), { cache: 'files' })
+  const builder = new RootBuilder(at('root-a'), { cache: 'files' })
   const { id } = await builder.session({
     cwd: at(),
     title: 'Notes',
@@ -230,11 +230,14 @@ it("mends a file attachment from its twin, and a session's own cache file", asyn
     file: { name: 'notes.txt', bytes: IMAGE },
   })
   const root = builder.save()
-  const [before, record] = [tree(at('A', 'attachments')), at('A', `storages/session_projcache/sessions/${id}.json`)]
-  remove(at('A', 'attachments/v1/files'))
+  const [before, record] = [
+    tree(at('root-a', 'attachments')),
+    at('root-a', `storages/session_projcache/sessions/${id}.json`),
+  ]
+  remove(at('root-a', 'attachments/v1/files'))
   edit(record, (bytes) => bytes.subarray(0, 99))
   expect(await found(root, { deep: true, fix: true })).toEqual([])
-  expect([tree(at('A', 'attachments')), readJson(record).record]).toMatchObject([
+  expect([tree(at('root-a', 'attachments')), readJson(record).record]).toMatchObject([
     before,
     { identity: { formatVersion: 4 }, rows: { title: { val: 'Notes' } } },
   ])
@@ -255,7 +258,7 @@ it('names a missing folder and a foreign one, which move then re-homes', async (
 
 it("leaves a later DSH's registry alone", async () => {
   const { at, A, plain } = await twoMachines()
-  editJson(at('A', 'storages/workspace.json'), ({ unit }) => (unit.version = 3))
+  editJson(at('root-a', 'storages/workspace.json'), ({ unit }) => (unit.version = 3))
   await work(A, plain.id)
   expect(await doctor({ root: A, fix: true })).toMatchObject({
     change: null,
@@ -276,7 +279,7 @@ it.each([
 ])('reads storages that were saved with %s as they were', async (_, resave, stoppers) => {
   const { at, A, plain } = await twoMachines({ cache: 'both' })
   const before = await listSessions({ root: A })
-  for (const path of filesIn(at('A', 'storages'))) edit(path, (bytes) => resave(bytes.toString()))
+  for (const path of filesIn(at('root-a', 'storages'))) edit(path, (bytes) => resave(bytes.toString()))
   expect(await listSessions({ root: A })).toEqual(before)
   expect(await exportSessions({ root: A, selection: { all: true }, output: at('x') })).toMatchObject({
     sessions: before.sessions,

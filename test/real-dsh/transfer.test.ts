@@ -11,7 +11,7 @@ const { projects, copyTo, idOf } = recorded()
 
 async function restoredOnB() {
   const at = scratch()
-  const [A, B] = [copyTo(at('A')), at('B')]
+  const [A, B] = [copyTo(at('root-a')), at('root-b')]
   const carry = async (from: string, to: string, ...flags: string[]) =>
     cliJson(['restore', await exportAll(from), '--root', to, ...flags])
   expect((await carry(A, B, '--map', `${projects()}=${at('新 place')}`, '--mkdir')).status).toBe(0)
@@ -20,7 +20,7 @@ async function restoredOnB() {
 
 it('takes chosen sessions to other paths, where DSH lists, opens and resumes them', async () => {
   const at = scratch()
-  const [A, B] = [copyTo(at('A')), at('B')]
+  const [A, B] = [copyTo(at('root-a')), at('root-b')]
   const [plain, parent, image, archived] = [
     idOf('plain'),
     idOf('parent'),
@@ -59,8 +59,8 @@ it('opens a large legacy log that was written as on Windows, in a root that has 
   await builder.session({ ...session, version: 4 })
   const { bytes } = cli(['export', '--all', '-o', '-', '--root', builder.save()])
   const cwd = join(projects(), 'my project')
-  expect(cli(['restore', '-', '--root', copyTo(at('B')), '--to', cwd], { input: bytes }).status).toBe(0)
-  expect(await sessionsInDsh(at('B'))).toMatchObject({
+  expect(cli(['restore', '-', '--root', copyTo(at('root-b')), '--to', cwd], { input: bytes }).status).toBe(0)
+  expect(await sessionsInDsh(at('root-b'))).toMatchObject({
     [session.id]: { title: session.title, workspace: cwd },
     [idOf('plain')]: { workspace: cwd },
   })
@@ -84,7 +84,7 @@ it('goes back and forth without losing a turn', async () => {
   expect((await sessionsInDsh(B))[id].events).toBe((await sessionsInDsh(A))[id].events)
   expect([
     cli(['undo', '--root', B]).status,
-    tree(at('B', 'sessions'))[logOf(B, id).slice(at('B', 'sessions').length + 1)],
+    tree(at('root-b', 'sessions'))[logOf(B, id).slice(at('root-b', 'sessions').length + 1)],
   ]).toEqual([0, before[logOf(B, id).slice(B.length + 1)]])
   await sessionsInDsh(B)
 })
@@ -111,7 +111,7 @@ it('advances past the closers that DSH adds to a turn that was exported half don
 
 it('moves a project, and undoes that after DSH has opened a session', async () => {
   const at = scratch()
-  const [A, id] = [copyTo(at('A')), idOf('plain')]
+  const [A, id] = [copyTo(at('root-a')), idOf('plain')]
   expect(cli(['move', join(projects(), 'my project'), folder(at('renamed')), '--root', A]).status).toBe(0)
   expect((await sessionsInDsh(A))[id]).toMatchObject({ title: 'plain in my project', workspace: at('renamed') })
   await dsh('open', A, id)
@@ -150,7 +150,7 @@ it.each([
 
 it('is blocked by a DSH on the same root, and only by that', async () => {
   const at = scratch()
-  const [A, archive] = [copyTo(at('A')), await exportAll(copyTo(at('source')))]
+  const [A, archive] = [copyTo(at('root-a')), await exportAll(copyTo(at('source')))]
   const { pid } = await serve(A)
   const before = tree(A, { history: true })
   fs.symlinkSync(A, at('alias'))
@@ -161,14 +161,14 @@ it('is blocked by a DSH on the same root, and only by that', async () => {
     })
   expect(tree(A, { history: true })).toEqual(before)
   expect([
-    cli(['restore', archive, '--root', at('B')]).status,
+    cli(['restore', archive, '--root', at('root-b')]).status,
     cli(['restore', archive, '--root', A, '--force']).status,
   ]).toEqual([0, 0])
 })
 
 it('backs up while DSH is writing, into snapshots that it opens and resumes', async () => {
   const at = scratch()
-  const [A, id] = [copyTo(at('A')), idOf('plain')]
+  const [A, id] = [copyTo(at('root-a')), idOf('plain')]
   const size = fs.statSync(logOf(A, id)).size
   let isRambling = true
   const turn = dsh('prompt', A, id, '[ramble 10]').finally(() => (isRambling = false))

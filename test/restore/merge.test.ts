@@ -104,7 +104,7 @@ describe('a session that the target has', () => {
     await work(A, pictured.id)
     await work(B, id)
     editJson(
-      at('B', 'storages/session_projcache.json'),
+      at('root-b', 'storages/session_projcache.json'),
       ({ tables }) => (tables.sessions[id].rows.sessionStats = { ver: 9, seq: plain.transcript.nextSeq + 3, val: {} }),
     )
 
@@ -123,7 +123,7 @@ describe('a session that the target has', () => {
 
   it('is not archived again by an older copy once it has been taken up here', async () => {
     const { at, A, B, archived } = await inStep()
-    editJson(at('B', 'storages/workspace.json'), ({ global }) => (global.archivedSessionIds = []))
+    editJson(at('root-b', 'storages/workspace.json'), ({ global }) => (global.archivedSessionIds = []))
     await work(B, archived.id)
     expect((await carry(A, B)).change).toBeNull()
   })
@@ -258,9 +258,9 @@ describe('a damaged copy', () => {
 
 it('brings back a missing attachment and the storages of sessions that are the same', async () => {
   const { at, A, B } = await inStep()
-  const before = tree(at('B', 'attachments'))
-  for (const name of ['attachments', 'storages']) remove(at('B', name))
+  const before = tree(at('root-b', 'attachments'))
+  for (const name of ['attachments', 'storages']) remove(at('root-b', name))
   await carry(A, B)
-  expect(tree(at('B', 'attachments'))).toEqual(before)
+  expect(tree(at('root-b', 'attachments'))).toEqual(before)
   await expectHealthy(B)
 })

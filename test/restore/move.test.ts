@@ -44,18 +44,18 @@ it('moves workspaces beneath a folder, merges into one already there, and undoes
 
 it("re-homes sessions that were copied under another system's path", async () => {
   const at = scratch()
-  const { id } = await new RootBuilder(at('A')).session({ cwd: 'Q:\\Demo\\proj', title: 'Copied' })
-  await move({ root: at('A'), from: 'q:/demo', to: at('demo'), mkdir: true })
-  expect((await linesOf(logOf(at('A'), id)))[0].cwd).toBe(at('demo', 'proj'))
+  const { id } = await new RootBuilder(at('root-a')).session({ cwd: 'Q:\\Demo\\proj', title: 'Copied' })
+  await move({ root: at('root-a'), from: 'q:/demo', to: at('demo'), mkdir: true })
+  expect((await linesOf(logOf(at('root-a'), id)))[0].cwd).toBe(at('demo', 'proj'))
 })
 
 it('rewrites in place when both paths have one slug', async () => {
   const at = scratch()
-  const builder = new RootBuilder(at('A'))
+  const builder = new RootBuilder(at('root-a'))
   const { path } = await builder.session({ cwd: at('x-y'), title: 'Same slug' })
   await move({ root: builder.save(), from: at('x-y'), to: folder(at('x', 'y')) })
   expect((await linesOf(path))[0].cwd).toBe(at('x', 'y'))
-  await expectHealthy(at('A'))
+  await expectHealthy(at('root-a'))
 })
 
 it('refuses a destination that is not there, and a source that names nothing', async () => {

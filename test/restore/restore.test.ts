@@ -50,27 +50,27 @@ describe('restoring new sessions', () => {
       'title',
       'tokenUsage',
     ])
-    expect(readJson(at('B', `storages/session_projcache/sessions/${plain.id}.json`))).toEqual({
+    expect(readJson(at('root-b', `storages/session_projcache/sessions/${plain.id}.json`))).toEqual({
       version: 7,
       record: recordOf(B, plain.id),
     })
-    expect(filesIn(at('B', 'attachments')).map((path) => fs.readFileSync(path))).toEqual([IMAGE])
+    expect(filesIn(at('root-b', 'attachments')).map((path) => fs.readFileSync(path))).toEqual([IMAGE])
     await expectHealthy(B)
   })
 
   it.skipIf(isWindows)('makes everything private, and follows links to other places', async () => {
     const { at, A, B, toB, plain } = await twoMachines()
     folder(B)
-    fs.symlinkSync(folder(at('other disk')), at('B', 'sessions'))
+    fs.symlinkSync(folder(at('other disk')), at('root-b', 'sessions'))
     fs.symlinkSync(folder(at('real')), at('b'))
     await carry(A, B, toB)
     const mode = (path: string) => fs.statSync(path).mode & 0o777
     expect(
       [
         logOf(B, plain.id),
-        at('B', 'storages'),
-        at('B', 'storages/workspace.json'),
-        filesIn(at('B', 'attachments'))[0],
+        at('root-b', 'storages'),
+        at('root-b', 'storages/workspace.json'),
+        filesIn(at('root-b', 'attachments'))[0],
       ].map(mode),
     ).toEqual([0o600, 0o700, 0o600, 0o400])
     expect(filesIn(at('other disk'))).toHaveLength(4)
@@ -79,20 +79,20 @@ describe('restoring new sessions', () => {
 
   it('restores a root written as on Windows, with a v4 and a large legacy log side by side', async () => {
     const at = scratch()
-    const builder = new RootBuilder(at('A'), { cache: 'both' })
+    const builder = new RootBuilder(at('root-a'), { cache: 'both' })
     const session = { id: 'session-big', cwd: 'C:\\Users\\you\\my project', title: '大' }
     const sources = [
       await builder.session({ ...session, size: 21e6 }),
       await builder.session({ ...session, version: 4, file: { name: '笔记.txt', bytes: IMAGE } }),
     ]
-    await carry(builder.save(), at('B'), { to: folder(at('here')) + sep })
+    await carry(builder.save(), at('root-b'), { to: folder(at('here')) + sep })
 
-    for (const [index, path] of logsOf(at('B'), session.id).entries())
+    for (const [index, path] of logsOf(at('root-b'), session.id).entries())
       expect(bodyOf(fs.readFileSync(path)).equals(bodyOf(fs.readFileSync(sources[index].path)))).toBe(true)
-    expect((await listSessions({ root: at('B') })).sessions).toMatchObject([
+    expect((await listSessions({ root: at('root-b') })).sessions).toMatchObject([
       { cwd: at('here'), title: '大', generations: [0, 4] },
     ])
-    expect(tree(at('B', 'attachments'))).toEqual(tree(at('A', 'attachments')))
+    expect(tree(at('root-b', 'attachments'))).toEqual(tree(at('root-a', 'attachments')))
   })
 
   it.each(['aggregate', 'files', 'both'] as const)('writes the cache as the target keeps it: %s', async (cache) => {
@@ -100,7 +100,7 @@ describe('restoring new sessions', () => {
     const local = new RootBuilder(B, { seed: 9, cache })
     await local.session({ cwd: folder(at('own')), title: 'Own' })
     await carry(A, local.save(), toB)
-    const has = (path: string) => fs.existsSync(at('B', 'storages', path))
+    const has = (path: string) => fs.existsSync(at('root-b', 'storages', path))
     expect([
       has('session_projcache.json'),
       has('session_projcache'),
@@ -112,7 +112,7 @@ describe('restoring new sessions', () => {
   it('takes titles from the logs, and leaves DSH to group a root that it has not initialized', async () => {
     const { at, A, B, toB, plain } = await twoMachines()
     editJson(
-      at('A', 'storages/session_projcache.json'),
+      at('root-a', 'storages/session_projcache.json'),
       ({ tables }) => (tables.sessions[plain.id].rows.title.val = 'Before the rename'),
     )
     await new RootBuilder(B, { seed: 9 }).session({ cwd: folder(at('own')) })
@@ -124,7 +124,7 @@ describe('restoring new sessions', () => {
     "corrects a directory change after making a torn tail's lines whole (compressed: %s)",
     async (compressed) => {
       const at = scratch()
-      const builder = new RootBuilder(at('A'), { compressed })
+      const builder = new RootBuilder(at('root-a'), { compressed })
       const then = (transcript) => [
         transcript.event('working-directory/change', { cwd: 'D:\\demo\\sub' }),
         transcript.event('workspace-root/change', { cwd: 'Q:\\unmapped' }),
@@ -133,17 +133,17 @@ describe('restoring new sessions', () => {
       const { id, path } = await builder.session({ cwd: 'D:\\demo', version: 4, then })
       const before = await linesOf(path)
       edit(path, (bytes) => (compressed ? bytes.subarray(0, -2) : `${bytes}{"type":"half`))
-      await carry(builder.save(), at('B'), { to: folder(at('here')) })
+      await carry(builder.save(), at('root-b'), { to: folder(at('here')) })
 
-      const after = await linesOf(logOf(at('B'), id))
+      const after = await linesOf(logOf(at('root-b'), id))
       const { seq } = before.at(-1)
       expect(after.slice(1, -2)).toEqual(before.slice(1))
       expect(after.slice(-2)).toMatchObject([
         { type: 'working-directory/change', seq: seq + 1, data: { cwd: at('here', 'sub') } },
         { type: 'workspace-root/change', seq: seq + 2, data: { cwd: at('here') } },
       ])
-      await expectHealthy(at('B'))
-      expect((await carry(at('A'), at('B'))).change).toBeNull()
+      await expectHealthy(at('root-b'))
+      expect((await carry(at('root-a'), at('root-b'))).change).toBeNull()
     },
   )
 
@@ -152,7 +152,7 @@ describe('restoring new sessions', () => {
     await new RootBuilder(B, { seed: 9, compressed: false }).session({ cwd: at() })
     await expect(carry(A, B, toB)).rejects.toMatchObject({ code: 'mixed-encoding' })
     remove(B)
-    put(at('B', 'storages/workspace.json'), '{"unit":')
+    put(at('root-b', 'storages/workspace.json'), '{"unit":')
     await expect(carry(A, B, toB)).rejects.toMatchObject({
       code: 'bad-storage',
       message: expect.stringContaining('workspace.json'),
@@ -189,8 +189,8 @@ describe('finding folders', () => {
 
   it("needs a mapping for a root that is all another system's", async () => {
     const at = scratch()
-    await new RootBuilder(at('A')).session({ cwd: FOREIGN })
-    await expect(carry(at('A'), at('B'), { keepPaths: true })).rejects.toMatchObject({ code: 'unmapped' })
+    await new RootBuilder(at('root-a')).session({ cwd: FOREIGN })
+    await expect(carry(at('root-a'), at('root-b'), { keepPaths: true })).rejects.toMatchObject({ code: 'unmapped' })
   })
 
   it('keeps paths that do not exist yet when asked', async () => {
@@ -250,7 +250,7 @@ it('merges random pairs of roots into a valid registry, losing nothing, and twic
         })
       return builder.save()
     }
-    const [A, B] = [await makeRoot('A'), await makeRoot('B')]
+    const [A, B] = [await makeRoot('root-a'), await makeRoot('root-b')]
     editJson(join(B, 'storages/workspace.json'), (registry) => {
       for (const level of [registry, registry.global, registry.tables, ...Object.values(registry.tables.workspaces)])
         level.future = { seed }

@@ -115,7 +115,7 @@ it.each([true, false])('finds sessions from headers alone, and writes nothing (c
 
 it('refuses a missing root, and one on the SQLite store', async () => {
   const { A, at } = await twoMachines()
-  fs.mkdirSync(at('A', 'sessions', '.segments'))
+  fs.mkdirSync(at('root-a', 'sessions', '.segments'))
   await expect(idsOf(A)).rejects.toMatchObject({ code: 'sqlite-root' })
   remove(A)
   await expect(idsOf(A)).rejects.toMatchObject({ code: 'no-root' })

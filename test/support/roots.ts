@@ -17,12 +17,12 @@ export const IMAGE = Buffer.from('not really a picture')
 export async function twoMachines(spec: RootSpec = {}) {
   const at = scratch()
   const [project, chinese] = [folder(at('a', 'my project')), folder(at('a', '项目'))]
-  const builder = new RootBuilder(at('A'), spec)
+  const builder = new RootBuilder(at('root-a'), spec)
   const plain = await builder.session({ cwd: project, title: 'Fix the login', mark: 'pinned' })
   const child = await builder.session({ cwd: project, parent: plain.id })
   const pictured = await builder.session({ cwd: chinese, title: '看图', image: IMAGE })
   const archived = await builder.session({ cwd: chinese, title: 'Old idea', mark: 'archived' })
-  const [A, B] = [builder.save(), at('B')]
+  const [A, B] = [builder.save(), at('root-b')]
   const [toB, toA] = [{ map: [{ from: at('a'), to: at('b') }], mkdir: true }, { map: [{ from: at('b'), to: at('a') }] }]
   return { at, builder, A, B, toA, toB, project, chinese, plain, child, pictured, archived }
 }
