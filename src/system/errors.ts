@@ -9,6 +9,7 @@ const EXIT_STATUS = {
   'mixed-encoding': 1,
   'log-changed': 1,
   'output-exists': 1,
+  'no-repository': 1,
   'not-a-source': 1,
   'unknown-format': 1,
   'bad-archive': 1,
