@@ -1,6 +1,7 @@
 // Bundles the library and the command line. Loading their dependencies file by file would triple the start-up time.
 import { spawnSync } from 'node:child_process'
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { build } from 'esbuild'
@@ -41,7 +42,7 @@ const quickerStart = [
   replacing(/^node:(fs|module)$/, (path) => `export default require('${path}')`, isImport),
 ]
 
-rmSync('dist', { recursive: true, force: true })
+await rm('dist', { recursive: true, force: true })
 await build({
   ...shared,
   entryPoints: ['src/index.ts'],
@@ -99,4 +100,4 @@ for (const [name, ...args] of [
 }
 // A second night reads a snapshot.
 warmUp('backup', repository, ...sample)
-rmSync(scratch, { recursive: true })
+await rm(scratch, { recursive: true })

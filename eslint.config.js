@@ -25,6 +25,13 @@ const oneWayImports = LAYERS.flatMap((row, level) =>
   }),
 )
 
+/** Node moved these to C++, where some versions on Windows misread a path that is not ASCII. rmSync then does nothing. */
+const unsafeOnWindows = [
+  { selector: 'Identifier[name="rmSync"]', message: 'Use removeFile or removeTree of src/system/write.ts.' },
+  { selector: 'Identifier[name="cpSync"]', message: 'Use cp of node:fs/promises.' },
+  { selector: 'CallExpression[callee.property.name="rmdirSync"][arguments.length>1]', message: 'Use removeTree.' },
+]
+
 export default defineConfig(
   { ignores: ['dist'] },
   js.configs.recommended,
@@ -37,5 +44,6 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  { files: ['src/**', 'bin/**', 'build.js'], rules: { 'no-restricted-syntax': ['error', ...unsafeOnWindows] } },
   oneWayImports,
 )

@@ -1,17 +1,15 @@
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { hasCode } from './errors.js'
+import { mayBeHeld, retryDelays } from './held-files.js'
 import { statOf } from './read.js'
 
-const RETRY_MS = [10, 30, 100, 300, 1000, 3000]
-
-/** Windows refuses a rename while a virus scanner or an indexer holds either file, and over a read-only file. */
+/** Waits for a file that is held. Windows also refuses a rename over a read-only file, which is made writable. */
 export async function rename(from: string, to: string, platform = process.platform): Promise<void> {
-  for (const delay of platform === 'win32' ? RETRY_MS : []) {
+  for (const delay of retryDelays(platform)) {
     try {
       return fs.renameSync(from, to)
     } catch (error) {
-      if (!hasCode(error, 'EPERM', 'EACCES', 'EBUSY')) throw error
+      if (!mayBeHeld(error)) throw error
       if (((statOf(to)?.mode ?? 0o200) & 0o200) === 0) fs.chmodSync(to, 0o600)
       await sleep(delay)
     }

@@ -1,13 +1,14 @@
 import fs from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { borrowBuffer, CHUNK_BYTES, returnBuffer } from './buffers.js'
 import type { Chunks } from './chunks.js'
 import { awaitedLater } from './concurrency.js'
 import { hasCode } from './errors.js'
 import { flushFolder } from './flush.js'
+import { mayBeHeld, retryDelays } from './held-files.js'
 import type { Job } from './job.js'
-import { statOf, unlessMissing } from './read.js'
+import { listFolder, statOf, unlessMissing } from './read.js'
 import { rename } from './rename.js'
 
 export const PRIVATE_FILE = 0o600
@@ -132,10 +133,30 @@ export async function writeAtomically(
   return stats
 }
 
-export function removeFile(path: string): void {
-  // rmSync retries while a virus scanner holds the file, and costs a call more.
-  if (process.platform === 'win32') fs.rmSync(path, { force: true, recursive: true, maxRetries: 8 })
-  else unlessMissing(() => fs.unlinkSync(path))
+/** The file is gone afterwards, or this throws. */
+export function removeFile(path: string, platform = process.platform): void {
+  removeWhenFree(() => fs.unlinkSync(path), platform)
+}
+
+/** Removes a file, or a folder and all that it holds. Links are not followed. */
+export function removeTree(path: string, platform = process.platform): void {
+  const stats = unlessMissing(() => fs.lstatSync(path))
+  if (!stats?.isDirectory()) return removeFile(path, platform)
+  for (const { name } of listFolder(path)) removeTree(join(path, name), platform)
+  removeWhenFree(() => fs.rmdirSync(path), platform)
+}
+
+function removeWhenFree(remove: () => void, platform: NodeJS.Platform): void {
+  for (const delay of retryDelays(platform)) {
+    try {
+      return unlessMissing(remove)
+    } catch (error) {
+      // A file that was removed while it was held stays in its folder until it is let go.
+      if (!mayBeHeld(error) && !hasCode(error, 'ENOTEMPTY')) throw error
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, delay)
+    }
+  }
+  unlessMissing(remove)
 }
 
 export function removeIfEmpty(folder: string): void {

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, relative } from 'node:path'
 import { onTestFinished } from 'vitest'
+import { removeTree } from '../../src/system/write.js'
 
 export const isWindows = process.platform === 'win32'
 
@@ -11,7 +12,7 @@ export function makeScratch() {
 }
 
 export function remove(path: string) {
-  fs.rmSync(path, { recursive: true, force: true })
+  removeTree(path)
 }
 
 /** Names paths in a folder that is removed after the test. */
