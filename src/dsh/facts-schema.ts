@@ -8,6 +8,9 @@ const attachmentRefSchema = z.object({
   name: z.optional(z.string().check(z.refine(isPortableName))),
 })
 
+/** Version 0.1.0 stored whatever number a log had, such as 0.5. `hasSoundNumbers` tells such facts. */
+const storedSeqSchema = z.number().check(z.gte(-1))
+
 export const factsSchema = z.object({
   size: naturalSchema,
   /** Complete frames; 0 in a plain log. */
@@ -17,9 +20,9 @@ export const factsSchema = z.object({
   /** The first thing that stops DSH from opening the log. */
   fault: z.optional(z.object({ offset: naturalSchema, cause: z.string() })),
   /** -1 if there is no event. The complete lines of a torn frame count, here and below. */
-  lastSeq: z.int().check(z.gte(-1)),
+  lastSeq: storedSeqSchema,
   turns: naturalSchema,
-  title: z.optional(z.object({ seq: naturalSchema, text: z.string() })),
+  title: z.optional(z.object({ seq: storedSeqSchema, text: z.string() })),
   /** The last directory change of each type. */
   directories: z.array(z.object({ type: z.enum(DIRECTORY_EVENTS), cwd: z.string() })),
   sandboxMode: z.optional(z.string()),

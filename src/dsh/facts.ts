@@ -11,6 +11,11 @@ export function isTorn(facts: Pick<LogFacts, 'size' | 'wholeBytes' | 'fault'>): 
   return !facts.fault && facts.wholeBytes < facts.size
 }
 
+/** Stored facts that fail this have to be read from the log again before anything is numbered by them. */
+export function hasSoundNumbers({ lastSeq, title }: LogFacts): boolean {
+  return Number.isSafeInteger(lastSeq) && Number.isSafeInteger(title?.seq ?? 0)
+}
+
 /** The facts of a log that holds a header of this size and nothing else. */
 export function factsOfHeader(headerBytes: number): LogFacts {
   const size = headerBytes

@@ -119,7 +119,7 @@ class TextReader {
     if (row?.firstSeq !== expected && this.#judgesSeq)
       this.badLine ??= { start: this.#lineStart, cause: describeBreak(expected, row) }
     if (!row) return
-    this.facts.lastSeq = Math.max(row.lastSeq, -1)
+    this.facts.lastSeq = row.lastSeq
     this.#learn(row, line)
     this.#onRow?.(row, line)
   }
@@ -132,7 +132,7 @@ class TextReader {
         break
       case 'session/title': {
         const text = parseEvent(line)?.data?.title
-        if (typeof text === 'string' && firstSeq >= 0) facts.title = { seq: firstSeq, text }
+        if (typeof text === 'string') facts.title = { seq: firstSeq, text }
         break
       }
       case 'sandbox/mode': {

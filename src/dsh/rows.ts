@@ -30,7 +30,17 @@ export function parseRow(line: Line): Row | undefined {
   const firstSeq = event?.seq ?? event?.seq0
   if (!event || typeof firstSeq !== 'number') return undefined
   const gaps = event.seq === undefined && Array.isArray(event.data?.dt) ? event.data.dt.length : 0
-  return { type: event.type, firstSeq, lastSeq: firstSeq + gaps }
+  return rowOf(event.type, firstSeq, gaps)
+}
+
+function isSeq(value: number): boolean {
+  return Number.isSafeInteger(value) && value >= 0
+}
+
+/** A line whose number is no count, such as 0.5 or 1e300, is no row. */
+function rowOf(type: string, firstSeq: number, gaps: number): Row | undefined {
+  const lastSeq = firstSeq + gaps
+  return isSeq(firstSeq) && isSeq(lastSeq) ? { type, firstSeq, lastSeq } : undefined
 }
 
 const OPENING = /^\{"type":"([ !#-[\]-~]+)","seq/
@@ -103,7 +113,7 @@ export function skimRow(line: Line): Row | undefined {
   let firstSeq = 0
   for (; bytes[at]! >= ZERO! && bytes[at]! < COLON!; at++) firstSeq = firstSeq * 10 + bytes[at]! - ZERO!
   if (bytes[at] !== COMMA) return undefined
-  if (!packed) return { type, firstSeq, lastSeq: firstSeq }
+  if (!packed) return rowOf(type, firstSeq, 0)
 
   // A packed row lists the time gaps between its events.
   while (at + 4 <= end && !holdsOpen(line.view.getInt32(at))) at += 4
@@ -111,5 +121,5 @@ export function skimRow(line: Line): Row | undefined {
   if (!hasAt(bytes, ++at - GAPS_KEY.length, GAPS_KEY)) return undefined
   let gaps = bytes[at] === CLOSE ? 0 : 1
   for (; at < end && bytes[at] !== CLOSE; at++) if (bytes[at] === COMMA) gaps++
-  return { type, firstSeq, lastSeq: firstSeq + gaps }
+  return rowOf(type, firstSeq, gaps)
 }

@@ -2,12 +2,14 @@ import fs from 'node:fs'
 import type * as z from 'zod/mini'
 import { messageOf, PackError } from '../system/errors.js'
 import { type Parsed, parseJson } from '../system/json.js'
-import { unlessMissing } from '../system/read.js'
+import { type FileStats, slimStats, statOf, unlessMissing } from '../system/read.js'
 import { inRoot } from './layout.js'
 
 /** A JSON file under storages/. One that does not exist has no bytes, no value and no fault; one that cannot be read has only a fault. */
 export interface StorageFile<Value> {
   path: string
+  /** Taken before the bytes were read, so that a plan made from them notices any later write. */
+  stats?: FileStats
   bytes?: Buffer
   value?: Value
   fault?: string
@@ -18,15 +20,18 @@ export function readStorageFile<Value>(
   path: string,
   parse: (bytes: Buffer) => Parsed<Value>,
 ): StorageFile<Value> {
+  let stats: FileStats | undefined
   let bytes: Buffer | undefined
   try {
+    const found = statOf(inRoot(root, path))
+    stats = found && slimStats(found)
     bytes = unlessMissing(() => fs.readFileSync(inRoot(root, path)))
   } catch (error) {
-    return { path, fault: `it cannot be read (${messageOf(error)})` }
+    return { path, stats, fault: `it cannot be read (${messageOf(error)})` }
   }
   if (!bytes) return { path }
   const { value, fault } = parse(bytes)
-  return { path, bytes, value, fault }
+  return { path, stats, bytes, value, fault }
 }
 
 export function parserOf<Schema extends z.ZodMiniType>(schema: Schema): (bytes: Buffer) => Parsed<z.infer<Schema>> {

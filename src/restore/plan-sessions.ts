@@ -2,6 +2,7 @@
 import { generationsOf, identifies, type KnownLog } from '../dsh/cache-record.js'
 import type { Replacement } from '../dsh/compare-logs.js'
 import { compareSessions, type Verdict } from '../dsh/compare-sessions.js'
+import { hasSoundNumbers } from '../dsh/facts.js'
 import { isSubagent } from '../dsh/header.js'
 import { type LogCopy, readBodyFacts } from '../dsh/log-copy.js'
 import { listingsOf } from '../dsh/registry.js'
@@ -76,10 +77,7 @@ export class SessionPlanner {
         reason: `its folder ${from} was already gone and is no path of this system; give it one with --map`,
       }
 
-    const incoming = session.logs.map((log) => ({
-      log: copyOfEntry(this.#source, log),
-      facts: this.#source.factsOf(log.file)!,
-    }))
+    const incoming = await this.#logsOf(session)
     if (!local) {
       this.#draft.install({
         id: session.id,
@@ -92,6 +90,16 @@ export class SessionPlanner {
       return { action: 'add', reason: 'it is not here yet', cwd }
     }
     return { ...(await this.#merge(session, cwd, incoming, local)), cwd }
+  }
+
+  async #logsOf(session: SessionEntry): Promise<Replacement[]> {
+    const logs: Replacement[] = []
+    for (const entry of session.logs) {
+      const log = copyOfEntry(this.#source, entry)
+      const stored = this.#source.factsOf(entry.file)
+      logs.push({ log, facts: stored && hasSoundNumbers(stored) ? stored : await readBodyFacts(log) })
+    }
+    return logs
   }
 
   async #merge(

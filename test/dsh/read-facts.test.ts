@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest'
 import { encodeFrames, Transcript } from '../../src/bench/transcript.js'
+import { factsSchema } from '../../src/dsh/facts-schema.js'
+import { hasSoundNumbers } from '../../src/dsh/facts.js'
 import { readFacts } from '../../src/dsh/read-facts.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 
@@ -65,4 +67,25 @@ it.each([
 it('calls a whole frame that ends inside a line damage, as DSH does', async () => {
   const log = await encodeFrames([...sample().frames, '{"type":'])
   expect((await readFacts([log], { version: 0, compressed: true })).fault?.cause).toMatch(/inside a line/)
+})
+
+const ODD_NUMBERS = ['0.5', '-3', '1e300', '1e999', '9'.repeat(30), '9007199254740991', '"1"', 'null', '[]']
+const ODD_TEXTS = ['""', '"\\ud800"', '"\\u0000"', '"con"', '"a/b"', `"${'长'.repeat(200)}"`, '7', 'null', '{}']
+
+it.each([0, 4, 5])('gives facts that can be stored and read again, whatever a v%i log holds', async (version) => {
+  const lines = (seq: string, text: string) => [
+    `{"type":"session/title","seq":${seq},"data":{"title":${text}}}\n`,
+    `{"type":"text-chunks","seq0":${seq},"data":{"dt":[1,2]}}\n`,
+    `{"type":"sandbox/mode","seq":${seq},"data":{"mode":${text}}}\n`,
+    `{"type":"working-directory/change","seq":${seq},"time":${seq},"data":{"cwd":${text}}}\n`,
+    `{"type":"user/message","seq":${seq},"data":{"attachment":{"attachmentId":"sha256:${FILE}","name":${text}}}}\n`,
+    `{"type":"turn/start","seq":${seq},"time":${seq},"data":${text}}\n`,
+  ]
+  for (const seq of ['0', ...ODD_NUMBERS])
+    for (const line of ODD_TEXTS.flatMap((text) => lines(seq, text)))
+      for (const thorough of [false, true]) {
+        const facts = await readFacts([await encodeFrames(['{}\n', line])], { version, compressed: true }, { thorough })
+        const stored = factsSchema.safeParse(JSON.parse(JSON.stringify(facts)))
+        expect([stored.error, hasSoundNumbers(facts)], line).toEqual([undefined, true])
+      }
 })
