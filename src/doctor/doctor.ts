@@ -1,6 +1,7 @@
 import type { ChangeOptions, ChangeResult } from '../changes/change-root.js'
 import { noteUnfinishedChange } from '../changes/history.js'
 import type { Plan } from '../changes/plan.js'
+import { noteOtherHomes } from '../dsh/known-homes.js'
 import { inRoot, requireRoot, resolveRoot, SQLITE_MARK } from '../dsh/layout.js'
 import { readRootState } from '../dsh/root-state.js'
 import { unique } from '../system/collections.js'
@@ -26,6 +27,7 @@ export interface DoctorResult extends Diagnosis, ChangeResult, Report {
 export function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
   return runJob(options, async (job) => {
     const root = resolveRoot(options.root)
+    noteOtherHomes(options, job)
     requireRoot(root)
     if (options.keep?.length && !options.fix)
       throw new PackError('usage', '--keep goes with --fix.', 'Add --fix, and --dry-run to only see its effect.')

@@ -5,7 +5,7 @@ import { memoize } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { JobOptions } from '../system/job.js'
 import { resolveTyped } from '../system/paths.js'
-import { statOf } from '../system/read.js'
+import { listIfReadable, statOf } from '../system/read.js'
 
 export const SESSIONS = 'sessions'
 export const ATTACHMENTS = 'attachments/v1'
@@ -13,6 +13,7 @@ export const STORAGES = 'storages'
 export const REGISTRY = 'storages/workspace.json'
 export const AGGREGATE_CACHE = 'storages/session_projcache.json'
 export const CACHE_FOLDER = 'storages/session_projcache/sessions'
+export const SESSION_LOCK = 'session.lock'
 export const SQLITE_MARK = 'sessions/.segments'
 
 export interface RootOptions extends JobOptions {
@@ -91,6 +92,16 @@ export function logName({ version, compressed }: LogFormat): string {
 /** The format of the log at this path, if DSH would take the file for one. */
 export function logFormatAt(path: string): LogFormat | undefined {
   return formatIn(LOG_PATH.exec(path))
+}
+
+/** Whether a folder has at least one log where DSH looks for them. */
+export function holdsSessions(root: string): boolean {
+  const foldersIn = (folder: string): string[] =>
+    listIfReadable(folder)
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => join(folder, name))
+  const holdsLog = (session: string): boolean => listIfReadable(session).some(({ name }) => parseLogName(name))
+  return foldersIn(inRoot(root, SESSIONS)).some((project) => foldersIn(project).some(holdsLog))
 }
 
 /** DSH keeps no file for an id that is not safe as a file name. */

@@ -1,4 +1,5 @@
 import { noteUnfinishedChange } from '../changes/history.js'
+import { noteOtherHomes } from '../dsh/known-homes.js'
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
 import { describeSessions, type SessionInfo } from '../source/describe.js'
 import { RootSource } from '../source/root-source.js'
@@ -19,6 +20,7 @@ export interface ListResult extends Report {
 export function listSessions(options: ListOptions = {}): Promise<ListResult> {
   const list = async (job: Job): Promise<Omit<ListResult, keyof Report>> => {
     const root = resolveRoot(options.root)
+    noteOtherHomes(options, job)
     const source = await RootSource.open(root, job, { selection: options.selection, toList: true })
     noteUnfinishedChange(root, job)
     const { strays } = source.catalog
