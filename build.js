@@ -70,12 +70,16 @@ async function bundleCommandLine(name, plugins = []) {
   writeFileSync(`dist/cli/${name}.js`, `(function (require, __filename, importPackage) {${body}})`)
 }
 
+const scratch = mkdtempSync(join(tmpdir(), 'dsh-pack-build-'))
+
 /** Runs a command, and keeps what V8 compiled for it. Only speed depends on how it ends. */
 function warmUp(...args) {
   const saveOnExit = `
     const { script, cacheFile } = require('./bin/dsh-pack.cjs')
     process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()))`
-  spawnSync(process.execPath, ['-e', saveOnExit, 'dsh-pack', ...args], { env: { ...process.env, NODE_OPTIONS: '' } })
+  const state = join(scratch, 'state')
+  const env = { ...process.env, NODE_OPTIONS: '', XDG_STATE_HOME: state, LOCALAPPDATA: state }
+  spawnSync(process.execPath, ['-e', saveOnExit, 'dsh-pack', ...args], { env })
 }
 
 mkdirSync('dist/cli')
@@ -83,7 +87,6 @@ await bundleCommandLine('all')
 warmUp('--help')
 
 // Each of the main commands also has a bundle without the others.
-const scratch = mkdtempSync(join(tmpdir(), 'dsh-pack-build-'))
 const [archive, repository, root] = ['archive', 'repository', 'root'].map((name) => join(scratch, name))
 const sample = ['--root', 'fixtures/sample-root']
 for (const [name, ...args] of [
