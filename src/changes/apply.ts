@@ -52,7 +52,8 @@ function expectUnchanged(root: string, { path, before }: JournalStep): void {
 
 async function stage(root: string, journal: Journal, planned: Step[], job: Job): Promise<void> {
   const { id } = journal
-  for (const folder of journal.folders) fs.mkdirSync(resolve(root, folder), { mode: PRIVATE_FOLDER })
+  // Two of them are one folder if they differ only in a letter case that the disk ignores.
+  for (const folder of journal.folders) fs.mkdirSync(resolve(root, folder), { mode: PRIVATE_FOLDER, recursive: true })
   const flusher = flusherFor(root, journal)
   const bytes = sum(planned, ({ size = 0 }) => size)
   job.begin('Writing', bytes)

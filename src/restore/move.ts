@@ -14,6 +14,7 @@ import { memoize, sum, unique } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { PackError } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
+import { Spellings } from '../system/letter-case.js'
 import { futureRealFolder, isAbsoluteOn, realFolder, resolveTypedAnywhere, segmentsBeneath } from '../system/paths.js'
 import { Draft, type SessionOutcome } from './draft.js'
 import { localFolder, mapPath } from './path-map.js'
@@ -78,9 +79,10 @@ function newPaths(from: string, to: string): NewPath {
   const spellings = isAbsoluteOn(nodePath, from) ? [from, futureRealFolder(from)] : [from]
   const mappings = spellings.map((spelling) => ({ from: spelling, to }))
   const isInward = !!segmentsBeneath(from, to)?.length
+  const toMake = new Spellings()
   return memoize((path) => {
     const mapped = isInward && segmentsBeneath(to, path) ? undefined : mapPath(mappings, path)
-    const real = mapped && futureRealFolder(mapped)
+    const real = mapped && toMake.futureFolder(mapped)
     return real === path ? undefined : real
   })
 }
