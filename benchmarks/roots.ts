@@ -1,12 +1,12 @@
 // The generated roots. Each is made once and kept in the work folder.
 import fs from 'node:fs'
 import { join } from 'node:path'
-import { RootBuilder, type RootSpec } from '../fixtures/root-builder.js'
+import { type BuiltSession, picture, RootBuilder, type RootSpec } from '../fixtures/root-builder.js'
 import { encodeFrames, Transcript } from '../src/bench/transcript.js'
 import type { Header } from '../src/dsh/header.js'
 import { remove, WORK } from './measure.js'
 
-interface Shape {
+export interface Shape {
   sessions: number
   bytes: number
   /** Logs of 22 MB, beside the others. */
@@ -83,7 +83,8 @@ export interface GeneratedRoot {
   reset(): void
 }
 
-async function generate(base: string, shape: Shape, times: number) {
+/** Writes `root` and `projects` into `base`. */
+export async function generate(base: string, shape: Shape, times: number) {
   const builder = new RootBuilder(join(base, 'root'), shape.spec)
   const { random } = builder
   const folders = Array.from({ length: shape.workspaces }, (_, index) =>
@@ -99,28 +100,23 @@ async function generate(base: string, shape: Shape, times: number) {
     ...weights.map((weight) => Math.max(1, weight * perWeight - 4000 * shape.scale)),
   ]
 
-  const logs: Growing[] = []
-  let parent: { id: string; cwd: string } | undefined
+  const sessions: BuiltSession[] = []
+  let parent: BuiltSession | undefined
   for (const [index, size] of sizes.entries()) {
-    const isSubagent = parent && random.next() < shape.subagents
-    const cwd = isSubagent ? parent!.cwd : random.pick(folders)
-    const image =
-      random.next() < shape.images
-        ? Buffer.from(Array.from({ length: 60_000 }, () => random.between(0, 255)))
-        : undefined
-    const { id, path, transcript } = await builder.session({
-      cwd,
-      size,
-      image,
-      title: `Session ${index}`,
-      version: shape.version,
-      scale: shape.scale,
-      parent: isSubagent ? parent!.id : undefined,
-    })
-    if (!isSubagent) parent = { id, cwd }
-    const { header, nextSeq, turns, time } = transcript
-    logs.push({ path, size: fs.statSync(path).size, header, state: { nextSeq, turns, time } })
+    const hasImage = random.next() < shape.images
+    const image = hasImage ? picture(Uint8Array.from({ length: 60_000 }, () => random.between(0, 255))) : undefined
+    const spec = { size, image, title: `Session ${index}`, scale: shape.scale }
+    if (parent && random.next() < shape.subagents) {
+      sessions.push(await builder.delegate(parent, spec))
+    } else {
+      parent = await builder.session({ ...spec, cwd: random.pick(folders), version: shape.version })
+      sessions.push(parent)
+    }
   }
+  const logs = sessions.map(({ path, transcript }): Growing => {
+    const { header, nextSeq, turns, time } = transcript
+    return { path, size: fs.statSync(path).size, header, state: { nextSeq, turns, time } }
+  })
   const { id } = await builder.session({
     cwd: folders[0],
     title: 'A small session',

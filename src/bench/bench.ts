@@ -12,7 +12,7 @@ import { type Chunks, drain } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
 import { type Job, type JobOptions, type Report, runJob } from '../system/job.js'
 import { readFile, statOf } from '../system/read.js'
-import { makeFolder, writeFile } from '../system/write.js'
+import { makeFolder, removeTree, writeFile } from '../system/write.js'
 import { exportSessions } from '../transfer/export.js'
 import { resolveExisting } from '../transfer/stored.js'
 import { Transcript } from './transcript.js'
@@ -58,7 +58,7 @@ export function bench(options: BenchOptions = {}): Promise<BenchResult> {
       try {
         logs.push({ path, ...(await benchLog(await (path ? ownLog(path) : generatedLog(size)), scratch, job)) })
       } finally {
-        fs.rmSync(scratch, { recursive: true, force: true })
+        removeTree(scratch)
       }
     }
     return { logs }
@@ -136,7 +136,7 @@ async function benchLog(
     job.begin(`Timing ${stage}`, RUNS * size)
     const times: number[] = []
     while (times.length < RUNS) {
-      fs.rmSync(stage === 'export' ? output : target, { recursive: true, force: true })
+      removeTree(stage === 'export' ? output : target)
       const start = performance.now()
       await run()
       times.push((performance.now() - start) / 1000)

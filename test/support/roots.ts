@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { expect } from 'vitest'
-import { put, RootBuilder, type RootSpec } from '../../fixtures/root-builder.js'
+import { picture, put, RootBuilder, type RootSpec } from '../../fixtures/root-builder.js'
 import { encodeFrames, Transcript } from '../../src/bench/transcript.js'
 import { logName, parseLogName, sessionFolder } from '../../src/dsh/layout.js'
 import { readFacts } from '../../src/dsh/read-facts.js'
@@ -11,7 +11,7 @@ import { doctor, exportSessions, restore, type RestoreOptions } from '../../src/
 import { collect } from '../../src/system/chunks.js'
 import { filesIn, folder, readJson, scratch } from './files.js'
 
-export const IMAGE = Buffer.from('not really a picture')
+export const IMAGE = picture()
 
 /** Root A with two workspaces, and the path of a root B that does not exist yet. */
 export async function twoMachines(spec: RootSpec = {}) {
