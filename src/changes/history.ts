@@ -1,8 +1,8 @@
 // Where each change to a root keeps its journal and the bytes that it replaced.
-import fs from 'node:fs'
 import { inRoot } from '../dsh/layout.js'
 import type { Job } from '../system/job.js'
 import { listFolder, statOf } from '../system/read.js'
+import { removeFile, removeTree } from '../system/write.js'
 
 export const STATE_FOLDER = '.dsh-pack'
 export const HISTORY = `${STATE_FOLDER}/history`
@@ -38,8 +38,8 @@ export function entryIds(root: string): number[] {
 
 /** The journal goes first, so that a half-deleted entry is never taken for a whole one. */
 export function deleteEntry(root: string, id: number): void {
-  for (const stage of ['done', 'kept'] as const) fs.rmSync(journalPath(root, id, stage), { force: true })
-  fs.rmSync(entryFolder(root, id), { recursive: true, force: true })
+  for (const stage of ['done', 'kept'] as const) removeFile(journalPath(root, id, stage))
+  removeTree(entryFolder(root, id))
 }
 
 export function noteUnfinishedChange(root: string, job: Job): void {
