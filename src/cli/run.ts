@@ -39,7 +39,7 @@ export function reportWrongUsage(text: string, json: boolean): void {
   reportFailure(new PackError('usage', message, hint), json)
 }
 
-function reportFailure(cause: unknown, json: boolean): void {
+export function reportFailure(cause: unknown, json: boolean): void {
   const { code, message, hint, exitStatus } = toPackError(cause)
   if (json) process.stdout.write(`${harmlessJson({ error: { code, message, hint } })}\n`)
   writeLines(process.stderr, [{ text: `error: ${message}`, style: 'red' }, ...hint.map((line) => `  ${line}`)])

@@ -3,6 +3,7 @@ import { encrypterFor, type EncryptionOptions } from '../archive/age.js'
 import { archiveOf } from '../archive/write.js'
 import type { SnapshotChoice } from '../backup/open-snapshot.js'
 import { noteUnfinishedChange } from '../changes/history.js'
+import { noteOtherHomes } from '../dsh/known-homes.js'
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
 import { describeSessions, type SessionInfo } from '../source/describe.js'
 import { RootSource } from '../source/root-source.js'
@@ -42,6 +43,7 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
     if (from === undefined && (options.snapshot !== undefined || options.origin !== undefined))
       throw new PackError('usage', '--snapshot and --origin need a repository.', 'Add --from REPO.')
     const root = resolveRoot(options.root)
+    if (from === undefined) noteOtherHomes(options, job)
     const output = outputTo(options.output, root, options)
     const encrypt = await encrypterFor(options)
 
