@@ -22,6 +22,8 @@ const EXIT_STATUS = {
   'bad-journal': 1,
   'nothing-to-undo': 1,
   'work-since': 1,
+  'letter-case': 1,
+  'no-zstd': 1,
   'no-rclone': 1,
   remote: 1,
   scheduler: 1,
@@ -58,6 +60,11 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
+}
+
+/** Node names no file in the error of a call that takes a descriptor. */
+export function withPath(error: unknown, path: string): unknown {
+  return error instanceof Error && 'syscall' in error && !('path' in error) ? Object.assign(error, { path }) : error
 }
 
 /** The result of a call, or undefined if it throws. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { borrowBuffer, CHUNK_BYTES, returnBuffer } from './buffers.js'
 import type { Reading } from './chunks.js'
-import { hasCode } from './errors.js'
+import { hasCode, withPath } from './errors.js'
 import { noteAllocation } from './garbage.js'
 
 /** The result of a file call, or undefined if the file or one of its folders is not there. */
@@ -44,10 +44,20 @@ export function isSameFile(left: FileStats, right: FileStats): boolean {
   )
 }
 
+/** Opening a named pipe in the usual way waits for a writer, and no signal ends that wait. Windows lacks the flag. */
+const READ_WITHOUT_WAITING = fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0)
+
+/** For reads by offset. On a named pipe, those fail with ESPIPE. */
+export function openToRead(path: string): number {
+  return fs.openSync(path, READ_WITHOUT_WAITING)
+}
+
 export function withFile<Result>(path: string, use: (fd: number) => Result): Result {
-  const fd = fs.openSync(path, 'r')
+  const fd = openToRead(path)
   try {
     return use(fd)
+  } catch (error) {
+    throw withPath(error, path)
   } finally {
     fs.closeSync(fd)
   }
@@ -78,9 +88,11 @@ export function* readRange(fd: number, start: number, end: number, reading?: Rea
 }
 
 export function* readFile(path: string, start = 0, end?: number, reading?: Reading): Generator<Buffer> {
-  const fd = fs.openSync(path, 'r')
+  const fd = openToRead(path)
   try {
     yield* readRange(fd, start, end ?? fs.fstatSync(fd).size, reading)
+  } catch (error) {
+    throw withPath(error, path)
   } finally {
     fs.closeSync(fd)
   }

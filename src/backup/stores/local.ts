@@ -2,8 +2,9 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Reading } from '../../system/chunks.js'
 import { unique } from '../../system/collections.js'
+import { withPath } from '../../system/errors.js'
 import { flushFolder } from '../../system/flush.js'
-import { listFolder, readRange, statOf } from '../../system/read.js'
+import { listFolder, openToRead, readRange, statOf } from '../../system/read.js'
 import { makeFolder, OutputFile, removeFile } from '../../system/write.js'
 import type { NewFile, Store, StoredFile } from './store.js'
 
@@ -31,12 +32,19 @@ export class LocalStore implements Store {
 
   /** A restore reads thousands of small ranges of one pack side by side, so readers share a descriptor. */
   *read(name: string, offset: number, length: number, reading?: Reading): Generator<Buffer> {
-    const file = this.#beingRead.get(name) ?? { fd: fs.openSync(join(this.location, name), 'r'), readers: 0 }
-    if (file.readers++ === 0) this.#beingRead.set(name, file)
+    const file = this.#beingRead.get(name) ?? { fd: openToRead(join(this.location, name)), readers: 0 }
+    this.#beingRead.set(name, file)
+    file.readers++
     try {
       yield* readRange(file.fd, offset, offset + length, reading)
+    } catch (error) {
+      throw withPath(error, join(this.location, name))
     } finally {
-      if (--file.readers === 0 && this.#beingRead.delete(name)) fs.closeSync(file.fd)
+      file.readers--
+      if (file.readers === 0) {
+        this.#beingRead.delete(name)
+        fs.closeSync(file.fd)
+      }
     }
   }
 

@@ -33,5 +33,6 @@ export function resolveLocation(typed: string): string {
 export async function openStore(typed: string, signal: AbortSignal | undefined): Promise<Store> {
   const location = resolveLocation(typed)
   if (!isRemoteLocation(location)) return new LocalStore(location)
-  return new (await import('./rclone.js')).RcloneStore(location.replace(REMOTE_PREFIX, ''), signal)
+  const { RcloneStore } = await import('./rclone-store.js')
+  return RcloneStore.open(location.replace(REMOTE_PREFIX, ''), signal)
 }

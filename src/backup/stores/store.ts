@@ -24,9 +24,13 @@ export interface Store {
   listTop(): Promise<StoredFile[]>
   /** The files of a folder and of the folders in it. */
   list(folder: string): Promise<StoredFile[]>
-  /** Fewer bytes if the file is shorter. */
+  /**
+   * Fewer bytes only if the file is shorter. Any failure is thrown: with the code ENOENT for a missing file, and EIO for
+   * a bad sector or bytes that a `crypt` remote cannot decrypt.
+   */
   read(name: string, offset: number, length: number, reading?: Reading): Chunks
   create(name: string): Promise<NewFile>
+  /** In no order. A file that is not there is no failure. It also works just after an interruption. */
   remove(names: string[]): Promise<void>
 }
 
@@ -41,11 +45,11 @@ export async function putFile(store: Store, name: string, chunks: Buffer[] = [])
   }
 }
 
-/** A file that cannot be read is as good as damaged, which is no reason to stop. */
+/** Ends where the medium is damaged, as if the file did. Any other failure says nothing about the bytes, and is thrown. */
 export async function* untilBadSector(chunks: Chunks): AsyncGenerator<Buffer> {
   try {
     yield* chunks
   } catch (error) {
-    if (!hasCode(error, 'EIO', 'EACCES')) throw error
+    if (!hasCode(error, 'EIO')) throw error
   }
 }
