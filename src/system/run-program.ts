@@ -1,13 +1,25 @@
 import { PackError } from './errors.js'
 
+export interface ProgramOptions {
+  input?: string
+  /** Of what the program prints, as TextDecoder names it. */
+  encoding?: string
+}
+
 /** Runs a program, with no shell, and returns what it printed. A missing program rejects with ENOENT. */
-export async function runProgram(program: string, args: string[], input = ''): Promise<string> {
+export async function runProgram(
+  program: string,
+  args: string[],
+  { input = '', encoding = 'utf-8' }: ProgramOptions = {},
+): Promise<string> {
   const { execFile } = await import('node:child_process')
+  const decoder = new TextDecoder(encoding)
+  const options = { windowsHide: true, maxBuffer: Infinity, encoding: 'buffer' } as const
   return new Promise((resolve, reject) => {
-    const child = execFile(program, args, { windowsHide: true, maxBuffer: Infinity }, (error, stdout, stderr) => {
-      if (!error) resolve(stdout)
+    const child = execFile(program, args, options, (error, stdout, stderr) => {
+      if (!error) resolve(decoder.decode(stdout))
       else if (typeof error.code === 'string') reject(Object.assign(new Error(error.message), error))
-      else reject(new PackError('file-system', `${program} failed: ${stderr.trim() || error.message}`))
+      else reject(new PackError('file-system', `${program} failed: ${decoder.decode(stderr).trim() || error.message}`))
     })
     child.stdin?.on('error', () => {}).end(input)
   })

@@ -23,7 +23,7 @@ async function readTable(): Promise<string[]> {
 
 async function replaceLine(name: string, line: string): Promise<void> {
   const others = (await readTable()).filter((each) => !each.endsWith(` # ${name}\n`))
-  await control('crontab', ['-'], others.join('') + line)
+  await control('crontab', ['-'], { input: others.join('') + line })
 }
 
 export const cron: Scheduler = {

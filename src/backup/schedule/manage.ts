@@ -1,16 +1,12 @@
 import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
-import { formatTime, HOUR_MS } from '../../system/dates.js'
 import { PackError } from '../../system/errors.js'
 import { type Problem, type Report, runJob } from '../../system/job.js'
 import { foldCase } from '../../system/paths.js'
-import { statOf } from '../../system/read.js'
 import { shellWord } from '../../system/words.js'
 import { resolveLocation } from '../stores/open-store.js'
-import { forgetSchedule, readLastRun, readSchedules, type Run, type Schedule } from './records.js'
+import { INSTALL_AGAIN, problemOf, recordedProblems, type ScheduleState, withLastRun } from './health.js'
+import { forgetSchedule, readSchedules, type Schedule } from './records.js'
 import { SCHEDULERS } from './schedulers.js'
-
-/** A day, and slack for a clock change and a long run. */
-const OVERDUE_MS = 26 * HOUR_MS
 
 /** With neither `root` nor `repository`, every job of this user. */
 export interface ScheduleFilter extends RootOptions {
@@ -18,7 +14,7 @@ export interface ScheduleFilter extends RootOptions {
 }
 
 export interface ScheduleStatusResult extends Report {
-  schedules: (Schedule & { lastRun: Run | null; overdue: boolean })[]
+  schedules: ScheduleState[]
 }
 
 function matching({ root, repository }: ScheduleFilter): Schedule[] {
@@ -29,27 +25,16 @@ function matching({ root, repository }: ScheduleFilter): Schedule[] {
   )
 }
 
-async function problemsOf(schedule: ScheduleStatusResult['schedules'][number]): Promise<Problem[]> {
-  const { name, scheduler, repository, command, lastRun, overdue, installedAt } = schedule
-  const problems: Problem[] = []
-  const add = (code: string, what: string): number =>
-    problems.push({ code, path: repository, message: `The nightly backup to ${repository} ${what}` })
-  const gone = command.slice(0, 2).find((path) => !statOf(path))
-  if (gone) add('schedule-broken', `runs ${gone}, which is gone. Run \`dsh-pack schedule install\` again.`)
-  if (!(await SCHEDULERS[scheduler].isInstalled(name)))
-    add('schedule-broken', `is no longer in ${scheduler}. Run \`dsh-pack schedule install\` again.`)
-  if (lastRun?.exitStatus)
-    add('schedule-failed', `ended with status ${lastRun.exitStatus}: ${lastRun.messages.join(' ')}`)
-  if (overdue) add('schedule-overdue', `has not run since ${formatTime(lastRun?.finishedAt ?? installedAt)}.`)
-  return problems
+async function problemsOf(schedule: ScheduleState): Promise<Problem[]> {
+  const { name, scheduler } = schedule
+  const problems = recordedProblems(schedule)
+  if (await SCHEDULERS[scheduler].isInstalled(name)) return problems
+  return [problemOf(schedule, 'schedule-broken', `is no longer in ${scheduler}. ${INSTALL_AGAIN}`), ...problems]
 }
 
 export function scheduleStatus(options: ScheduleFilter = {}): Promise<ScheduleStatusResult> {
   return runJob(options, async (job) => {
-    const schedules = matching(options).map((schedule) => {
-      const lastRun = readLastRun(schedule.name) ?? null
-      return { ...schedule, lastRun, overdue: Date.now() - (lastRun?.finishedAt ?? schedule.installedAt) > OVERDUE_MS }
-    })
+    const schedules = matching(options).map(withLastRun)
     if (schedules.length === 0)
       job.problems.push({
         code: 'no-schedule',

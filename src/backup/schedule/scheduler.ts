@@ -1,5 +1,5 @@
 import { hasCode, messageOf, PackError } from '../../system/errors.js'
-import { runProgram } from '../../system/run-program.js'
+import { type ProgramOptions, runProgram } from '../../system/run-program.js'
 
 export const SCHEDULER_NAMES = ['systemd', 'cron', 'launchd', 'task-scheduler'] as const
 export type SchedulerName = (typeof SCHEDULER_NAMES)[number]
@@ -29,9 +29,9 @@ export interface Scheduler {
   remove(name: string): Promise<void>
 }
 
-export async function control(program: string, args: string[], input?: string): Promise<string> {
+export async function control(program: string, args: string[], options?: ProgramOptions): Promise<string> {
   try {
-    return await runProgram(program, args, input)
+    return await runProgram(program, args, options)
   } catch (error) {
     const message = hasCode(error, 'ENOENT') ? `${program} is not installed.` : messageOf(error)
     throw new PackError(

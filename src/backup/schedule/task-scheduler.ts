@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { escapeUnit } from '../../system/words.js'
 import { removeFile, saveFile } from '../../system/write.js'
 import { stateFolder } from './records.js'
 import { clockOf, control, escapeXml, type NightlyJob, type Scheduler, succeeds } from './scheduler.js'
@@ -8,11 +9,22 @@ function quote(word: string): string {
   return `"${word.replace(/(\\*)("|$)/g, (_, slashes: string, end: string) => slashes + slashes + (end && '\\"'))}"`
 }
 
-/** Task Scheduler expands %NAME% and has no escape for it, so such arguments travel inside a JavaScript string. */
-function argumentsOf([, ...words]: string[]): string[] {
-  if (!words.some((word) => word.includes('%'))) return words
-  const list = JSON.stringify(words).replaceAll('%', '\\u0025')
-  return ['-e', `process.argv.push(...${list}); import(require('node:url').pathToFileURL(process.argv[1]))`]
+/** Gives Node a console with no window, which nobody can close in the middle of a backup. */
+const HEADLESS_CONSOLE = '%SystemRoot%\\System32\\conhost.exe'
+
+/**
+ * Task Scheduler expands %NAME% and has no escape for it, and the conhost of early Windows 10 drops the quotes of what
+ * it passes on. Arguments that either would change travel as JavaScript that holds none of these characters.
+ */
+function nodeArguments(words: string[]): string[] {
+  if (!words.some((word) => /[%\s"]/.test(word))) return words
+  const literals = words.map((word) => `'${word.replaceAll('\\', '\\\\').replace(/[%\s"']/g, escapeUnit)}'`)
+  return ['-e', `process.argv.push(${literals.join()});import(require('node:url').pathToFileURL(process.argv[1]))`]
+}
+
+function argumentsOf(command: string[]): string {
+  const words = [...command.slice(0, 1), ...nodeArguments(command.slice(1))]
+  return ['--headless', ...words.map(quote)].join(' ')
 }
 
 function xmlOf(job: NightlyJob): string {
@@ -37,12 +49,17 @@ function xmlOf(job: NightlyJob): string {
   </Settings>
   <Actions>
     <Exec>
-      <Command>${escapeXml(quote(job.command[0]!))}</Command>
-      <Arguments>${escapeXml(argumentsOf(job.command).map(quote).join(' '))}</Arguments>
+      <Command>${HEADLESS_CONSOLE}</Command>
+      <Arguments>${escapeXml(argumentsOf(job.command))}</Arguments>
     </Exec>
   </Actions>
 </Task>
 `
+}
+
+/** schtasks prints in the system's code page. That is GBK on Chinese Windows, and English reads the same in it. */
+function schtasks(args: string[]): Promise<string> {
+  return control('schtasks.exe', args, { encoding: 'gbk' })
 }
 
 function exists(name: string): Promise<boolean> {
@@ -56,13 +73,13 @@ export const taskScheduler: Scheduler = {
     const path = join(stateFolder(), `${job.name}.xml`)
     await saveFile(path, Buffer.from(`\ufeff${xmlOf(job)}`, 'utf16le'))
     try {
-      await control('schtasks.exe', ['/Create', '/F', '/TN', job.name, '/XML', path])
+      await schtasks(['/Create', '/F', '/TN', job.name, '/XML', path])
     } finally {
       removeFile(path)
     }
   },
   isInstalled: exists,
   async remove(name) {
-    if (await exists(name)) await control('schtasks.exe', ['/Delete', '/F', '/TN', name])
+    if (await exists(name)) await schtasks(['/Delete', '/F', '/TN', name])
   },
 }
