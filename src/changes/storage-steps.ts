@@ -5,13 +5,19 @@ import { type Aggregate, aggregateChunks, recordsOf } from '../dsh/cache.js'
 import { AGGREGATE_CACHE, cacheFileOf, REGISTRY } from '../dsh/layout.js'
 import { type Registry, registryBytes } from '../dsh/registry.js'
 import type { RootState } from '../dsh/root-state.js'
-import { hasByteOrderMark } from '../dsh/storage-file.js'
+import { hasByteOrderMark, type StorageFile } from '../dsh/storage-file.js'
 import { jsonBytes } from '../system/json.js'
-import { type Group, setFile, stampAt } from './plan.js'
+import { type Group, stampAt, stampOf } from './plan.js'
 
-export function registryGroups({ root, registry: file }: RootState, registry: Registry): Group[] {
+/** The stamp that a storage had when the plan read it, so that a write since then is noticed and not undone. */
+function stampWhenRead({ stats }: StorageFile<unknown>): string | undefined {
+  return stats && stampOf(stats)
+}
+
+export function registryGroups({ registry: file }: RootState, registry: Registry): Group[] {
   if (isDeepStrictEqual(registry, file.value) && !hasByteOrderMark(file)) return []
-  return [{ steps: [setFile(root, REGISTRY, registryBytes(registry))] }]
+  const bytes = registryBytes(registry)
+  return [{ steps: [{ path: REGISTRY, before: stampWhenRead(file), content: () => [bytes], size: bytes.length }] }]
 }
 
 /**
@@ -32,7 +38,7 @@ export function cacheGroups(
     const merged = new Map(mended ?? recordsOf(aggregate))
     for (const [id, { oldest }] of records) merged.set(id, oldest.record)
     const content = (): Buffer[] => aggregateChunks(aggregate, merged)
-    groups.push({ steps: [{ path: AGGREGATE_CACHE, before: stampAt(root, AGGREGATE_CACHE), content }] })
+    groups.push({ steps: [{ path: AGGREGATE_CACHE, before: stampWhenRead(cache.aggregate), content }] })
   }
   for (const [session, { newest }] of cache.hasFolder || isFresh ? records : []) {
     const path = cacheFileOf(session)

@@ -1,4 +1,5 @@
 import { type ChangeOptions, type ChangeResult, changeRoot } from '../changes/change-root.js'
+import { noteOtherHomes } from '../dsh/known-homes.js'
 import { resolveRoot } from '../dsh/layout.js'
 import { requireSessions } from '../source/select.js'
 import { hasCode } from '../system/errors.js'
@@ -17,6 +18,7 @@ export interface RestoreResult extends ChangeResult, Report {
 export function restore(options: RestoreOptions): Promise<RestoreResult> {
   return runJob(options, (job) => {
     const root = resolveRoot(options.root)
+    noteOtherHomes(options, job)
     const selection = options.selection ?? {}
     const { chooseFolder } = options
     const answers = new Map<string, string | undefined>()
