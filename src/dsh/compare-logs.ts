@@ -3,13 +3,14 @@ import { commonLength } from '../system/chunks.js'
 import type { LogFacts } from './facts.js'
 import { alignBody, heal } from './heal.js'
 import { bodyOf, type LogCopy, startOf, textOf } from './log-copy.js'
+import { sharedText } from './shared-text.js'
 import { hasWork, readTail, type Tail } from './tail.js'
 
 /** A log to put in place of the local one. */
 export interface Replacement {
   log: LogCopy
   facts: LogFacts
-  /** A title that only the local copy had, to append. */
+  /** A title that only the other copy had, to append. */
   rename?: string
 }
 
@@ -20,6 +21,12 @@ export interface LogComparison {
   incomingDamaged?: boolean
   /** A title that only the local copy was given. */
   localRename?: string
+  /** A title that only the incoming copy was given, if that copy is not taken. */
+  incomingRename?: string
+  /** Where each copy was given another title: that of the copy that loses. */
+  lostTitle?: string
+  /** Absent if the copies did not have to be decoded. */
+  localFacts?: LogFacts
   /** What should replace the local copy, unless there is a conflict. */
   replacement?: Replacement
   /** The first `seq` that the copies do not share, and how many turns each starts from there on. */
@@ -35,9 +42,9 @@ async function hasSameBody(left: LogCopy, right: LogCopy): Promise<boolean> {
 
 /** By text rather than by frame, because DSH rewrites the lines of a torn frame into a new one. */
 async function tailsOf(local: LogCopy, incoming: LogCopy): Promise<[Tail, Tail]> {
-  const shared = await commonLength(textOf(bodyOf(local), local), textOf(bodyOf(incoming), incoming))
-  const tailOf = (log: LogCopy): Promise<Tail> => readTail(log, (_, line) => line.position >= shared)
-  return [await tailOf(local), await tailOf(incoming)]
+  const [inLocal, inIncoming] = await sharedText(textOf(bodyOf(local), local), textOf(bodyOf(incoming), incoming))
+  const tailOf = (log: LogCopy, shared: number): Promise<Tail> => readTail(log, (_, line) => line.position >= shared)
+  return [await tailOf(local, inLocal), await tailOf(incoming, inIncoming)]
 }
 
 /** A damaged incoming copy never wins. */
@@ -60,13 +67,27 @@ async function hasWorkBeforeFault(local: LogCopy, { facts }: Tail, incoming: Log
   return hasWork(ours, theirs)
 }
 
+/** The title that a tail gives, unless the other copy has that title too. */
+function ownRename(tail: Tail, other: Tail): string | undefined {
+  return tail.rename === other.facts.title?.text ? undefined : tail.rename
+}
+
 function weigh(ours: Tail, theirs: Tail, incoming: LogCopy): LogComparison {
-  const [localWork, incomingWork] = [hasWork(ours, theirs), hasWork(theirs, ours)]
-  const seq = theirs.firstSeq ?? theirs.facts.lastSeq + 1
-  const localRename = theirs.rename === undefined && ours.rename !== theirs.facts.title?.text ? ours.rename : undefined
-  const parting = { seq, localTurns: ours.turns, incomingTurns: theirs.turns }
-  const comparison = { localWork, incomingWork, localRename, parting }
-  const isRenamedThereOnly = theirs.rename !== undefined && ours.rename === undefined
-  if (!incomingWork && (localWork || !isRenamedThereOnly)) return comparison
-  return { ...comparison, replacement: { log: incoming, facts: theirs.facts, rename: localRename } }
+  const localWork = hasWork(ours, theirs)
+  const incomingWork = hasWork(theirs, ours)
+  const isRenamedHere = ours.rename !== undefined
+  const isRenamedThere = theirs.rename !== undefined
+  const takesIncoming = incomingWork || (isRenamedThere && !isRenamedHere && !localWork)
+  const losingTitle = takesIncoming ? ownRename(ours, theirs) : ownRename(theirs, ours)
+  const comparison: LogComparison = {
+    localWork,
+    incomingWork,
+    localRename: isRenamedThere ? undefined : ownRename(ours, theirs),
+    incomingRename: isRenamedHere || takesIncoming ? undefined : ownRename(theirs, ours),
+    lostTitle: isRenamedHere && isRenamedThere ? losingTitle : undefined,
+    localFacts: ours.facts,
+    parting: { seq: theirs.firstSeq ?? theirs.facts.lastSeq + 1, localTurns: ours.turns, incomingTurns: theirs.turns },
+  }
+  if (!takesIncoming) return comparison
+  return { ...comparison, replacement: { log: incoming, facts: theirs.facts, rename: comparison.localRename } }
 }

@@ -1,101 +1,96 @@
 // Decides between two copies of a session, over all their generations.
-import { memoize } from '../system/collections.js'
+import { unique } from '../system/collections.js'
 import { count } from '../system/words.js'
-import { compareLogs, type LogComparison, type Replacement } from './compare-logs.js'
+import type { LogComparison, Replacement } from './compare-logs.js'
 import type { LogFacts } from './facts.js'
-import { type LogCopy, readBodyFacts } from './log-copy.js'
-import { parseEvent } from './rows.js'
-import { isInterruptedEnd } from './tail.js'
+import { type Generation, Generations } from './generations.js'
+import type { LogCopy } from './log-copy.js'
+import { mergeTitles, type TitleMerge } from './merge-titles.js'
+
+export { holdsTurnsOf, readWorkMarks as readTurnMarks } from './work-marks.js'
 
 export interface Verdict {
   /** `same` also covers copies that differ in housekeeping only. */
   outcome: 'same' | 'local-ahead' | 'incoming-ahead' | 'incoming-damaged' | 'healed' | 'conflict'
   /** A clause about the session, with "here" for the local copy. */
   reason: string
+  localWork: boolean
   /** Empty on a conflict. */
   replacements: Replacement[]
+  /** The highest local generation, if it stays and gains the other copy's title. */
+  retitled?: Replacement
+  /** Local generations that hold no work of their own, and would hide the work that arrives. */
+  outdated: LogCopy[]
+  /** Titles that the user gave one copy, and that lose to the other's. */
+  lostTitles: string[]
+  /** Of the highest local generation, if they were read. */
+  localFacts?: LogFacts
 }
 
-export interface TurnMarks {
-  facts: LogFacts
-  /** When each turn started and, unless it was interrupted, ended. A migration changes every byte but keeps these. */
-  marks: string[]
-}
-
-export async function readTurnMarks(log: LogCopy): Promise<TurnMarks> {
-  const marks: string[] = []
-  const facts = await readBodyFacts(log, {
-    onRow: ({ type }, line) => {
-      const event = type === 'turn/start' || type === 'turn/end' ? parseEvent(line) : undefined
-      if (event && !isInterruptedEnd(event)) marks.push(`${type} ${event.time}`)
-    },
-  })
-  return { facts, marks }
-}
-
-export function holdsTurnsOf(holder: TurnMarks, other: TurnMarks): boolean {
-  return other.marks.every((mark, at) => holder.marks[at] === mark)
-}
+type Outcome = Pick<Verdict, 'outcome' | 'reason'>
 
 /** Both lists are ordered lowest generation first. */
 export async function compareSessions(local: LogCopy[], incoming: LogCopy[]): Promise<Verdict> {
-  const comparisons: LogComparison[] = []
-  for (const theirs of incoming) {
-    const ours = local.find(({ version }) => version === theirs.version)
-    if (ours) comparisons.push(await compareLogs(ours, theirs))
-  }
-  const shared = {
-    localWork: comparisons.some((each) => each.localWork),
-    incomingWork: comparisons.some((each) => each.incomingWork),
-  }
-  const unshared = await compareUnshared(local, incoming)
-  const localWork = shared.localWork || unshared.localWork
-  const incomingWork = shared.incomingWork || unshared.incomingWork
+  const generations = await Generations.compare(local, incoming)
+  const { all } = generations
+  const localWork = all.some((each) => each.localWork)
+  const incomingWork = all.some((each) => each.incomingWork)
+  const localFacts = all.findLast((each) => each.local)?.localFacts
+  const unchanged = { localWork, replacements: [], outdated: [], lostTitles: [], localFacts }
+  const conflict = (reason: string): Verdict => ({ ...unchanged, outcome: 'conflict', reason })
 
-  const conflict = (reason: string): Verdict => ({ outcome: 'conflict', reason, replacements: [] })
-  const clash = comparisons.findLast((each) => each.localWork && each.incomingWork)
+  const clash = all.findLast((each) => each.localWork && each.incomingWork)
   if (clash) return conflict(describeClash(clash))
-  if (localWork && incomingWork) return conflict('each copy has turns that the other lacks, in different generations')
-  const hiddenHere = `the v${local.at(-1)!.version} log here would hide newer turns in the other copy's older format`
-  if (incomingWork && unshared.top === 'local') return conflict(hiddenHere)
-  if (localWork && unshared.top === 'incoming')
-    return conflict(`the other copy's v${incoming.at(-1)!.version} log would hide newer turns in an older format here`)
+  if (localWork && incomingWork) return conflict('each copy has work that the other lacks, in different generations')
+  const kept = await generations.visible()
+  const top = kept?.at(-1)
+  if (!kept || !top) return conflict(describeHiding(all))
 
-  const replacements = [...comparisons.flatMap((each) => each.replacement ?? []), ...unshared.additions]
-  const top = local.at(-1)!
-  if (
-    shared.incomingWork &&
-    replacements.every(({ log }) => log.version < top.version) &&
-    !(await showsTurns(top, replacements))
-  )
-    return conflict(hiddenHere)
-  await keepRename(comparisons.at(-1)?.localRename, incoming, unshared)
-  const verdict = (outcome: Verdict['outcome'], reason: string): Verdict => ({ outcome, reason, replacements })
-  if (comparisons.some((each) => each.localDamaged))
-    return verdict('healed', 'the copy here is damaged and the other is whole')
-  if (incomingWork) return verdict('incoming-ahead', 'the other copy has newer work')
-  if (replacements.length > 0) return verdict('incoming-ahead', 'the other copy has a new title or another generation')
-  if (comparisons.some((each) => each.incomingDamaged)) return verdict('incoming-damaged', 'the other copy is damaged')
-  return localWork
-    ? verdict('local-ahead', 'the copy here has newer work')
-    : verdict('same', 'the copies hold the same work')
+  const shownBefore = [...local.slice(-1), ...incoming.slice(-1)]
+  const { rename, lost } = await titleOf(top, [...shownBefore, ...arrivingLogs(kept)], generations)
+  const replacements = kept.flatMap(({ replacement }) => {
+    if (!replacement) return []
+    return replacement === top.replacement ? { ...replacement, rename } : replacement
+  })
+  let retitled: Replacement | undefined
+  if (!top.replacement && rename !== undefined) {
+    const { facts } = await generations.marksOf(top.log)
+    if (facts.fault || !top.log.header) lost.push(rename)
+    else retitled = { log: top.log, facts, rename }
+  }
+  const outdated = all.slice(kept.length).flatMap((each) => each.local ?? [])
+  const outcome = outcomeOf(all, replacements.length > 0 || retitled !== undefined)
+  return { ...unchanged, ...outcome, replacements, retitled, outdated, lostTitles: unique(lost) }
 }
 
-async function showsTurns(top: LogCopy, lower: Replacement[]): Promise<boolean> {
-  const shown = await readTurnMarks(top)
-  for (const { log } of lower) if (!holdsTurnsOf(shown, await readTurnMarks(log))) return false
-  return true
+function arrivingLogs(generations: Generation[]): LogCopy[] {
+  return generations.flatMap(({ replacement }) => replacement?.log ?? [])
 }
 
-/** A higher generation that arrives would hide a rename made here, unless it was renamed after its migration. */
-async function keepRename(
-  rename: string | undefined,
-  incoming: LogCopy[],
-  { top, additions }: Unshared,
-): Promise<void> {
-  const added = additions.at(-1)
-  if (rename === undefined || top !== 'incoming' || !added) return
-  if (added.facts.title?.text === (await readBodyFacts(incoming.at(-2)!)).title?.text) added.rename = rename
+/** The highest generation takes a title from its twin, and then from the logs of other generations. */
+async function titleOf(top: Generation, logs: LogCopy[], { marksOf }: Generations): Promise<TitleMerge> {
+  const fromTwin = top.replacement?.rename ?? top.incomingRename
+  const lostToTwin = top.lostTitle === undefined ? [] : [top.lostTitle]
+  const others: string[][] = []
+  for (const log of unique(logs)) if (log.version !== top.log.version) others.push((await marksOf(log)).renames)
+  if (others.length === 0) return { rename: fromTwin, lost: lostToTwin }
+
+  const { renames } = await marksOf(top.log)
+  const { rename, lost } = mergeTitles(fromTwin === undefined ? renames : [...renames, fromTwin], others)
+  return { rename: rename ?? fromTwin, lost: [...lostToTwin, ...lost] }
+}
+
+function outcomeOf(generations: Generation[], isChanged: boolean): Outcome {
+  if (generations.some((each) => each.localDamaged))
+    return { outcome: 'healed', reason: 'the copy here is damaged and the other is whole' }
+  if (generations.some((each) => each.incomingWork))
+    return { outcome: 'incoming-ahead', reason: 'the other copy has newer work' }
+  if (isChanged) return { outcome: 'incoming-ahead', reason: 'the other copy has a new title or another generation' }
+  if (generations.some((each) => each.incomingDamaged))
+    return { outcome: 'incoming-damaged', reason: 'the other copy is damaged' }
+  if (generations.some((each) => each.localWork))
+    return { outcome: 'local-ahead', reason: 'the copy here has newer work' }
+  return { outcome: 'same', reason: 'the copies hold the same work' }
 }
 
 function describeClash({ localDamaged, parting }: LogComparison): string {
@@ -104,32 +99,9 @@ function describeClash({ localDamaged, parting }: LogComparison): string {
   return `the copies part at event ${seq}, with ${count(localTurns, 'new turn')} here and ${incomingTurns} in the other`
 }
 
-interface Unshared {
-  localWork: boolean
-  incomingWork: boolean
-  /** The side whose highest generation, which DSH would read, the other lacks. */
-  top?: 'local' | 'incoming'
-  additions: Replacement[]
-}
-
-/** Generations that one side lacks are compared by their turns with the other side's highest. */
-async function compareUnshared(local: LogCopy[], incoming: LogCopy[]): Promise<Unshared> {
-  const lackedBy = (side: LogCopy[]) => (log: LogCopy) => !side.some(({ version }) => version === log.version)
-  const result: Unshared = { localWork: false, incomingWork: false, additions: [] }
-  const [localTop, incomingTop] = [local.at(-1)!, incoming.at(-1)!]
-  const marks = memoize(readTurnMarks)
-
-  for (const log of local.filter(lackedBy(incoming))) {
-    if (!log.header) continue
-    result.localWork ||= !holdsTurnsOf(await marks(incomingTop), await marks(log))
-    if (log.version > incomingTop.version) result.top = 'local'
-  }
-  for (const log of incoming.filter(lackedBy(local))) {
-    const { facts } = await marks(log)
-    if (facts.fault) continue
-    result.incomingWork ||= !holdsTurnsOf(await marks(localTop), await marks(log))
-    if (log.version > localTop.version) result.top = 'incoming'
-    result.additions.push({ log, facts })
-  }
-  return result
+function describeHiding(generations: Generation[]): string {
+  const { log, local } = generations.at(-1)!
+  return local
+    ? `the v${log.version} log here would hide newer work in the other copy's older format`
+    : `the other copy's v${log.version} log would hide newer work in an older format here`
 }

@@ -4,6 +4,10 @@ import type { factsSchema } from './facts-schema.js'
 export const DIRECTORY_EVENTS = ['working-directory/change', 'workspace-root/change'] as const
 export type DirectoryEvent = (typeof DIRECTORY_EVENTS)[number]
 
+export function isDirectoryEvent(type: string): type is DirectoryEvent {
+  return DIRECTORY_EVENTS.some((each) => each === type)
+}
+
 /** What one reading of a log learns, so that later steps need not decode it. */
 export type LogFacts = z.infer<typeof factsSchema>
 

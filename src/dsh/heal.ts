@@ -2,6 +2,7 @@
 import { FrameScanner, magicOffsets } from '../frames/scanner.js'
 import { checksumOf } from '../system/checksum.js'
 import { ChunkReader, collect, concat, slice } from '../system/chunks.js'
+import { unique } from '../system/collections.js'
 import { NEWLINE } from './lines.js'
 import { bodyOf, type LogCopy, readBodyFacts } from './log-copy.js'
 import { trimPadding } from './padding.js'
@@ -42,26 +43,76 @@ async function frameEndsOf(log: LogCopy): Promise<number[]> {
   return ends
 }
 
-/** Frames hold `seq` and times, so two logs with the same frame at the same offset share their history up to it. */
-async function lastSharedEnd(damaged: LogCopy, whole: LogCopy, ends: number[]): Promise<number> {
-  const [ours, theirs] = [new ChunkReader(bodyOf(damaged)), new ChunkReader(bodyOf(whole))]
-  let shared = 0
-  for (const [index, end] of ends.entries()) {
-    const length = end - (ends[index - 1] ?? 0)
-    if ((await checksumOf(ours.take(length))) === (await checksumOf(theirs.take(length)))) shared = end
-  }
-  await Promise.all([ours.close(), theirs.close()])
-  return shared
+interface Framed {
+  log: LogCopy
+  /** Where the frames of its body end. */
+  ends: number[]
 }
 
-async function hasOwnFrames(damaged: LogCopy, from: number, ends: number[]): Promise<boolean> {
-  const knownStarts = new Set([0, ...ends])
-  let offset = from
-  for await (const chunk of slice(bodyOf(damaged), from)) {
-    for (const at of startsIn(chunk, damaged.compressed)) if (!knownStarts.has(offset + at)) return true
+/** Where one frame ends in the body of each copy. The two differ after a frame that names another folder. */
+interface Joint {
+  inWhole: number
+  inDamaged: number
+}
+
+/** Where frames may end in a log whose frames cannot be walked. */
+async function likelyEndsOf(log: LogCopy): Promise<number[]> {
+  const ends: number[] = []
+  let offset = 0
+  for await (const chunk of bodyOf(log)) {
+    for (const start of startsIn(chunk, log.compressed)) ends.push(offset + start)
     offset += chunk.length
   }
-  return false
+  return unique([...ends, offset]).filter((end) => end > 0)
+}
+
+async function* framesOf(log: LogCopy, ends: number[]): AsyncGenerator<{ index: number; end: number; key: string }> {
+  const body = new ChunkReader(bodyOf(log))
+  let start = 0
+  try {
+    for (const [index, end] of ends.entries()) {
+      yield { index, end, key: await checksumOf(body.take(end - start)) }
+      start = end
+    }
+  } finally {
+    await body.close()
+  }
+}
+
+/** Frames hold `seq` and times, so two logs with the same frame share their history up to it. */
+async function lastJoint(damaged: Framed, whole: Framed, mayShift: boolean): Promise<Joint> {
+  const known = new Map<string, { index: number; end: number }>()
+  for await (const { key, index, end } of framesOf(whole.log, whole.ends)) known.set(key, { index, end })
+
+  let joint: Joint = { inWhole: 0, inDamaged: 0 }
+  for await (const { key, index, end } of framesOf(damaged.log, damaged.ends)) {
+    const twin = known.get(key)
+    if (!twin) continue
+    // More frames before it than the whole copy has there would be the damaged copy's own.
+    const fits = twin.end === end || (mayShift && index <= twin.index)
+    if (fits) joint = { inWhole: twin.end, inDamaged: end }
+  }
+  return joint
+}
+
+/** Whether a frame starts after the joint where the whole copy has none. */
+function hasOwnFrames(damaged: Framed, whole: Framed, { inWhole, inDamaged }: Joint): boolean {
+  const knownStarts = new Set(whole.ends)
+  const starts = damaged.ends.slice(0, -1).filter((start) => start > inDamaged)
+  return starts.some((start) => !knownStarts.has(start - inDamaged + inWhole))
+}
+
+/** The whole copy up to the joint and the damaged one from there on, if that is a sound log. */
+async function splice(damaged: LogCopy, whole: LogCopy, { inWhole, inDamaged }: Joint): Promise<LogCopy | undefined> {
+  const restBytes = damaged.size - damaged.headerBytes - inDamaged
+  if (restBytes < 0) return undefined
+  const spliced: LogCopy = {
+    ...whole,
+    size: whole.headerBytes + inWhole + restBytes,
+    read: () => concat(slice(whole.read(), 0, whole.headerBytes + inWhole), slice(bodyOf(damaged), inDamaged)),
+  }
+  const facts = await readBodyFacts(spliced)
+  return facts.fault ? trimPadding(spliced, facts) : spliced
 }
 
 /**
@@ -73,22 +124,17 @@ export async function heal(
   whole: LogCopy,
   hasWorkBeforeFault: boolean,
 ): Promise<LogCopy | undefined> {
-  const ends = await frameEndsOf(whole)
-  const shared = await lastSharedEnd(damaged, whole, ends)
-  const damagedBytes = damaged.size - damaged.headerBytes
-  const wholeBytes = ends.at(-1) ?? 0
+  const ours: Framed = { log: damaged, ends: await likelyEndsOf(damaged) }
+  const theirs: Framed = { log: whole, ends: await frameEndsOf(whole) }
+  const joint = await lastJoint(ours, theirs, !hasWorkBeforeFault)
+  const healed = await splice(damaged, whole, joint)
+  if (healed || hasWorkBeforeFault) return healed
 
-  for (const joint of new Set([shared, wholeBytes])) {
-    if (joint > damagedBytes) continue
-    const spliced: LogCopy = {
-      ...whole,
-      size: whole.headerBytes + damagedBytes,
-      read: () => concat(slice(whole.read(), 0, whole.headerBytes + joint), slice(bodyOf(damaged), joint)),
-    }
-    const facts = await readBodyFacts(spliced)
-    const clean = facts.fault ? await trimPadding(spliced, facts) : spliced
-    if (clean && (joint === shared || !hasWorkBeforeFault)) return clean
-  }
-  const losesNothing = damagedBytes <= wholeBytes && !hasWorkBeforeFault && !(await hasOwnFrames(damaged, shared, ends))
-  return losesNothing ? whole : undefined
+  // The damage may cover the whole copy's last frame.
+  const wholeBytes = theirs.ends.at(-1) ?? 0
+  const atEnd: Joint = { inWhole: wholeBytes, inDamaged: joint.inDamaged + wholeBytes - joint.inWhole }
+  const continued = wholeBytes > joint.inWhole ? await splice(damaged, whole, atEnd) : undefined
+  if (continued) return continued
+  const isCovered = damaged.size - damaged.headerBytes <= atEnd.inDamaged
+  return isCovered && !hasOwnFrames(ours, theirs, joint) ? whole : undefined
 }

@@ -13,6 +13,8 @@ export interface FactsOptions {
   /** Parse every line. A plain log, having no checksums, always is. */
   thorough?: boolean
   onRow?: (row: Row, line: Line) => void
+  /** Gets the lines of the body that are no row. It is called only together with `onRow`. */
+  onOtherLine?: (line: Line) => void
 }
 
 /** Decodes a log once, checking each frame and that `seq` is dense. It always reads its input to the end. */
@@ -76,10 +78,11 @@ class TextReader {
   readonly #thorough: boolean
   readonly #judgesSeq: boolean
   readonly #onRow: FactsOptions['onRow']
+  readonly #onOtherLine: FactsOptions['onOtherLine']
   #expectsHeader: boolean
   #lineStart = 0
 
-  constructor({ version, compressed }: LogFormat, { after, thorough = false, onRow }: FactsOptions) {
+  constructor({ version, compressed }: LogFormat, { after, thorough = false, onRow, onOtherLine }: FactsOptions) {
     this.facts = after ? { ...after } : factsOfHeader(0)
     this.#attachments = new AttachmentFinder(this.facts.attachments)
     this.#expectsHeader = !after
@@ -87,6 +90,7 @@ class TextReader {
     // A later format may number its events in another way.
     this.#judgesSeq = version <= NEWEST_KNOWN_VERSION
     this.#onRow = onRow
+    this.#onOtherLine = onRow && onOtherLine
   }
 
   get endsLine(): boolean {
@@ -118,7 +122,7 @@ class TextReader {
     const expected = this.facts.lastSeq + 1
     if (row?.firstSeq !== expected && this.#judgesSeq)
       this.badLine ??= { start: this.#lineStart, cause: describeBreak(expected, row) }
-    if (!row) return
+    if (!row) return this.#onOtherLine?.(line)
     this.facts.lastSeq = row.lastSeq
     this.#learn(row, line)
     this.#onRow?.(row, line)
@@ -147,8 +151,9 @@ class TextReader {
   }
 
   #learnDirectory(type: DirectoryEvent, cwd: unknown): void {
+    if (typeof cwd !== 'string') return
     const others = this.facts.directories.filter((change) => change.type !== type)
-    this.facts.directories = typeof cwd === 'string' ? [...others, { type, cwd }] : others
+    this.facts.directories = [...others, { type, cwd }]
   }
 }
 

@@ -6,6 +6,7 @@ export interface Event {
   seq?: number
   seq0?: number
   time?: number
+  ignorable?: unknown
   data?: Record<string, unknown>
 }
 

@@ -1,17 +1,11 @@
-// Tells work from the housekeeping that DSH appends to a log that is merely opened.
-import { DIRECTORY_EVENTS, type LogFacts } from './facts.js'
+// What the end of a log holds.
+import type { LogFacts } from './facts.js'
+import { isInterruptedEnd, isPermissionEvent, meaningOf } from './housekeeping.js'
 import type { Line } from './lines.js'
 import { type LogCopy, readBodyFacts } from './log-copy.js'
-import { type Event, parseEvent, type Row } from './rows.js'
+import { parseEvent, type Row } from './rows.js'
 
-const ALWAYS_HOUSEKEEPING = new Set<string>(['session/end-seed', ...DIRECTORY_EVENTS])
-const PERMISSION_KEYS = new Map([
-  ['permission/preset', 'preset'],
-  ['sandbox/mode', 'mode'],
-  ['approval/policy', 'policy'],
-])
-
-/** The end of a log, from some event on. */
+/** The end of a log, from some line on. */
 export interface Tail {
   /** Of the whole log. */
   facts: LogFacts
@@ -26,47 +20,47 @@ export interface Tail {
   permissionsBefore: Map<string, unknown>
 }
 
-function field(value: unknown, key: string): unknown {
-  return (value as Record<string, unknown> | null | undefined)?.[key]
-}
+/** A line that is no event, as a later format may have them, is taken for work that comes after every `seq`. */
+const UNKNOWN_ROW: Row = { type: '', firstSeq: Infinity, lastSeq: Infinity }
 
-export function isInterruptedEnd(event: Event | undefined): boolean {
-  return event?.type === 'turn/end' && field(event.data?.reason, 'kind') === 'interrupted'
-}
-
-/** The events that DSH makes up to close a turn after a crash; `step/end` is one only before such a `turn/end`. */
-function isCloser(event: Event | undefined): boolean {
-  const { type, data } = event ?? {}
-  if (type === 'tool/result') return String(field(data?.message, 'id')).startsWith('interrupted-tool-result-')
-  if (type === 'agent/inbox/spliced') return data?.outcome === 'canceled' && field(data.inserted, 'length') === 0
-  return isInterruptedEnd(event)
-}
-
-export async function readTail(log: LogCopy, isInTail: (row: Row, line: Line) => boolean): Promise<Tail> {
+/** The tail starts at the first line that `startsTail` accepts. */
+export async function readTail(log: LogCopy, startsTail: (row: Row, line: Line) => boolean): Promise<Tail> {
   const tail: Omit<Tail, 'facts'> = { work: false, turns: 0, permissions: new Map(), permissionsBefore: new Map() }
-  let afterStepEnd = false
+  let isInTail = false
+  let isAfterStepEnd = false
 
-  const onRow = (row: Row, line: Line): void => {
-    const inTail = tail.firstSeq !== undefined || isInTail(row, line)
-    const permissionKey = PERMISSION_KEYS.get(row.type)
-    if (permissionKey)
-      (inTail ? tail.permissions : tail.permissionsBefore).set(row.type, parseEvent(line)?.data?.[permissionKey])
-    if (!inTail) return
-
-    tail.firstSeq ??= row.firstSeq
-    if (afterStepEnd && !tail.work) tail.work = !isInterruptedEnd(parseEvent(line))
-    afterStepEnd = row.type === 'step/end'
-    if (row.type === 'turn/start') tail.turns++
-    if (row.type === 'session/title') {
-      const { title, source } = parseEvent(line)?.data ?? {}
-      const isGenerated = ['provider', 'fallback'].includes(String(field(source, 'kind')))
-      if (typeof title === 'string' && !isGenerated) tail.rename = title
-    } else if (!permissionKey && !afterStepEnd && !ALWAYS_HOUSEKEEPING.has(row.type))
-      tail.work ||= !isCloser(parseEvent(line))
+  const readBefore = ({ type }: Row, line: Line): void => {
+    if (!isPermissionEvent(type)) return
+    const meaning = meaningOf(parseEvent(line), log.version)
+    if (meaning.kind === 'permission') tail.permissionsBefore.set(type, meaning.setting)
   }
 
-  const facts = await readBodyFacts(log, { onRow })
-  return { ...tail, facts, work: tail.work || afterStepEnd }
+  const readInTail = ({ type, firstSeq }: Row, line: Line): void => {
+    tail.firstSeq ??= firstSeq
+    if (type === 'turn/start') tail.turns++
+    // Once there is work, only titles and permissions are worth parsing.
+    if (tail.work && type !== 'session/title' && !isPermissionEvent(type)) return
+
+    const event = parseEvent(line)
+    if (isAfterStepEnd && !isInterruptedEnd(event)) tail.work = true
+    isAfterStepEnd = type === 'step/end'
+    const meaning = meaningOf(event, log.version)
+    if (meaning.kind === 'permission') tail.permissions.set(type, meaning.setting)
+    if (meaning.kind === 'rename') tail.rename = meaning.title
+    if (meaning.kind === 'work' && !isAfterStepEnd) tail.work = true
+  }
+
+  const facts = await readBodyFacts(log, {
+    onRow: (row, line) => {
+      isInTail ||= startsTail(row, line)
+      if (isInTail) readInTail(row, line)
+      else readBefore(row, line)
+    },
+    onOtherLine: (line) => {
+      if (isInTail || startsTail(UNKNOWN_ROW, line)) tail.work = true
+    },
+  })
+  return { ...tail, facts, work: tail.work || isAfterStepEnd }
 }
 
 /** Whether letting `other` win would lose something of this tail. */

@@ -27,6 +27,8 @@ export interface Installation {
   id: string
   cwd: string | undefined
   logs: Replacement[]
+  /** A local generation that only gains a title. */
+  retitled?: Replacement
   /** Local files that the logs take the place of. */
   outgoing: LogFile[]
   /** Local generations that stay. */
@@ -51,13 +53,11 @@ export class Draft {
     this.#report = report
   }
 
-  install({ id, cwd, logs, outgoing, staying = [], cache, mapInner, irreplaceable }: Installation): void {
-    const written = logs.map(({ log, facts, rename }) => {
-      const directories = facts.directories.flatMap(({ type, cwd: old }) =>
-        mapInner(old) === old ? [] : [{ type, cwd: mapInner(old) }],
-      )
-      return rewriteLog(log, facts, { cwd, directories, rename })
-    })
+  install({ id, cwd, logs, retitled, outgoing, staying = [], cache, mapInner, irreplaceable }: Installation): void {
+    const written = logs.map(({ log, facts, rename }) =>
+      rewriteLog(log, facts, { cwd, mapDirectory: mapInner, rename }),
+    )
+    if (retitled) written.push(rewriteLog(retitled.log, retitled.facts, { cwd, rename: retitled.rename }))
     this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.root, outgoing, written) })
     this.cache(id, [...written, ...staying], cache)
   }

@@ -11,8 +11,9 @@ import { count } from '../system/words.js'
 import { type DestinationOptions, Destinations } from './destinations.js'
 import { Draft, type SessionOutcome } from './draft.js'
 import { type LocalCopy, localCopyOf } from './local-copy.js'
+import type { OnConflict } from './merge-session.js'
 import { attachmentGroups, strayGroups } from './plan-files.js'
-import { type OnConflict, SessionPlanner } from './plan-sessions.js'
+import { SessionPlanner } from './plan-sessions.js'
 import { targetOf } from './target.js'
 
 export interface MergeOptions extends DestinationOptions {

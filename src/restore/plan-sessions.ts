@@ -1,12 +1,9 @@
 // What a restore does with each session.
-import { generationsOf, identifies, type KnownLog } from '../dsh/cache-record.js'
 import type { Replacement } from '../dsh/compare-logs.js'
-import { compareSessions, type Verdict } from '../dsh/compare-sessions.js'
 import { hasSoundNumbers } from '../dsh/facts.js'
 import { isSubagent } from '../dsh/header.js'
-import { type LogCopy, readBodyFacts } from '../dsh/log-copy.js'
+import { readBodyFacts } from '../dsh/log-copy.js'
 import { listingsOf } from '../dsh/registry.js'
-import { byVersion } from '../dsh/sessions.js'
 import { headerOf, type SessionEntry, type WorkspaceEntry, workspacesBySession } from '../source/catalog.js'
 import { titleOf } from '../source/describe.js'
 import type { StoredSource } from '../source/source.js'
@@ -17,19 +14,9 @@ import { realFolder } from '../system/paths.js'
 import type { Destinations } from './destinations.js'
 import type { Draft, SessionOutcome } from './draft.js'
 import type { LocalCopy } from './local-copy.js'
+import { type Merge, mergeSession, type OnConflict } from './merge-session.js'
 
-export type OnConflict = 'keep' | 'replace'
-
-type Decision = Pick<SessionOutcome, 'action' | 'reason'> & { cwd?: string; hasLocalWork?: boolean }
-
-const ACTIONS: Record<Verdict['outcome'], SessionOutcome['action']> = {
-  same: 'keep',
-  'local-ahead': 'keep',
-  'incoming-ahead': 'advance',
-  'incoming-damaged': 'keep',
-  healed: 'heal',
-  conflict: 'conflict',
-}
+type Decision = Pick<SessionOutcome, 'action' | 'reason'> & Partial<Merge> & { cwd?: string }
 
 export class SessionPlanner {
   readonly #source: StoredSource
@@ -53,9 +40,10 @@ export class SessionPlanner {
 
   async plan(session: SessionEntry, local: LocalCopy | undefined): Promise<SessionOutcome> {
     const { id } = session
-    const { action, reason, cwd, hasLocalWork } = await this.#decide(session, local)
+    const { action, reason, cwd, hasLocalWork, notes = [] } = await this.#decide(session, local)
     const title = titleOf(this.#source, session)
     const name = `Session ${id}${title ? ` ("${title}")` : ''}`
+    for (const note of notes) this.#job.notes.push(`${name}: ${note}.`)
     if (action === 'skip')
       this.#job.problems.push({ code: 'skipped', session: id, message: `${name} was skipped: ${reason}.` })
     // An older copy's mark must not hide a session that has been taken up again here.
@@ -78,18 +66,20 @@ export class SessionPlanner {
       }
 
     const incoming = await this.#logsOf(session)
+    const mapInner = this.#mapper(from, cwd)
     if (!local) {
-      this.#draft.install({
-        id: session.id,
-        cwd,
-        logs: incoming,
-        outgoing: [],
-        cache: session.cache,
-        mapInner: this.#mapper(from, cwd),
-      })
+      this.#draft.install({ id: session.id, cwd, logs: incoming, outgoing: [], cache: session.cache, mapInner })
       return { action: 'add', reason: 'it is not here yet', cwd }
     }
-    return { ...(await this.#merge(session, cwd, incoming, local)), cwd }
+    const merge = await mergeSession(this.#draft, {
+      session,
+      incoming,
+      local,
+      cwd,
+      mapInner,
+      onConflict: this.#onConflict,
+    })
+    return { ...merge, cwd }
   }
 
   async #logsOf(session: SessionEntry): Promise<Replacement[]> {
@@ -100,55 +90,6 @@ export class SessionPlanner {
       logs.push({ log, facts: stored && hasSoundNumbers(stored) ? stored : await readBodyFacts(log) })
     }
     return logs
-  }
-
-  async #merge(
-    session: SessionEntry,
-    cwd: string | undefined,
-    incoming: Replacement[],
-    local: LocalCopy,
-  ): Promise<Decision> {
-    const { outcome, reason, replacements } = await compareSessions(
-      local.logs,
-      incoming.map(({ log }) => log),
-    )
-    const isForced = outcome === 'conflict' && this.#onConflict === 'replace'
-    const logs = isForced ? incoming.filter(({ facts }) => !facts.fault) : replacements
-    if (logs.length === 0) {
-      if (outcome !== 'conflict') await this.#titleIfUntitled(session, local, outcome)
-      return { action: ACTIONS[outcome], reason, hasLocalWork: outcome === 'local-ahead' || outcome === 'conflict' }
-    }
-
-    const versions = logs.map(({ log }) => log.version)
-    // A higher generation that stayed would hide the copy that the user chose.
-    const goes = ({ version }: { version: number }): boolean =>
-      versions.includes(version) || (isForced && version > Math.max(...versions))
-    const staying = await known(local.logs.filter((log) => !goes(log)))
-    const all = [...staying, ...logs.map(({ log }) => ({ header: log.header! }))].sort((a, b) =>
-      byVersion(a.header, b.header),
-    )
-    const isOfNewLog = ({ record }: SessionEntry['cache'][number]): boolean =>
-      versions.includes(generationsOf(record, all)[0]?.header.version ?? -1)
-    const localEntries = this.#draft.target.state.cache.entriesOf(session.id)
-    this.#draft.install({
-      id: session.id,
-      cwd,
-      logs,
-      outgoing: local.files.filter(goes),
-      staying,
-      cache: [...session.cache.filter(isOfNewLog), ...localEntries.filter((entry) => !isOfNewLog(entry))],
-      mapInner: this.#mapper(headerOf(session).cwd, cwd),
-      irreplaceable: isForced || outcome === 'healed' || undefined,
-    })
-    return { action: isForced ? 'replace' : ACTIONS[outcome], reason }
-  }
-
-  /** A log that was copied by hand has no record. */
-  async #titleIfUntitled(session: SessionEntry, local: LocalCopy, outcome: Verdict['outcome']): Promise<void> {
-    const header = local.logs.at(-1)!.header
-    const fits = ({ record }: SessionEntry['cache'][number]): boolean => !header || identifies(record, header)
-    if (!header || this.#draft.target.state.cache.entriesOf(session.id, fits).some(fits)) return
-    this.#draft.cache(session.id, await known(local.logs), outcome === 'same' ? session.cache : [])
   }
 
   #mapper(from: string | undefined, to: string | undefined): (folder: string) => string {
@@ -170,10 +111,4 @@ export class SessionPlanner {
       home: cwd && isListable && !staysListed ? { path: real || cwd, like } : undefined,
     })
   }
-}
-
-async function known(logs: LogCopy[]): Promise<KnownLog[]> {
-  const result: KnownLog[] = []
-  for (const log of logs) if (log.header) result.push({ header: log.header, facts: await readBodyFacts(log) })
-  return result
 }

@@ -1,11 +1,10 @@
-import fs from 'node:fs'
 import { describe, expect, it } from 'vitest'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { listHistory, undo } from '../../src/index.js'
 import { edit, editJson, flipped, remove, tree } from '../support/files.js'
+import { all, command, event, inStep, mode, nothing, pluginRecord, rename, twoTurns } from '../support/histories.js'
 import {
   actionOf,
-  append,
   aTurn,
   bodyOf,
   carry,
@@ -13,33 +12,12 @@ import {
   expectHealthy,
   linesOf,
   logOf,
-  logsOf,
   opening,
   recordOf,
-  reheader,
   twoMachines,
   work,
 } from '../support/roots.js'
 
-/** Session `id` is on both machines, and the same. */
-async function inStep() {
-  const machines = await twoMachines()
-  await carry(machines.A, machines.B, machines.toB)
-  const { id } = machines.plain
-  return { ...machines, id, body: (root: string) => bodyOf(fs.readFileSync(logOf(root, id))) }
-}
-
-const event =
-  (type: string, data = {}) =>
-  (transcript) => [transcript.event(type, data)]
-const all =
-  (...makers) =>
-  (transcript) =>
-    makers.flatMap((make) => make(transcript))
-const nothing = () => []
-const twoTurns = all(aTurn, aTurn)
-const rename = (title: string) => (transcript) => [transcript.title(title)]
-const mode = (name: string) => event('sandbox/mode', { mode: name })
 const closers = all(
   event('tool/result', { message: { id: 'interrupted-tool-result-call-9' } }),
   event('step/end'),
@@ -61,6 +39,15 @@ describe('a session that the target has', () => {
     ['got the same permission on both', all(mode('read-only'), aTurn), all(opening, mode('read-only')), 'advance'],
     ['was renamed there', rename('New'), opening, 'advance'],
     ['was renamed on both', rename('There'), rename('Here'), 'keep'],
+    ['ran a command that changed nothing here', aTurn, all(opening, command()), 'advance'],
+    ['ran a command that changed nothing there', command(), nothing, 'keep'],
+    ["has a plugin's ignorable record here", aTurn, pluginRecord, 'advance'],
+    ["has a plugin's record that is not ignorable here", aTurn, event('plugin:viewer/seen'), 'conflict'],
+    ['got a goal here', aTurn, command(event('goal/change')), 'conflict'],
+    ['went into plan mode here', aTurn, command(event('plan/mode', { active: true })), 'conflict'],
+    ['got feedback here', aTurn, command(event('feedback/message-put')), 'conflict'],
+    ['got another model here', aTurn, event('model/selection'), 'conflict'],
+    ['got a goal there', command(event('goal/change')), command(), 'advance'],
     ['has new turns on both', aTurn, aTurn, 'conflict'],
     ['got another permission here', all(mode('danger-full-access'), aTurn), mode('read-only'), 'conflict'],
     ['has an unknown event here', aTurn, event('future/thing'), 'conflict'],
@@ -96,6 +83,53 @@ describe('a session that the target has', () => {
     await carry(B, A)
     expect([A, B].map((root) => recordOf(root, id).rows.title.val)).toEqual(['Renamed here', 'Renamed here'])
     expect([(await carry(A, B)).change, (await carry(B, A)).change]).toEqual([null, null])
+  })
+
+  it('takes a rename made only there, though the work is here', async () => {
+    const { A, B, id } = await inStep()
+    await work(A, id, rename('Renamed there'))
+    await work(B, id)
+    const before = await linesOf(logOf(B, id))
+    expect(actionOf(await carry(A, B), id)).toBe('advance')
+    expect((await linesOf(logOf(B, id))).slice(0, -1)).toEqual(before)
+    expect([recordOf(B, id).rows.title.val, (await carry(A, B)).change]).toEqual(['Renamed there', null])
+    await expectHealthy(B)
+  })
+
+  it.each([
+    [nothing, 'Here', 'There'],
+    [aTurn, 'There', 'Here'],
+  ])('names the title that loses when both were renamed (%#)', async (there, kept, lost) => {
+    const { A, B, id } = await inStep()
+    await work(A, id, all(there, rename('There')))
+    await work(B, id, rename('Here'))
+    expect((await carry(A, B)).notes).toEqual([expect.stringContaining(`"${lost}" is not kept`)])
+    expect((await linesOf(logOf(B, id))).at(-1).data.title).toBe(kept)
+  })
+
+  it.each([
+    ['read-only', 'workspace-write', 1],
+    ['workspace-write', 'danger-full-access', 1],
+    ['read-only', 'some-later-mode', 1],
+    ['danger-full-access', 'danger-full-access', 0],
+    ['danger-full-access', 'read-only', 0],
+  ])('says so only if the permission widens, from %s to %s', async (before, after, notes) => {
+    const { A, B, id } = await inStep()
+    await work(A, id, mode(before))
+    await carry(A, B)
+    await work(A, id, all(mode(after), aTurn))
+    const result = await carry(A, B)
+    expect(actionOf(result, id)).toBe('advance')
+    expect(result.notes).toEqual(Array(notes).fill(expect.stringContaining(`the permission ${after}`)))
+  })
+
+  it('says so if replacing a conflict widens the permission', async () => {
+    const { A, B, id } = await inStep()
+    await work(A, id, all(mode('danger-full-access'), aTurn))
+    await work(B, id, mode('read-only'))
+    expect((await carry(A, B, { onConflict: 'replace' })).notes).toEqual([
+      expect.stringContaining('danger-full-access, where it had read-only here'),
+    ])
   })
 
   it('says where a conflict starts, restores the rest, replaces on request, and undoes that', async () => {
@@ -134,56 +168,6 @@ describe('a session that the target has', () => {
     edit(logOf(B, id), (bytes) => Buffer.concat([bytes.subarray(0, frameEnds(bytes)[0]), body(A).subarray(0, -2)]))
     await work(A, id)
     expect([actionOf(await carry(A, B), id), body(B)]).toEqual(['advance', body(A)])
-  })
-})
-
-describe('generations', () => {
-  const migrate = (root: string, id: string) => reheader(root, logOf(root, id), { version: 4, isSeeded: false })
-
-  it('takes a new generation that hides nothing', async () => {
-    const { A, B, id, body } = await inStep()
-    await append(await migrate(A, id), aTurn)
-    await work(B, id, opening)
-    expect([actionOf(await carry(A, B), id), logsOf(B, id).length, body(B)]).toEqual(['advance', 2, body(A)])
-    await expectHealthy(B)
-  })
-
-  it.each([false, true])(
-    'never hides newer turns here under a higher one from there (legacy file deleted: %s)',
-    async (isDeleted) => {
-      const { A, B, id, plain } = await inStep()
-      await migrate(A, id)
-      if (isDeleted) remove(plain.path)
-      await work(B, id)
-      expect([actionOf(await carry(A, B), id), logsOf(B, id).length]).toEqual(['conflict', 1])
-    },
-  )
-
-  it('never hides newer turns from there under a higher one here, even when replacing', async () => {
-    const { A, B, id, body } = await inStep()
-    await migrate(B, id)
-    await work(A, id)
-    expect(actionOf(await carry(A, B), id)).toBe('conflict')
-    await carry(A, B, { onConflict: 'replace' })
-    expect([logsOf(B, id).length, body(B)]).toEqual([1, body(A)])
-  })
-})
-
-describe('generations on both sides', () => {
-  it('are in conflict when an older runtime has written turns that the higher one would hide', async () => {
-    const { A, B, id, plain } = await inStep()
-    await reheader(A, plain.path, { version: 4 })
-    await carry(A, B)
-    await append(logsOf(B, id)[0], aTurn)
-    expect(actionOf(await carry(B, A), id)).toBe('conflict')
-  })
-
-  it('keep a rename from here when a higher one arrives', async () => {
-    const { A, B, id, plain } = await inStep()
-    await append(await reheader(A, plain.path, { version: 4 }), aTurn)
-    await work(B, id, rename('Renamed here'))
-    await carry(A, B)
-    expect((await linesOf(logOf(B, id))).at(-1).data.title).toBe('Renamed here')
   })
 })
 

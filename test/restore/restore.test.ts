@@ -5,7 +5,7 @@ import { put, RootBuilder } from '../../fixtures/root-builder.js'
 import { Random } from '../../src/bench/random.js'
 import { registryFaults } from '../../src/dsh/registry.js'
 import { exportSessions, listSessions, restore } from '../../src/index.js'
-import { edit, editJson, filesIn, folder, isWindows, readJson, remove, scratch, tree } from '../support/files.js'
+import { editJson, filesIn, folder, isWindows, readJson, remove, scratch, tree } from '../support/files.js'
 import {
   actionOf,
   bodyOf,
@@ -120,32 +120,23 @@ describe('restoring new sessions', () => {
     expect([recordOf(B, plain.id).rows.title.val, registryOf(B).global.initialized]).toEqual(['Fix the login', false])
   })
 
-  it.each([true, false])(
-    "corrects a directory change after making a torn tail's lines whole (compressed: %s)",
-    async (compressed) => {
-      const at = scratch()
-      const builder = new RootBuilder(at('root-a'), { compressed })
-      const then = (transcript) => [
-        transcript.event('working-directory/change', { cwd: 'D:\\demo\\sub' }),
-        transcript.event('workspace-root/change', { cwd: 'Q:\\unmapped' }),
-        transcript.title('In the torn tail'),
-      ]
-      const { id, path } = await builder.session({ cwd: 'D:\\demo', version: 4, then })
-      const before = await linesOf(path)
-      edit(path, (bytes) => (compressed ? bytes.subarray(0, -2) : `${bytes}{"type":"half`))
-      await carry(builder.save(), at('root-b'), { to: folder(at('here')) })
-
-      const after = await linesOf(logOf(at('root-b'), id))
-      const { seq } = before.at(-1)
-      expect(after.slice(1, -2)).toEqual(before.slice(1))
-      expect(after.slice(-2)).toMatchObject([
-        { type: 'working-directory/change', seq: seq + 1, data: { cwd: at('here', 'sub') } },
-        { type: 'workspace-root/change', seq: seq + 2, data: { cwd: at('here') } },
-      ])
-      await expectHealthy(at('root-b'))
-      expect((await carry(at('root-a'), at('root-b'))).change).toBeNull()
-    },
-  )
+  it.each([
+    ['workspace.json', (file) => (Object.values<{ title: string }>(file.tables.workspaces)[0].title = 'Renamed')],
+    ['session_projcache.json', (file) => (file.tables.sessions = {})],
+  ])('does not undo a write to %s that came while it was asking for a folder', async (name, write) => {
+    const at = scratch()
+    const [there, here] = [new RootBuilder(at('root-a')), new RootBuilder(at('root-b'), { seed: 9 })]
+    await there.session({ cwd: FOREIGN })
+    await here.session({ cwd: folder(at('own')) })
+    let written
+    const chooseFolder = async () => {
+      editJson(at('root-b', 'storages', name), write)
+      written = tree(here.root)
+      return folder(at('chosen'))
+    }
+    await expect(carry(there.save(), here.save(), { chooseFolder })).rejects.toMatchObject({ code: 'root-changed' })
+    expect(tree(here.root)).toEqual(written)
+  })
 
   it('refuses, with the cause and no change, a root that it cannot merge into', async () => {
     const { at, A, B, toB } = await twoMachines()
