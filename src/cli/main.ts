@@ -21,23 +21,36 @@ async function main(args: string[]): Promise<void> {
     'schedule install ~/dsh-backup',
     'doctor',
   )
+  try {
+    await defineCommands(program, args)
+    await program.parseAsync(args, { from: 'user' })
+  } catch (error) {
+    return reportEarlyFailure(error, args)
+  }
+  if (process.stderr.isTTY && program.args[0] !== 'schedule') {
+    const { remindOfSchedules } = await import('./schedule-reminder.js')
+    remindOfSchedules()
+  }
+}
+
+async function defineCommands(program: Command, args: string[]): Promise<void> {
   for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
     // Only the general help and the message for a wrong name need the others.
     if (name !== args[0] && Object.hasOwn(COMMANDS, args[0] ?? '')) continue
     const command = program.command(name).description(summary)
     if (args.includes(name)) (await load()).define(command)
   }
+}
 
-  try {
-    await program.parseAsync(args, { from: 'user' })
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error
-    if (error.exitCode === 0) return
-    const text = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '')
-    const name = args.find((arg) => Object.hasOwn(COMMANDS, arg))
-    const { reportWrongUsage } = await import('./run.js')
-    reportWrongUsage(`${text}\n\`dsh-pack ${name ? `${name} ` : ''}--help\` shows how.`, args.includes('--json'))
-  }
+/** Before a job starts, its arguments may be wrong, or its modules may not load. */
+async function reportEarlyFailure(error: unknown, args: string[]): Promise<void> {
+  if (error instanceof CommanderError && error.exitCode === 0) return
+  const { reportFailure, reportWrongUsage } = await import('./run.js')
+  const json = args.includes('--json')
+  if (!(error instanceof CommanderError)) return reportFailure(error, json)
+  const text = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '')
+  const name = args.find((arg) => Object.hasOwn(COMMANDS, arg))
+  reportWrongUsage(`${text}\n\`dsh-pack ${name ? `${name} ` : ''}--help\` shows how.`, json)
 }
 
 // A reader that stops early, such as `head`, is not a failure.

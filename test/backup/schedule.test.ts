@@ -1,11 +1,14 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { basename } from 'node:path'
-import { describe, expect, it, onTestFinished } from 'vitest'
+import { pathToFileURL } from 'node:url'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
+import { lastingNodePath } from '../../src/backup/schedule/programs.js'
 import { SCHEDULERS } from '../../src/backup/schedule/schedulers.js'
 import { cli, cliJson, lacks, LAUNCHER, until } from '../support/cli.js'
 import { editJson, filesIn, isWindows, remove, scratch } from '../support/files.js'
+import { needs } from '../support/platform.js'
 import { snapshotIds } from '../support/repositories.js'
 import { twoMachines } from '../support/roots.js'
 
@@ -44,22 +47,68 @@ it('escapes for launchd', () => {
 })
 
 describe('for Task Scheduler', () => {
-  const argumentsOf = (...command: string[]) =>
-    /<Arguments>(.*)</.exec(SCHEDULERS['task-scheduler'].define(job('C:\\node.exe', ...command))[0].text)![1]
+  const xmlOf = (...words: string[]) => SCHEDULERS['task-scheduler'].define(job('C:\\node.exe', ...words))[0].text
+  const argumentsOf = (...words: string[]) => /<Arguments>(.*)</.exec(xmlOf(...words))[1]
 
-  it('quotes as Windows programs read their command line', () => {
-    expect(argumentsOf('D:\\my 备份\\', 'a "b" & c')).toBe('"D:\\my 备份\\\\" "a \\"b\\" &amp; c"')
+  it('runs Node with no window, quoted as Windows programs read their command line', () => {
+    expect(xmlOf()).toContain('<Command>%SystemRoot%\\System32\\conhost.exe</Command>')
+    expect(argumentsOf('D:\\备份\\', 'a&b')).toBe('--headless "C:\\node.exe" "D:\\备份\\\\" "a&amp;b"')
   })
 
-  it('leaves no % to be expanded, in a form that Node runs', () => {
-    const script = scratch()('100%.mjs')
-    put(script, 'console.log(process.argv.slice(2).join())')
-    const text = argumentsOf(script, '%PATH%')
-    const code = /^"-e" "(.*)"$/.exec(text)![1].replaceAll('\\"', '"')
-    expect([text.includes('%'), execFileSync(process.execPath, ['-e', code], { encoding: 'utf8' })]).toEqual([
-      false,
-      '%PATH%\n',
-    ])
+  it('leaves no % to be expanded and no quote to be dropped, in a form that Node runs', () => {
+    const script = scratch()('100% 备份.mjs')
+    put(script, 'console.log(JSON.stringify(process.argv.slice(2)))')
+    const words = ['%PATH%', `it's "a b"`, 'D:\\users\\', '全角\u3000空格']
+    const code = /^--headless "C:\\node.exe" "-e" "([^%\s"]*)"$/.exec(argumentsOf(script, ...words))[1]
+    expect(JSON.parse(execFileSync(process.execPath, ['-e', code], { encoding: 'utf8' }))).toEqual(words)
+  })
+
+  it('reads a refusal in GBK', async (test) => {
+    needs(test, 'POSIX programs')
+    const at = scratch()
+    put(at('refusal'), Buffer.from('b4edcef33a20bedcbef8b7c3cecaa1a3', 'hex'))
+    fs.writeFileSync(at('schtasks.exe'), `#!/bin/sh\n/bin/cat '${at('refusal')}' >&2\nexit 1\n`, { mode: 0o700 })
+    vi.stubEnv('PATH', at())
+    onTestFinished(() => void vi.unstubAllEnvs())
+    await expect(SCHEDULERS['task-scheduler'].install(job('C:\\node.exe'))).rejects.toThrow('错误: 拒绝访问。')
+  })
+})
+
+it("runs Homebrew's Node by the path that outlasts an upgrade", (test) => {
+  needs(test, 'POSIX names')
+  const at = scratch()
+  const running = at('Cellar/node@22/22.1.0_1/bin/node')
+  put(running, '')
+  expect(lastingNodePath(running)).toBe(running)
+  put(at('opt/node@22/bin/node'), '')
+  expect(lastingNodePath(running)).toBe(at('opt/node@22/bin/node'))
+})
+
+describe('any command in a terminal', () => {
+  async function installed(lastRun: object | string) {
+    const { at, A } = await twoMachines()
+    const env = { XDG_STATE_HOME: at('state'), LOCALAPPDATA: at('state') }
+    const schedule = cliJson(['schedule', 'install', at('repo'), '--root', A, '--print'], { env })
+    put(at('state', 'dsh-pack', `${schedule.name}.schedule.json`), JSON.stringify(schedule))
+    put(schedule.command.at(-1), JSON.stringify(lastRun))
+    put(at('terminal.cjs'), 'Object.assign(process.stderr, { isTTY: true, hasColors: () => false })')
+    const inTerminal = { ...env, NODE_OPTIONS: `--import ${pathToFileURL(at('terminal.cjs'))}` }
+    return { piped: cli(['list', '--root', A], { env }), shown: cli(['list', '--root', A], { env: inTerminal }) }
+  }
+  const good = { finishedAt: Date.now(), exitStatus: 0, messages: [] }
+
+  it.for([
+    ['failed', { ...good, exitStatus: 1, messages: ['The disk is full.'] }, /ended with status 1: The disk is full/],
+    ['is overdue', { ...good, finishedAt: Date.now() - 27 * 3_600_000 }, /has not run since/],
+    ['left a damaged record', 'nonsense', /run\.json is damaged/],
+  ])('mentions a nightly backup that %s, and a script hears nothing', async ([, lastRun, text]) => {
+    const { piped, shown } = await installed(lastRun)
+    expect(shown).toMatchObject({ status: 0, stdout: piped.stdout, stderr: expect.stringMatching(text) })
+    expect(piped.stderr).not.toContain('nightly')
+  })
+
+  it('says nothing of one that works', async () => {
+    expect((await installed(good)).shown.stderr).not.toContain('nightly')
   })
 })
 
