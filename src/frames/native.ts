@@ -1,16 +1,15 @@
-import module from 'node:module'
-import type Zstd from '@mongodb-js/zstd'
-import { attempt } from '../system/errors.js'
+import { PackError } from '../system/errors.js'
+import { addonZstd, nodeZstd, type Zstd } from './backends.js'
 
-// Importing a CommonJS package would cost 10 ms more at each start.
-const load = module.createRequire(import.meta.url)
-
-/** The package's entry makes a whole diagnostic report to tell glibc from musl, which takes a tenth of a short command. */
-function glibcBinding(): unknown {
-  if (process.platform !== 'linux') return undefined
-  const target = `linux-${process.arch}-gnu`
-  return attempt((): unknown => load(`@mongodb-js/zstd-${target}/zstd.${target}.node`))
+function loadZstd(): Zstd {
+  const found = addonZstd() ?? nodeZstd()
+  if (found) return found
+  throw new PackError(
+    'no-zstd',
+    `The zstd addon (@mongodb-js/zstd) does not load on this system, and Node ${process.versions.node} has no zstd of its own.`,
+    'Run dsh-pack on Node 24, or on Node 22.15 or a later 22.',
+  )
 }
 
-/** libzstd on the thread pool, for whole buffers. */
-export const zstd = (glibcBinding() ?? load('@mongodb-js/zstd')) as typeof Zstd
+/** Chosen as the module loads, so that a missing decoder can never be taken for a corrupt log. */
+export const zstd = loadZstd()

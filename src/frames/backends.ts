@@ -1,0 +1,63 @@
+// The two places where libzstd can be had: an addon, and Node itself.
+import module from 'node:module'
+import { attempt } from '../system/errors.js'
+import { FrameScanner } from './scanner.js'
+
+/** libzstd for whole buffers. */
+export interface Zstd {
+  /** One frame, with no checksum. */
+  compress(text: Buffer): Promise<Buffer>
+  /** The text of any number of frames. Rejects if one is corrupt or cut short. */
+  decompress(frames: Buffer): Promise<Buffer>
+}
+
+/** What node:zlib has had since Node 22.15 and 23.8. */
+interface ZlibWithZstd {
+  zstdCompressSync(text: Buffer): Buffer
+  zstdDecompressSync(frame: Buffer): Buffer
+}
+
+// Importing a CommonJS package would cost 10 ms more at each start.
+const load = module.createRequire(import.meta.url)
+
+/** The package's entry makes a whole diagnostic report to tell glibc from musl, which takes a tenth of a short command. */
+function glibcBinding(): unknown {
+  if (process.platform !== 'linux') return undefined
+  const target = `linux-${process.arch}-gnu`
+  return attempt((): unknown => load(`@mongodb-js/zstd-${target}/zstd.${target}.node`))
+}
+
+/** Works on the thread pool. It has no build for Windows on Arm, and on Windows needs the Visual C++ runtime. */
+export function addonZstd(): Zstd | undefined {
+  return (glibcBinding() ?? attempt((): unknown => load('@mongodb-js/zstd'))) as Zstd | undefined
+}
+
+/** Works on the main thread: most frames are so small that a trip to the pool would cost more than the work. */
+export function nodeZstd(): Zstd | undefined {
+  const zlib = load('node:zlib') as ZlibWithZstd
+  if (typeof zlib.zstdDecompressSync !== 'function') return undefined
+  return {
+    compress: (text) => promiseOf(() => zlib.zstdCompressSync(text)),
+    decompress: (frames) => promiseOf(() => decompressEach(zlib, frames)),
+  }
+}
+
+function promiseOf(compute: () => Buffer): Promise<Buffer> {
+  return new Promise((resolve) => resolve(compute()))
+}
+
+/** Node's call stops after one frame and accepts one that is cut short, so it is given whole frames, one at a time. */
+function decompressEach(zlib: ZlibWithZstd, frames: Buffer): Buffer {
+  const texts: Buffer[] = []
+  let start = 0
+  const scanner = new FrameScanner({
+    onFrame(end) {
+      texts.push(zlib.zstdDecompressSync(frames.subarray(start, end)))
+      start = end
+    },
+  })
+  scanner.push(frames)
+  const { state, fault } = scanner.result
+  if (state !== 'whole') throw new Error(fault?.cause ?? 'incomplete frame')
+  return Buffer.concat(texts)
+}
