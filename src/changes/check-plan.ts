@@ -1,5 +1,5 @@
 import type { LogPlace } from '../dsh/inventory.js'
-import { logFormatAt, REGISTRY } from '../dsh/layout.js'
+import { logFormatAt, REGISTRY, slugOf } from '../dsh/layout.js'
 import { parseRegistry, registryFaults } from '../dsh/registry.js'
 import type { RootState } from '../dsh/root-state.js'
 import { logFaults, stopsDsh } from '../dsh/rules.js'
@@ -7,6 +7,23 @@ import { collect } from '../system/chunks.js'
 import { flatten } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Plan } from './plan.js'
+import { slugClashes } from './slug-clashes.js'
+
+function refuseSlugClash(root: string, written: LogPlace[]): void {
+  const clashOf = slugClashes(root)
+  for (const { header } of written) {
+    const folder = header && clashOf(header.cwd)
+    if (!folder) continue
+    throw new PackError(
+      'letter-case',
+      `DSH would not start with the sessions of ${header.cwd} in ${root}: this disk takes their folder for ${folder}, which differs only in letter case. Nothing was changed.`,
+      [
+        'To change only the case of a project, move its sessions to any other name with --keep-paths, and from there to the new one.',
+        `If that folder holds no session of another project, rename it to ${slugOf(header.cwd)} by way of another name.`,
+      ],
+    )
+  }
+}
 
 /** Holds a plan's result to the rules that `doctor` checks, and refuses one that adds a fault that stops DSH. */
 export async function checkPlan({ root, logs }: RootState, { kind, groups }: Plan): Promise<void> {
@@ -18,6 +35,7 @@ export async function checkPlan({ root, logs }: RootState, { kind, groups }: Pla
     const fault = header ? undefined : ({ code: 'no-header', cause: '' } as const)
     if (format) written.push({ path, version: format.version, compressed: format.compressed, header, fault })
   }
+  refuseSlugClash(root, written)
   const key = ({ code, log }: { code: string; log: LogPlace }): string => `${code} ${log.path}`
   const remaining = logFaults(root, [...logs.filter(({ path }) => !touched.has(path)), ...written]).filter(stopsDsh)
   const known = new Set(remaining.length > 0 ? logFaults(root, logs).map(key) : [])
