@@ -10,7 +10,15 @@ const shared = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...shared, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/real-dsh/**'] } },
+      {
+        test: {
+          ...shared,
+          name: 'unit',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/real-dsh/**', 'test/windows/**'],
+        },
+      },
+      { test: { ...shared, name: 'wine', include: ['test/windows/*.test.ts'] } },
       { test: { ...shared, name: 'dsh', include: ['test/real-dsh/*.test.ts'] } },
     ],
   },

@@ -1,0 +1,104 @@
+// The built command line on the Windows builds of Node, on paths that are not ASCII.
+import { execFileSync, spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import { join, relative, win32 } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { beforeAll, expect, it, onTestFinished } from 'vitest'
+import { restore, verify } from '../../src/index.js'
+import { filesIn, remove, tree } from '../support/files.js'
+import { actionOf, bodyOf, exportAll, expectHealthy, linesOf, logOf, twoMachines, work } from '../support/roots.js'
+
+const RUNNER = fileURLToPath(new URL('windows', import.meta.url))
+const LAUNCHER = 'C:\\quick\\bin\\dsh-pack.cjs'
+
+/** A new Windows has no Visual C++ runtime, which the zstd addon imports. */
+const NO_RUNTIME = { WINEDLLOVERRIDES: 'vcruntime140=d' }
+
+let drive: string
+
+beforeAll(() => {
+  execFileSync(RUNNER, ['copy', 'quick'])
+  drive = execFileSync(RUNNER, ['drive'], { encoding: 'utf8' }).trim()
+})
+
+/** `at` names paths in a new folder of C: as Linux sees them, and `pack` takes those as arguments too. */
+function onWindows(node: 'node22' | 'node23', env = {}) {
+  const base = fs.mkdtempSync(join(drive, '测试 '))
+  onTestFinished(() => remove(base))
+  const at = (...names: string[]) => join(base, ...names)
+  const windowsPath = (path: string) => win32.join('C:\\', relative(drive, path))
+  const run = (...args: string[]) =>
+    spawnSync(RUNNER, [node, ...args], { cwd: base, encoding: 'utf8', env: { ...process.env, ...env } })
+  const pack = (...args: string[]) => {
+    const words = args.map((arg) => (arg.startsWith(base) ? windowsPath(arg) : arg))
+    const { status, stdout, stderr } = run(LAUNCHER, ...words, '--json')
+    return { status, stderr, ...JSON.parse(stdout) }
+  }
+  const succeed = (...args: string[]) => {
+    const result = pack(...args)
+    expect(result.error ?? result.problems).toEqual([])
+    expect(result.status).toBe(0)
+    return result
+  }
+  return { at, windowsPath, run, pack, succeed }
+}
+
+/** Sessions from Linux, restored to a root on Windows. */
+async function arrivedOn(windows: ReturnType<typeof onWindows>) {
+  const linux = await twoMachines()
+  const root = windows.at('会话')
+  const archive = await exportAll(linux.A, windows.at('来.dshpack'))
+  const mapping = `${linux.at('a')}=${windows.windowsPath(windows.at('代码'))}`
+  windows.succeed('restore', archive, '--root', root, '--map', mapping, '--mkdir')
+  return { ...linux, root }
+}
+
+it('carries sessions from Linux to Windows, and a new turn back', async () => {
+  const windows = onWindows('node22')
+  const { A, root, chinese, pictured } = await arrivedOn(windows)
+  expect((await linesOf(logOf(root, pictured.id)))[0].cwd).toBe(windows.windowsPath(windows.at('代码', '项目')))
+  expect(windows.succeed('doctor', '--deep', '--root', root).findings).toEqual([])
+
+  await work(root, pictured.id)
+  windows.succeed('export', '--all', '-o', windows.at('回.dshpack'), '--root', root)
+  const result = await restore({ source: windows.at('回.dshpack'), root: A })
+  expect([actionOf(result, pictured.id), result.problems]).toEqual(['advance', []])
+  expect((await linesOf(pictured.path))[0].cwd).toBe(chinese)
+  expect(bodyOf(fs.readFileSync(pictured.path))).toEqual(bodyOf(fs.readFileSync(logOf(root, pictured.id))))
+  await expectHealthy(A)
+})
+
+it.for([
+  ['Node 23, whose rmSync leaves such paths alone', 'node23', {}],
+  ['Node 22, where the zstd addon does not load', 'node22', NO_RUNTIME],
+] as const)('backs up, restores and undoes on Chinese paths with %s', async ([, node, env]) => {
+  const windows = onWindows(node, env)
+  const loadsAddon = windows.run('-e', "require('C:/quick/node_modules/@mongodb-js/zstd')").status === 0
+  expect(loadsAddon).toBe(env !== NO_RUNTIME)
+  const { root, plain } = await arrivedOn(windows)
+  const [repository, other] = [windows.at('备份'), windows.at('另一个')]
+
+  windows.succeed('backup', repository, '--root', root)
+  windows.succeed('restore', repository, '--root', other)
+  const before = tree(other)
+  await work(root, plain.id)
+  windows.succeed('backup', repository, '--root', root)
+  expect(windows.succeed('snapshots', repository).snapshots).toHaveLength(2)
+  expect((await verify({ paths: [repository], deep: true })).problems).toEqual([])
+
+  expect(actionOf(windows.succeed('restore', repository, '--root', other), plain.id)).toBe('advance')
+  expect(fs.readFileSync(logOf(other, plain.id))).toEqual(fs.readFileSync(logOf(root, plain.id)))
+  windows.succeed('undo', '--root', other)
+  expect(tree(other)).toEqual(before)
+
+  windows.succeed('undo', '--clear', '--root', other)
+  expect(filesIn(join(other, '.dsh-pack'))).toEqual([])
+  expect(filesIn(windows.at()).filter((path) => /\.(pending|lock|tmp)$/.test(path))).toEqual([])
+})
+
+it('says what to do where neither the addon nor Node has zstd', () => {
+  const windows = onWindows('node23', NO_RUNTIME)
+  const { status, error, stderr } = windows.pack('list', '--root', windows.at())
+  expect([status, error.code]).toEqual([1, 'no-zstd'])
+  expect(stderr).toMatch(/^error: The zstd addon .*\n {2}Run dsh-pack on Node 24.*\n$/)
+})
