@@ -7,7 +7,7 @@ import { put } from '../../fixtures/root-builder.js'
 import { lastingNodePath } from '../../src/backup/schedule/programs.js'
 import { SCHEDULERS } from '../../src/backup/schedule/schedulers.js'
 import { cli, cliJson, lacks, LAUNCHER, until } from '../support/cli.js'
-import { editJson, filesIn, isWindows, remove, scratch } from '../support/files.js'
+import { editJson, filesIn, remove, scratch } from '../support/files.js'
 import { needs } from '../support/platform.js'
 import { snapshotIds } from '../support/repositories.js'
 import { twoMachines } from '../support/roots.js'
@@ -112,7 +112,7 @@ describe('any command in a terminal', () => {
   })
 })
 
-describe.skipIf(process.platform !== 'linux' || lacks('systemd-analyze'))('systemd units', () => {
+describe.skipIf(lacks('systemd-analyze'))('systemd units', () => {
   it('pass systemd-analyze verify, and keep an awkward path', () => {
     const at = scratch()
     const definitions = SCHEDULERS.systemd.define(job(process.execPath, AWKWARD))
@@ -127,8 +127,9 @@ describe.skipIf(process.platform !== 'linux' || lacks('systemd-analyze'))('syste
 })
 
 // This edits the user's own crontab, starts cron and waits for the next minute, so it runs only where it is asked for.
-describe.skipIf(isWindows || !process.env.DSH_PACK_TEST_ALL)('under a real cron daemon', () => {
-  it('fires and makes a snapshot; status follows each outcome; remove leaves other jobs', async () => {
+describe.runIf(process.env.DSH_PACK_TEST_ALL)('under a real cron daemon', () => {
+  it('fires and makes a snapshot; status follows each outcome; remove leaves other jobs', async (test) => {
+    needs(test, 'POSIX programs')
     const { at, A } = await twoMachines()
     const [repository, options] = [at(AWKWARD), { env: { XDG_STATE_HOME: at('state') } }]
     const table = () => spawnSync('crontab', ['-l'], { encoding: 'utf8' }).stdout

@@ -25,6 +25,11 @@ export function cliSignalledAt(nth: number, args: string[], signal = 'SIGKILL') 
   return cli(args, { env: { NODE_OPTIONS: `--import ${KILLER}`, SIGNAL_AT: String(nth), SIGNAL: signal } })
 }
 
+/** Windows has no signals: there a process that is killed ends with status 1, having said nothing. */
+export function wasKilled({ status, signal, stderr }: ReturnType<typeof cli>) {
+  return process.platform === 'win32' ? status === 1 && !stderr.includes('error:') : signal === 'SIGKILL'
+}
+
 export function startCli(args: string[], env: NodeJS.ProcessEnv = {}) {
   const child = spawn(process.execPath, [LAUNCHER, ...args], { env: { ...process.env, ...env } })
   const ended = Promise.all([once(child, 'close'), text(child.stdout).catch(() => ''), text(child.stderr)])
