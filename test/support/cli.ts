@@ -27,7 +27,7 @@ export function cliSignalledAt(nth: number, args: string[], signal = 'SIGKILL') 
 
 /** Windows has no signals: there a process that is killed ends with status 1, having said nothing. */
 export function wasKilled({ status, signal, stderr }: ReturnType<typeof cli>) {
-  return process.platform === 'win32' ? status === 1 && !stderr.includes('error:') : signal === 'SIGKILL'
+  return process.platform === 'win32' ? status === 1 && stderr === '' : signal === 'SIGKILL'
 }
 
 export function startCli(args: string[], env: NodeJS.ProcessEnv = {}) {
