@@ -6,7 +6,8 @@ import { workspacesOf } from '../dsh/registry.js'
 import { type Catalog, headerOf, type SessionEntry, workspacesBySession } from '../source/catalog.js'
 import { groupBy, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
-import { futureRealFolder, isAbsoluteOn, realFolder, segmentsBeneath, styleOf } from '../system/paths.js'
+import { Spellings } from '../system/letter-case.js'
+import { isAbsoluteOn, realFolder, segmentsBeneath, styleOf } from '../system/paths.js'
 import { count, shellWord } from '../system/words.js'
 import { localFolder, type Mapping, mapPath, resolveMappings } from './path-map.js'
 import type { Target } from './target.js'
@@ -37,6 +38,7 @@ export class Destinations {
   readonly #target: Target
   readonly #options: DestinationOptions
   readonly #given: Mapping[]
+  readonly #spellings = new Spellings()
   /** Absent for a folder that is gone and that cannot be kept. */
   readonly #placed = new Map<string, string>()
 
@@ -110,7 +112,7 @@ export class Destinations {
   #accept(to: string, isGone: boolean, mkdir = this.#options.mkdir): string | undefined {
     const real = realFolder(to)
     if (real || !(mkdir || isGone || this.#options.keepPaths)) return real
-    const future = futureRealFolder(to)
+    const future = this.#spellings.futureFolder(to)
     if (mkdir) this.toMake.push(future)
     return future
   }

@@ -1,4 +1,5 @@
 // The files that a restore writes beside logs and storages.
+import { posix } from 'node:path'
 import { type Group, stampAt } from '../changes/plan.js'
 import { quarantineStep } from '../changes/quarantine.js'
 import { ATTACHMENT_MODE, attachmentPaths, attachmentState, sha256Of } from '../dsh/attachments.js'
@@ -9,6 +10,7 @@ import { attachmentFile, type StoredSource } from '../source/source.js'
 import { checksumOf } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'
 import type { Job } from '../system/job.js'
+import { Spellings } from '../system/letter-case.js'
 
 export async function attachmentGroups(
   source: StoredSource,
@@ -17,11 +19,15 @@ export async function attachmentGroups(
   job: Job,
 ): Promise<Group[]> {
   const groups = new Map<string, Group | undefined>()
+  const spellings = new Spellings()
   for (const { session, ref } of attachmentUses(source)) {
     if (!sessions.has(session)) continue
     const file = attachmentFile(ref.sha256)
     const size = source.open(file)?.size
-    for (const [index, path] of attachmentPaths(ref).entries()) {
+    for (const [index, wanted] of attachmentPaths(ref).entries()) {
+      // One file may have been attached as both README.md and Readme.md.
+      const { dir, base } = posix.parse(wanted)
+      const path = `${dir}/${spellings.nameIn(inRoot(root, dir), base)}`
       if (groups.has(path)) continue
       const state = await attachmentState(root, path, ref.sha256)
       if (state === 'whole') groups.set(path, undefined)

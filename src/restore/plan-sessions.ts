@@ -1,4 +1,5 @@
 // What a restore does with each session.
+import { slugClashes } from '../changes/slug-clashes.js'
 import type { Replacement } from '../dsh/compare-logs.js'
 import { hasSoundNumbers } from '../dsh/facts.js'
 import { isSubagent } from '../dsh/header.js'
@@ -26,6 +27,7 @@ export class SessionPlanner {
   readonly #job: Job
   readonly #workspaces: Map<string, WorkspaceEntry>
   readonly #listedHere: Map<string, string>
+  readonly #slugClashOf: ReturnType<typeof slugClashes>
   readonly #realFolder = memoize(realFolder)
 
   constructor(source: StoredSource, draft: Draft, destinations: Destinations, onConflict: OnConflict, job: Job) {
@@ -34,6 +36,7 @@ export class SessionPlanner {
     this.#destinations = destinations
     this.#onConflict = onConflict
     this.#job = job
+    this.#slugClashOf = slugClashes(draft.target.state.root)
     this.#workspaces = workspacesBySession(source.catalog)
     this.#listedHere = listingsOf(draft.target.registry)
   }
@@ -63,6 +66,13 @@ export class SessionPlanner {
       return {
         action: 'skip',
         reason: `its folder ${from} was already gone and is no path of this system; give it one with --map`,
+      }
+
+    const twin = !local && this.#slugClashOf(cwd)
+    if (twin)
+      return {
+        action: 'skip',
+        reason: `this disk takes its folder for ${twin}, which differs only in letter case, and DSH would not start; give ${from} another folder with --map`,
       }
 
     const incoming = await this.#logsOf(session)
