@@ -1,6 +1,7 @@
 import { type ChangeOptions, type ChangeResult, changeRoot } from '../changes/change-root.js'
 import { noteOtherHomes } from '../dsh/known-homes.js'
 import { resolveRoot } from '../dsh/layout.js'
+import { leaveBlankAtHome } from '../source/blank.js'
 import { requireSessions } from '../source/select.js'
 import { hasCode } from '../system/errors.js'
 import { type Report, runJob } from '../system/job.js'
@@ -26,6 +27,7 @@ export function restore(options: RestoreOptions): Promise<RestoreResult> {
       answers.has(from) ? answers.get(from) : answers.set(from, await chooseFolder?.(from, likely)).get(from)
 
     return withStoredSource(options, job, async (source) => {
+      await leaveBlankAtHome(source, selection, job)
       let forgetPlan = (): void => {}
       const merge = (): Promise<ChangeResult & { sessions: SessionOutcome[] }> =>
         changeRoot(root, options, job, async (state) => {
