@@ -10,6 +10,8 @@ import { writeAtomically } from '../system/write.js'
 import { entryFolder, HISTORY, journalPath, type Stage } from './history.js'
 import { CHANGE_KINDS } from './plan.js'
 
+const rowsSchema = z.object({ count: z.int(), checksum: z.string() })
+
 const stepSchema = z.object({
   /** Numbers the step's temporary and saved files. */
   index: z.int(),
@@ -17,6 +19,10 @@ const stepSchema = z.object({
   before: z.optional(z.string()),
   /** The stamp of the file that it writes, once that is staged; absent for a removal. */
   after: z.optional(z.string()),
+  /** Of the log that it writes. */
+  checksum: z.optional(z.string()),
+  /** Of a log with a torn tail, whose bytes DSH will not keep. */
+  rows: z.optional(rowsSchema),
 })
 
 const groupSchema = z.object({
@@ -41,6 +47,7 @@ const journalSchema = z.object({
 
 export type Journal = z.infer<typeof journalSchema>
 export type JournalGroup = z.infer<typeof groupSchema>
+export type Rows = z.infer<typeof rowsSchema>
 export type JournalStep = z.infer<typeof stepSchema>
 
 /** Where the history keeps the file that a step replaced or, for DSH's two shared storage files, wrote. */

@@ -7,6 +7,7 @@ import { readBodyFacts } from '../dsh/log-copy.js'
 import { wouldStrand } from '../dsh/registry-rebase.js'
 import { parseRegistry } from '../dsh/registry.js'
 import type { RootState } from '../dsh/root-state.js'
+import { byVersion } from '../dsh/sessions.js'
 import { groupBy, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -16,7 +17,7 @@ import { entryFolder } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, savedPath } from './journal.js'
 import { type Group, type Plan, setFile, stampAt, stampOf, type Step } from './plan.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
-import { changesSince } from './work-since.js'
+import { type Since, sinceMigrated, sinceWritten } from './work-since.js'
 
 /** The plan that takes a change back. It throws rather than discard work done since. */
 export async function planUndo(state: RootState, journal: Journal, job: Job): Promise<Plan> {
@@ -55,7 +56,18 @@ class UndoPlanner {
     const inverse = await this.#dropLaterGenerations(steps, topVersion)
     for (const step of steps.toReversed()) inverse.push(await this.#invertStep(step))
     const needed = inverse.filter(({ before, content }) => before !== undefined || content)
-    return { session, steps: [...needed.filter(({ content }) => !content), ...needed.filter(({ content }) => content)] }
+    return {
+      session,
+      steps: [...needed.filter(({ content }) => !content), ...needed.filter(({ content }) => content)],
+      irreplaceable: steps.some((step) => this.#isBeyondProof(step)) || undefined,
+    }
+  }
+
+  /** Whether a log has changed and its step has no checksum to hold it to. The history then keeps it for good. */
+  #isBeyondProof({ path, after, checksum }: JournalStep): boolean {
+    if (!logFormatAt(path) || checksum !== undefined) return false
+    const found = stampAt(this.#state.root, path)
+    return found !== undefined && found !== after
   }
 
   refuseIfWorkedOn(): void {
@@ -88,7 +100,7 @@ class UndoPlanner {
     const { path } = step
     const found = stampAt(root, path)
     const log = this.#logsByFolder.get(posix.dirname(path))?.find((each) => each.path === path)
-    if (log && found !== step.after) await this.#checkLog(log, step.after)
+    if (log && found !== step.after) this.#note(log, await sinceWritten(copyOfFile(root, log), step))
     // A per-session cache file is only derived from its log. DSH's other storage files are the user's.
     if (posix.dirname(path) === STORAGES && found !== step.after) this.#workedOn.push(path)
     if (step.before === undefined) return { path, before: found }
@@ -106,15 +118,16 @@ class UndoPlanner {
       steps.filter(({ path, after }) => after && logFormatAt(path)).map(({ path }) => posix.dirname(path)),
     )
     const top = Math.max(topVersion, ...steps.map(({ path }) => logFormatAt(path)?.version ?? 0))
-    const later = folders
-      .flatMap((folder) => this.#logsByFolder.get(folder) ?? [])
-      .filter(({ version }) => version > top)
-    for (const log of later) await this.#checkLog(log)
+    const logs = folders.flatMap((folder) => this.#logsByFolder.get(folder) ?? []).sort(byVersion)
+    const later = logs.filter(({ version }) => version > top)
+    const source = logs.findLast(({ version }) => version <= top)
+    const { root } = this.#state
+    for (const log of later)
+      this.#note(log, await sinceMigrated(copyOfFile(root, log), source && copyOfFile(root, source)))
     return later.map(({ path, stats }) => ({ path, before: stampOf(stats) }))
   }
 
-  async #checkLog(log: LogFile, stamp?: string): Promise<void> {
-    const { work, rename } = await changesSince(this.#state.root, log, this.#journal, stamp)
+  #note(log: LogFile, { work, rename }: Since): void {
     const name = log.header ? `session ${log.header.id}` : log.path
     if (work) this.#workedOn.push(name)
     else if (rename !== undefined)
@@ -131,7 +144,8 @@ class UndoPlanner {
     const ours = new Set(stepsOf(this.#journal).map(({ path }) => path))
     const paths = new Set<string>()
     for (const log of logs) {
-      if (ours.has(log.path) || !log.header || log.stats.mtimeMs < this.#journal.time) continue
+      if (ours.has(log.path) || !log.header) continue
+      await this.#job.advance()
       const { attachments } = await readBodyFacts(copyOfFile(root, log))
       for (const path of attachments.flatMap(attachmentPaths)) paths.add(path)
     }

@@ -1,34 +1,90 @@
-import { copyOfFile, type LogFile } from '../dsh/inventory.js'
+// Tells from a log's content what has been added since a change wrote it. No time is compared: clocks get set back.
+import { isDeepStrictEqual } from 'node:util'
 import { type LogCopy, readBodyFacts, startOf } from '../dsh/log-copy.js'
-import { parseEvent } from '../dsh/rows.js'
+import type { Row } from '../dsh/rows.js'
 import { readTail, type Tail } from '../dsh/tail.js'
-import type { Journal } from './journal.js'
+import { checksumOf } from '../system/checksum.js'
+import type { JournalStep, Rows } from './journal.js'
 import { sizeInStamp } from './plan.js'
+import { RowDigest, rowsOf } from './written-log.js'
 
-/**
- * What has been appended to a log since a change wrote it with this stamp. Where DSH has rewritten a torn tail, or
- * made a new generation, sizes say nothing and the events' times decide.
- */
-async function tailSince(log: LogCopy, { time }: Journal, stamp: string | undefined): Promise<Tail> {
-  const size = stamp === undefined ? undefined : sizeInStamp(stamp)
-  const written = size === undefined ? undefined : await readBodyFacts(startOf(log, size))
-  if (written && written.wholeBytes === size) return readTail(log, ({ firstSeq }) => firstSeq > written.lastSeq)
-  return readTail(log, (_, line) => (parseEvent(line)?.time ?? 0) >= time)
+/** Rows that a migration makes up. */
+const MADE_BY_MIGRATION = new Set(['subagent/catalog'])
+
+export interface Since {
+  /** There is more than housekeeping, or that cannot be ruled out. */
+  work: boolean
+  /** The title that the log was given. */
+  rename?: string
 }
 
-/** Whether a log has more than housekeeping since a change, and the title that it was given since. */
-export async function changesSince(
-  root: string,
-  log: LogFile,
-  journal: Journal,
-  stamp?: string,
-): Promise<{ work: boolean; rename?: string }> {
-  if (!log.header) return { work: !stamp || log.stats.size > sizeInStamp(stamp) }
-  const { work, rename, permissions, permissionsBefore, facts } = await tailSince(copyOfFile(root, log), journal, stamp)
+const WORK: Since = { work: true }
+
+function judge({ work, rename, permissions, permissionsBefore, facts }: Tail): Since {
   // Opening a session may add the settings that it lacks. Changing one is the user's doing.
   const changesSetting = [...permissions].some(
     ([type, setting]) => (permissionsBefore.get(type) ?? setting) !== setting,
   )
-  const hasUnreadableEnd = !!facts.fault && log.stats.size > sizeInStamp(stamp)
-  return { work: work || changesSetting || hasUnreadableEnd, rename }
+  return { work: work || changesSetting || facts.fault !== undefined, rename }
+}
+
+/** Of the log that a step wrote. A step from dsh-pack 0.1.0 has no checksum, so only its size says where it ended. */
+export async function sinceWritten(log: LogCopy, step: JournalStep): Promise<Since> {
+  const size = sizeInStamp(step.after)
+  const start = startOf(log, size)
+  const isStartIntact =
+    log.size >= size && (step.checksum === undefined || step.checksum === (await checksumOf(start.read())))
+  if (isStartIntact && log.size === size) return { work: false }
+  if (!log.header) return WORK
+  if (step.rows) return sinceRows(log, step.rows)
+  if (!isStartIntact || (await readBodyFacts(start)).wholeBytes !== size) return WORK
+  return sinceRows(log, await rowsOf(start))
+}
+
+async function sinceRows(log: LogCopy, written: Rows): Promise<Since> {
+  const digest = new RowDigest()
+  const tail = await readTail(log, (_, line) => {
+    if (digest.count === written.count) return true
+    digest.add(line)
+    return false
+  })
+  return isDeepStrictEqual(digest.rows, written) ? judge(tail) : WORK
+}
+
+/**
+ * Of a generation that DSH made from `source`. A migration changes every byte and number, but keeps the turns and, in
+ * their order, the rows that follow the last one.
+ */
+export async function sinceMigrated(log: LogCopy, source: LogCopy | undefined): Promise<Since> {
+  if (!log.header || !source?.header) return WORK
+  const { turns } = await readBodyFacts(source)
+  const expected: string[] = []
+  const followsTurnsOfSource = followsTurns(turns)
+  await readBodyFacts(source, {
+    onRow: (row) => {
+      if (followsTurnsOfSource(row)) expected.push(row.type)
+    },
+  })
+
+  const followsTurnsOfLog = followsTurns(turns)
+  let matched = 0
+  const tail = await readTail(log, (row) => {
+    if (!followsTurnsOfLog(row)) return false
+    if (row.type !== expected[matched]) return !MADE_BY_MIGRATION.has(row.type)
+    matched++
+    return false
+  })
+  return judge(tail)
+}
+
+/** Given each row of a log in order, says whether it comes after this many turns. */
+function followsTurns(turns: number): (row: Row) => boolean {
+  let started = 0
+  let hasLastEnded = turns === 0
+  return ({ type }) => {
+    if (type === 'turn/start') started++
+    if (hasLastEnded || started > turns) return true
+    hasLastEnded = type === 'turn/end' && started === turns
+    return false
+  }
 }
