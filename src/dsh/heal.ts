@@ -49,6 +49,13 @@ interface Framed {
   ends: number[]
 }
 
+interface Frame {
+  index: number
+  end: number
+  /** A checksum of its bytes. */
+  key: string
+}
+
 /** Where one frame ends in the body of each copy. The two differ after a frame that names another folder. */
 interface Joint {
   inWhole: number
@@ -66,7 +73,7 @@ async function likelyEndsOf(log: LogCopy): Promise<number[]> {
   return unique([...ends, offset]).filter((end) => end > 0)
 }
 
-async function* framesOf(log: LogCopy, ends: number[]): AsyncGenerator<{ index: number; end: number; key: string }> {
+async function* framesOf({ log, ends }: Framed): AsyncGenerator<Frame, undefined> {
   const body = new ChunkReader(bodyOf(log))
   let start = 0
   try {
@@ -79,18 +86,51 @@ async function* framesOf(log: LogCopy, ends: number[]): AsyncGenerator<{ index: 
   }
 }
 
+/** Finds frames of a log by their bytes, near an offset that moves forward. */
+class NearbyFrames {
+  readonly #frames: AsyncGenerator<Frame, undefined>
+  readonly #held = new Map<string, Frame>()
+  #readTo = 0
+  #forgottenTo = 0
+
+  constructor(log: Framed) {
+    this.#frames = framesOf(log)
+  }
+
+  async find(key: string, offset: number): Promise<Frame | undefined> {
+    while (this.#readTo < offset + SEARCH_BYTES) {
+      const { value: frame } = await this.#frames.next()
+      this.#readTo = frame?.end ?? Infinity
+      if (frame) this.#held.set(frame.key, frame)
+    }
+    if (offset > this.#forgottenTo + 2 * SEARCH_BYTES) this.#forget(offset - SEARCH_BYTES)
+    return this.#held.get(key)
+  }
+
+  async close(): Promise<void> {
+    await this.#frames.return(undefined)
+  }
+
+  #forget(before: number): void {
+    for (const { key, end } of this.#held.values()) if (end < before) this.#held.delete(key)
+    this.#forgottenTo = before
+  }
+}
+
 /** Frames hold `seq` and times, so two logs with the same frame share their history up to it. */
 async function lastJoint(damaged: Framed, whole: Framed, mayShift: boolean): Promise<Joint> {
-  const known = new Map<string, { index: number; end: number }>()
-  for await (const { key, index, end } of framesOf(whole.log, whole.ends)) known.set(key, { index, end })
-
+  const known = new NearbyFrames(whole)
   let joint: Joint = { inWhole: 0, inDamaged: 0 }
-  for await (const { key, index, end } of framesOf(damaged.log, damaged.ends)) {
-    const twin = known.get(key)
-    if (!twin) continue
-    // More frames before it than the whole copy has there would be the damaged copy's own.
-    const fits = twin.end === end || (mayShift && index <= twin.index)
-    if (fits) joint = { inWhole: twin.end, inDamaged: end }
+  try {
+    for await (const { key, index, end } of framesOf(damaged)) {
+      const twin = await known.find(key, end)
+      if (!twin) continue
+      // More frames before it than the whole copy has there would be the damaged copy's own.
+      const fits = twin.end === end || (mayShift && index <= twin.index)
+      if (fits) joint = { inWhole: twin.end, inDamaged: end }
+    }
+  } finally {
+    await known.close()
   }
   return joint
 }

@@ -231,6 +231,17 @@ describe('a damaged copy', () => {
     expect([actionOf(await carry(A, B), id), tree(B)]).toEqual(['conflict', before])
   })
 
+  it('is healed far into a long log', async () => {
+    const { B, A, id, body } = await inStep()
+    await work(A, id, (transcript) => Array.from({ length: 500 }, () => transcript.turn()).flat())
+    await carry(A, B)
+    await work(B, id)
+    const whole = body(B)
+    edit(logOf(B, id), inFrame(-40))
+    expect(whole.length).toBeGreaterThan(3 * 1024 * 1024)
+    expect([actionOf(await carry(A, B), id), body(B).equals(whole)]).toEqual(['heal', true])
+  })
+
   it('from there never replaces a whole one', async () => {
     const { A, B, id } = await inStep()
     await work(A, id)
