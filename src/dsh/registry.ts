@@ -102,7 +102,8 @@ export function registryFaults(registry: Registry): string[] {
   const { initialized, workspaceIds, pendingMutation } = registry.global
   const workspaces = workspacesOf(registry)
   const records = [...workspaces.values()]
-  const unordered = initialized ? [...workspaces.keys()].filter((id) => !workspaceIds.includes(id)) : []
+  const ordered = new Set(workspaceIds)
+  const unordered = initialized ? [...workspaces.keys()].filter((id) => !ordered.has(id)) : []
   return [
     ...repeatsIn(workspaceIds).map((id) => `its order repeats workspace ${id}`),
     ...workspaceIds

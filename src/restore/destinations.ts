@@ -9,7 +9,8 @@ import { PackError } from '../system/errors.js'
 import { Spellings } from '../system/letter-case.js'
 import { isAbsoluteOn, realFolder, segmentsBeneath, styleOf } from '../system/paths.js'
 import { count, shellWord } from '../system/words.js'
-import { localFolder, type Mapping, mapPath, resolveMappings } from './path-map.js'
+import { foldersOfKnownSessions } from './known-folders.js'
+import { localFolder, type Mapping, MappingIndex, mapPath, resolveMappings } from './path-map.js'
 import type { Target } from './target.js'
 
 export interface DestinationOptions {
@@ -31,6 +32,9 @@ interface Unplaced {
   missing?: string
 }
 
+/** Each guess looks beside every workspace. */
+const MAX_GUESSES = 50
+
 export class Destinations {
   /** Folders to make. */
   readonly toMake: string[] = []
@@ -41,6 +45,7 @@ export class Destinations {
   readonly #spellings = new Spellings()
   /** Absent for a folder that is gone and that cannot be kept. */
   readonly #placed = new Map<string, string>()
+  readonly #placedMappings = new MappingIndex()
 
   constructor(catalog: Catalog, target: Target, options: DestinationOptions) {
     this.#catalog = catalog
@@ -59,7 +64,7 @@ export class Destinations {
   /** Places the folders of these sessions, or throws with the flag to give for each that it cannot. */
   async place(sessions: SessionEntry[]): Promise<void> {
     const unplaced: Unplaced[] = []
-    const likeLocal = this.#foldersOfKnownSessions()
+    const likeLocal = foldersOfKnownSessions(this.#catalog, this.#target)
     const workspaces = workspacesBySession(this.#catalog)
     const local = workspacesOf(this.#target.registry)
     for (const [from, members] of [...foldersOf(sessions)].sort(([a], [b]) => a.length - b.length)) {
@@ -69,8 +74,10 @@ export class Destinations {
       const to = given
         ? this.#accept(given, isGone)
         : await this.#infer(from, [sameWorkspace, likeLocal.get(from)], isGone)
-      if (to) this.#placed.set(from, to)
-      else if (!isGone) unplaced.push({ from, sessions: members.length, missing: given })
+      if (to) {
+        this.#placed.set(from, to)
+        this.#placedMappings.add({ from, to })
+      } else if (!isGone) unplaced.push({ from, sessions: members.length, missing: given })
     }
     if (unplaced.length > 0) throw this.#unmapped(unplaced)
   }
@@ -81,7 +88,7 @@ export class Destinations {
 
   /** Where a folder that a session changed into is now; the session's own folder if that is not known. */
   innerFolder(inner: string, session: Mapping): string {
-    const mapped = mapPath([session, ...this.#given, ...this.#placedMappings], inner)
+    const mapped = mapPath([session, ...this.#given, ...this.#placedMappings.near(inner)], inner)
     return (
       mapped ??
       (session.from === session.to && isAbsoluteOn(path, inner) ? inner : realFolder(inner) && inner) ??
@@ -102,13 +109,6 @@ export class Destinations {
     ])
   }
 
-  #foldersOfKnownSessions(): Map<string | undefined, string | undefined> {
-    const known = this.#catalog.sessions.filter(({ id }) => this.#target.sessions.has(id))
-    return new Map(
-      known.map((session) => [headerOf(session).cwd, this.#target.sessions.get(session.id)!.at(-1)!.header.cwd]),
-    )
-  }
-
   #accept(to: string, isGone: boolean, mkdir = this.#options.mkdir): string | undefined {
     const real = realFolder(to)
     if (real || !(mkdir || isGone || this.#options.keepPaths)) return real
@@ -117,13 +117,9 @@ export class Destinations {
     return future
   }
 
-  get #placedMappings(): Mapping[] {
-    return [...this.#placed].map(([from, to]) => ({ from, to }))
-  }
-
   async #infer(from: string, local: (string | undefined)[], isGone: boolean): Promise<string | undefined> {
     const atHome = mapPath([{ from: this.#catalog.origin.home, to: homedir() }], from)
-    for (const candidate of [...local, from, atHome, mapPath(this.#placedMappings, from)]) {
+    for (const candidate of [...local, from, atHome, mapPath(this.#placedMappings.near(from), from)]) {
       const real = candidate && realFolder(candidate)
       if (real) return real
     }
@@ -140,12 +136,13 @@ export class Destinations {
       ...this.#placed.values(),
     ]
     const parents = [...known.map((each) => path.dirname(each)), process.cwd(), path.dirname(process.cwd()), homedir()]
-    return unique(parents.flatMap((parent) => realFolder(path.join(parent, name)) ?? []))
+    return unique(unique(parents).flatMap((parent) => realFolder(path.join(parent, name)) ?? []))
   }
 
   #unmapped(unplaced: Unplaced[]): PackError {
-    const lines = unplaced.map(({ from, sessions, missing }) => {
-      const guess = this.#likely(from)[0] ?? path.join(homedir(), styleOf(from).basename(from))
+    const lines = unplaced.map(({ from, sessions, missing }, index) => {
+      const likely = index < MAX_GUESSES ? this.#likely(from) : []
+      const guess = likely[0] ?? path.join(homedir(), styleOf(from).basename(from))
       const flag = missing ? `${missing} does not exist; add --mkdir` : `--map ${shellWord(`${from}=${guess}`)}`
       return `${from} (${count(sessions, 'session')}): ${flag}`
     })

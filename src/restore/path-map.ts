@@ -30,6 +30,35 @@ export function mapPath(mappings: Mapping[], path: string, host: PlatformPath = 
   return best && host.resolve(best.to, ...best.rest)
 }
 
+/** The same for all spellings of a path on any system, and for some paths that differ. */
+function looseSegments(path: string): string[] {
+  const plain = styleOf(path).normalize(`${path.replace(/^\\\\\?\\/, '')}/`)
+  return plain
+    .toLowerCase()
+    .normalize()
+    .split(/[\\/]/)
+    .filter((name) => name !== '')
+}
+
+/** Thousands of mappings, of which a path is tried against only those at or above it. */
+export class MappingIndex {
+  readonly #byFolder = new Map<string, Mapping[]>()
+
+  add(mapping: Mapping): void {
+    const key = looseSegments(mapping.from).join('/')
+    this.#byFolder.set(key, [...(this.#byFolder.get(key) ?? []), mapping])
+  }
+
+  /** Includes every mapping that `mapPath` could apply to the path. */
+  near(path: string): Mapping[] {
+    const segments = looseSegments(path)
+    const found: Mapping[] = []
+    for (let depth = 0; depth <= segments.length; depth++)
+      found.push(...(this.#byFolder.get(segments.slice(0, depth).join('/')) ?? []))
+    return found
+  }
+}
+
 /** Splits `OLD=NEW`. Either path may hold a `=`, so the first one that an absolute NEW follows is taken. */
 export function parseMapping(text: string): Mapping {
   const splits = [...text.matchAll(/=/g)].map(({ index }) => ({

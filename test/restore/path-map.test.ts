@@ -1,6 +1,6 @@
 import { posix, win32 } from 'node:path'
 import { expect, it } from 'vitest'
-import { mapPath, parseMapping } from '../../src/restore/path-map.js'
+import { MappingIndex, mapPath, parseMapping } from '../../src/restore/path-map.js'
 
 it.each([
   ['D:\\demo=/srv', 'D:\\demo\\proj', posix, '/srv/proj'],
@@ -24,3 +24,24 @@ it('takes the longest prefix, in either order', () => {
 })
 
 it.each(['/a', '=/b', '/a='])('refuses %s', (text) => expect(() => parseMapping(text)).toThrow(/OLD=NEW/))
+
+it('finds through an index what it finds by trying every mapping', () => {
+  const folders = [
+    '/',
+    '/a',
+    '/A/b',
+    '/a/./b/',
+    '/a/b\\c',
+    '/é',
+    'D:',
+    'd:/Work',
+    '\\\\?\\D:\\work\\x',
+    '\\\\host\\share\\a',
+  ]
+  const mappings = folders.map((from, at) => ({ from, to: `/to/${at}` }))
+  const index = new MappingIndex()
+  for (const mapping of mappings) index.add(mapping)
+  const paths = [...folders, ...folders.map((folder) => `${folder}/sub`), '/e\u0301/x', 'D:\\WORK\\X\\y', '/a/x/../b/c']
+  expect(paths.map((path) => mapPath(index.near(path), path))).toEqual(paths.map((path) => mapPath(mappings, path)))
+  expect(index.near('/other').map(({ from }) => from)).toEqual(['/'])
+})

@@ -6,6 +6,7 @@ import { Random } from '../../src/bench/random.js'
 import { registryFaults } from '../../src/dsh/registry.js'
 import { exportSessions, listSessions, restore } from '../../src/index.js'
 import { editJson, filesIn, folder, isWindows, readJson, remove, scratch, tree } from '../support/files.js'
+import { needs } from '../support/platform.js'
 import {
   actionOf,
   bodyOf,
@@ -19,6 +20,7 @@ import {
   logsOf,
   recordOf,
   registryOf,
+  reheader,
   twoMachines,
   workspaceAt,
 } from '../support/roots.js'
@@ -58,7 +60,8 @@ describe('restoring new sessions', () => {
     await expectHealthy(B)
   })
 
-  it.skipIf(isWindows)('makes everything private, and follows links to other places', async () => {
+  it('makes everything private, and follows links to other places', async (test) => {
+    needs(test, 'file modes', 'links')
     const { at, A, B, toB, plain } = await twoMachines()
     folder(B)
     fs.symlinkSync(folder(at('other disk')), at('root-b', 'sessions'))
@@ -136,6 +139,25 @@ describe('restoring new sessions', () => {
     }
     await expect(carry(there.save(), here.save(), { chooseFolder })).rejects.toMatchObject({ code: 'root-changed' })
     expect(tree(here.root)).toEqual(written)
+  })
+
+  it.each([
+    ['one of three was moved here', ['project', 'project', 'other'], 'project'],
+    ['the only one was moved here', ['other'], 'project'],
+    ['two are in a folder of another name', ['other', 'other'], 'other'],
+    ['the only one is in a folder of the same name', ['elsewhere/project'], 'elsewhere/project'],
+  ])('places a new session by those of its folder that are here, when %s', async (_, places, expected) => {
+    const at = scratch()
+    const [builder, B] = [new RootBuilder(at('root-a')), at('root-b')]
+    const cwd = folder(at('project'))
+    for (const place of places) {
+      const known = await builder.session({ cwd })
+      const child = await builder.session({ cwd, parent: known.id })
+      for (const { path } of [known, child]) await reheader(B, path, { cwd: folder(at(place)) })
+    }
+    const { id } = await builder.session({ cwd })
+    await carry(builder.save(), B)
+    expect((await linesOf(logOf(B, id)))[0].cwd).toBe(at(expected))
   })
 
   it('refuses, with the cause and no change, a root that it cannot merge into', async () => {
