@@ -27,4 +27,6 @@ export const factsSchema = z.object({
   directories: z.array(z.object({ type: z.enum(DIRECTORY_EVENTS), cwd: z.string() })),
   sandboxMode: z.optional(z.string()),
   attachments: z.array(attachmentRefSchema),
+  /** The ids or names of the first few attachments that no file can stand for. */
+  oddAttachments: z.optional(z.array(z.string())),
 })

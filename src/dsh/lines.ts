@@ -4,13 +4,10 @@ export const NEWLINE = 0x0a
 const MAX_KEPT_BYTES = 4 * 1024 * 1024
 
 const NO_BYTES = Buffer.alloc(0)
-const NO_VIEW = new DataView(new ArrayBuffer(0))
 
 export interface Line {
   /** The line is `bytes` from `start` to `end`, without its newline. */
   bytes: Buffer
-  /** The same memory, to read four bytes at a time. */
-  view: DataView
   start: number
   end: number
   /** Whether the end of a very long line was left off. */
@@ -25,11 +22,15 @@ export class LineSplitter {
   wholeBytes = 0
   size = 0
   readonly #onLine: (line: Line) => void
-  readonly #line: Line = { bytes: NO_BYTES, view: NO_VIEW, start: 0, end: 0, clipped: false, position: 0 }
+  readonly #line: Line = { bytes: NO_BYTES, start: 0, end: 0, clipped: false, position: 0 }
+  readonly #onLongPart: (part: Buffer) => void
   #kept: Buffer[] = []
+  #isClipped = false
 
-  constructor(onLine: (line: Line) => void) {
+  /** `onLongPart` gets all of a line that is clipped, part by part, before `onLine` gets its start. */
+  constructor(onLine: (line: Line) => void, onLongPart: (part: Buffer) => void = () => {}) {
     this.#onLine = onLine
+    this.#onLongPart = onLongPart
   }
 
   push(text: Buffer): void {
@@ -48,16 +49,22 @@ export class LineSplitter {
   }
 
   #keep(part: Buffer): void {
-    if (this.size - this.wholeBytes < MAX_KEPT_BYTES) this.#kept.push(part)
+    if (this.size - this.wholeBytes < MAX_KEPT_BYTES) {
+      this.#kept.push(part)
+      return
+    }
+    if (!this.#isClipped) for (const kept of this.#kept) this.#onLongPart(kept)
+    this.#isClipped = true
+    this.#onLongPart(part)
   }
 
   #emit(bytes: Buffer, start: number, end: number, position: number): void {
     const line = this.#line
-    if (line.bytes !== bytes) line.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
     line.bytes = bytes
     line.start = start
     line.end = end
-    line.clipped = end - start < position - this.wholeBytes
+    line.clipped = this.#isClipped
+    this.#isClipped = false
     line.position = position
     this.wholeBytes = position + 1
     this.#onLine(line)

@@ -1,11 +1,12 @@
 import { type Batch, Batcher } from '../frames/batcher.js'
 import { decodeAtOnce, decodeFrames, decodeSingly } from '../frames/decode.js'
 import type { Chunks } from '../system/chunks.js'
-import { AttachmentFinder } from './attachments.js'
+import { AttachmentRefs } from './attachment-refs.js'
 import { type DirectoryEvent, factsOfHeader, type LogFacts } from './facts.js'
 import { type LogFormat, NEWEST_KNOWN_VERSION } from './layout.js'
 import { type Line, LineSplitter } from './lines.js'
-import { parseEvent, parseRow, type Row, skimRow } from './rows.js'
+import { parseEvent, parseLine, type Row, rowOfClipped, rowOfValue } from './rows.js'
+import { skimRow } from './skim.js'
 
 export interface FactsOptions {
   /** The facts of a whole start of the log; the input is then what follows it. */
@@ -72,9 +73,12 @@ async function frameHolding(batch: Batch, textOffset: number): Promise<number> {
 
 class TextReader {
   readonly facts: LogFacts
-  readonly lines = new LineSplitter((line) => this.#onLine(line))
+  readonly lines = new LineSplitter(
+    (line) => this.#onLine(line),
+    (part) => this.#attachments.addFromPart(part),
+  )
   badLine: { start: number; cause: string } | undefined
-  readonly #attachments: AttachmentFinder
+  readonly #attachments: AttachmentRefs
   readonly #thorough: boolean
   readonly #judgesSeq: boolean
   readonly #onRow: FactsOptions['onRow']
@@ -84,7 +88,7 @@ class TextReader {
 
   constructor({ version, compressed }: LogFormat, { after, thorough = false, onRow, onOtherLine }: FactsOptions) {
     this.facts = after ? { ...after } : factsOfHeader(0)
-    this.#attachments = new AttachmentFinder(this.facts.attachments)
+    this.#attachments = new AttachmentRefs(this.facts)
     this.#expectsHeader = !after
     this.#thorough = thorough || !compressed
     // A later format may number its events in another way.
@@ -98,7 +102,6 @@ class TextReader {
   }
 
   push(text: Buffer): void {
-    this.#attachments.push(text)
     this.lines.push(text)
   }
 
@@ -107,8 +110,7 @@ class TextReader {
     facts.wholeBytes = facts.size + wholeBytes
     facts.size += size
     facts.frames += frames
-    facts.attachments = this.#attachments.refs
-    return facts
+    return Object.assign(facts, this.#attachments.facts)
   }
 
   #onLine(line: Line): void {
@@ -118,7 +120,7 @@ class TextReader {
   }
 
   #onBodyLine(line: Line): void {
-    const row = this.#thorough && !line.clipped ? parseRow(line) : (skimRow(line) ?? parseRow(line))
+    const row = this.#rowOf(line)
     const expected = this.facts.lastSeq + 1
     if (row?.firstSeq !== expected && this.#judgesSeq)
       this.badLine ??= { start: this.#lineStart, cause: describeBreak(expected, row) }
@@ -126,6 +128,17 @@ class TextReader {
     this.facts.lastSeq = row.lastSeq
     this.#learn(row, line)
     this.#onRow?.(row, line)
+  }
+
+  /** Also takes the line's attachments. */
+  #rowOf(line: Line): Row | undefined {
+    if (line.clipped) return skimRow(line) ?? rowOfClipped(line)
+    const skimmed = skimRow(line)
+    const mayRefer = !skimmed || this.#attachments.isMentionedIn(line)
+    if (!mayRefer && !this.#thorough) return skimmed
+    const value = parseLine(line)
+    if (mayRefer) this.#attachments.addFrom(value)
+    return this.#thorough ? rowOfValue(value) : (skimmed ?? rowOfValue(value))
   }
 
   #learn({ type, firstSeq }: Row, line: Line): void {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import { encodeFrames, Transcript } from '../../src/bench/transcript.js'
 import { factsSchema } from '../../src/dsh/facts-schema.js'
-import { hasSoundNumbers } from '../../src/dsh/facts.js'
+import { factsOfHeader, hasSoundNumbers } from '../../src/dsh/facts.js'
 import { readFacts } from '../../src/dsh/read-facts.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 
@@ -48,6 +48,7 @@ it.each([
     title: { seq: lastSeq, text: '"最后"' },
     directories: [{ type: 'working-directory/change', cwd: '/新' }],
     attachments: [{ sha256: IMAGE }, { sha256: FILE, name: 'a}b.txt' }],
+    oddAttachments: ['../escape'],
   })
 })
 
@@ -88,4 +89,57 @@ it.each([0, 4, 5])('gives facts that can be stored and read again, whatever a v%
         const stored = factsSchema.safeParse(JSON.parse(JSON.stringify(facts)))
         expect([stored.error, hasSoundNumbers(facts)], line).toEqual([undefined, true])
       }
+})
+
+it('accepts the odd numbers that 0.1.0 stored, and knows not to trust them', () => {
+  const stored = { ...factsOfHeader(10), lastSeq: 0.5, title: { seq: 1e300, text: 'Odd' } }
+  expect([factsSchema.safeParse(stored).success, hasSoundNumbers(stored)]).toEqual([true, false])
+})
+
+const sortKeys = (_key: string, value) =>
+  value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? 1 : -1))) : value
+const spaced = (value: unknown) => JSON.stringify(value, null, 1).replace(/\n */g, ' ')
+
+it.each([
+  ['with spaces', spaced],
+  ['with other key orders', (event) => JSON.stringify(event, sortKeys)],
+  ['with CRLF', (event) => `${JSON.stringify(event)}\r`],
+  [
+    'with escapes',
+    (event) =>
+      JSON.stringify(event)
+        .replaceAll('/', '\\/')
+        .replace(/(?<="attachment)I|(?<=^\{")t/g, escape),
+  ],
+  [
+    "with DSH's start and another spelling after it",
+    ({ data, ...start }) =>
+      `${JSON.stringify(start).slice(0, -1)},"data":${spaced(JSON.parse(JSON.stringify(data, sortKeys)))}}`,
+  ],
+])('learns the same from lines that were written again %s', async (_, spell) => {
+  const [header, ...body] = sample().frames.join('').trimEnd().split('\n')
+  const factsOf = async (lines: string[]) => {
+    const log = await encodeFrames([header, ...lines].map((line) => `${line}\n`))
+    const facts = await readFacts([log], { version: 0, compressed: true })
+    return { ...facts, size: 0, wholeBytes: 0, attachments: new Set(facts.attachments) }
+  }
+  const respelled = body.map((line) => (line.startsWith('{"type"') ? spell(JSON.parse(line)) : line))
+  expect(await factsOf(respelled)).toEqual(await factsOf(body))
+})
+
+function escape(letter: string) {
+  return `\\u00${letter.charCodeAt(0).toString(16)}`
+}
+
+it.each([JSON.stringify, spaced])('reads a line that is too long to keep, with its attachments (%#)', async (spell) => {
+  const content = [
+    ref(FILE, { name: 'a.txt' }),
+    { text: 'x'.repeat(6_000_000) },
+    ref(IMAGE, { mediaType: 'image/png' }),
+  ]
+  const text = Buffer.from(`{}\n${spell({ type: 'user/message', seq: 0, time: 0, data: { content } })}\n`)
+  const cuts = [0, 80, 2_000_000, 5_000_000, text.length - 90, text.length]
+  const chunks = cuts.slice(1).map((end, index) => text.subarray(cuts[index], end))
+  const { fault, lastSeq, attachments } = await readFacts(chunks, { version: 4, compressed: false })
+  expect([fault, lastSeq, attachments]).toEqual([undefined, 0, [{ sha256: FILE, name: 'a.txt' }, { sha256: IMAGE }]])
 })
