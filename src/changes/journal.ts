@@ -1,11 +1,11 @@
 // The journal of one change to a root. docs/format.md describes it.
-import fs from 'node:fs'
 import { posix } from 'node:path'
 import * as z from 'zod/mini'
 import { inRoot } from '../dsh/layout.js'
 import { PackError } from '../system/errors.js'
 import { parseJson } from '../system/json.js'
 import { largeJson } from '../system/large-json.js'
+import { readWhole } from '../system/read.js'
 import { writeAtomically } from '../system/write.js'
 import { entryFolder, HISTORY, journalPath, type Stage } from './history.js'
 import { CHANGE_KINDS } from './plan.js'
@@ -62,7 +62,7 @@ export function savedPath(
 
 export function readJournal(root: string, id: number, stage: Stage): Journal {
   const path = journalPath(root, id, stage)
-  const { value, fault } = parseJson(journalSchema, fs.readFileSync(path))
+  const { value, fault } = parseJson(journalSchema, readWhole(path))
   if (value) return { ...value, id }
   const hint = `If a newer dsh-pack wrote it, use that. Otherwise move ${entryFolder(root, id)} elsewhere and run \`dsh-pack doctor\`.`
   throw new PackError('bad-journal', `${path} cannot be read: ${fault}.`, hint)

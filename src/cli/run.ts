@@ -2,7 +2,7 @@
 import { availableParallelism } from 'node:os'
 import { addAbortSignal } from 'node:stream'
 import type { Command } from 'commander'
-import { exitStatusOf, PackError, toPackError } from '../system/errors.js'
+import { exitStatusOf, hasCode, PackError, reasonOf, toPackError } from '../system/errors.js'
 import { preferSmallHeap } from '../system/garbage.js'
 import type { JobOptions, Report } from '../system/job.js'
 import { ProgressBar } from './terminal/progress.js'
@@ -46,6 +46,13 @@ export function reportFailure(cause: unknown, json: boolean): void {
   process.exitCode = exitStatus
 }
 
+/** A reader that stops early, such as `head`, is not a failure. */
+function reportLostResult(error: Error): void {
+  if (hasCode(error, 'EPIPE', 'EOF')) return
+  const message = `The command ran to its end, but its result could not be written to standard output: ${reasonOf(error)}.`
+  reportFailure(new PackError('file-system', message, 'What it changed or saved stays so.'), false)
+}
+
 function abortOnSignals(): AbortSignal {
   const controller = new AbortController()
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -81,6 +88,7 @@ export async function run<Result extends Report>(
     })
     bar.clear()
     process.exitCode = exitStatusOf(result)
+    process.stdout.once('error', reportLostResult)
     if (json) process.stdout.write(`${harmlessJson(result)}\n`)
     else show(result, view(result))
   } catch (error) {

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import type { Reading } from '../system/chunks.js'
 import { mapConcurrently } from '../system/concurrency.js'
-import { hasCode, messageOf } from '../system/errors.js'
+import { hasCode, reasonOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import {
   type FileStats,
@@ -11,6 +11,7 @@ import {
   slimStats,
   statOf,
   unlessMissing,
+  whyNoFile,
   withFile,
 } from '../system/read.js'
 import { type ReadHeader, readHeadersOf } from './header-batch.js'
@@ -74,7 +75,7 @@ function tryListing<Entry>(root: string, folder: string, list: (path: string) =>
   try {
     return unlessMissing(() => list(inRoot(root, folder))) ?? []
   } catch (error) {
-    const fault = { code: 'unreadable-log', cause: messageOf(error) } as const
+    const fault = { code: 'unreadable-log', cause: reasonOf(error) } as const
     logs.push({ path: folder, folder, version: 0, compressed: true, stats: fs.lstatSync(inRoot(root, folder)), fault })
     return []
   }
@@ -147,14 +148,16 @@ export async function readLogFile(
 ): Promise<LogFile | undefined> {
   const file = inRoot(root, path)
   const stats = statOf(file)
+  if (!stats) return undefined
+  const cause = whyNoFile(stats)
   let result: HeaderResult
   try {
-    result = await readFileHeader(file, compressed)
+    result = cause ? { fault: { code: 'unreadable-log', cause } } : await readFileHeader(file, compressed)
   } catch (error) {
     if (hasCode(error, 'ENOENT')) return undefined
-    result = { fault: { code: 'unreadable-log', cause: messageOf(error) } }
+    result = { fault: { code: 'unreadable-log', cause: reasonOf(error) } }
   }
-  return stats && { path, folder, version, compressed, stats: slimStats(stats), ...result }
+  return { path, folder, version, compressed, stats: slimStats(stats), ...result }
 }
 
 export async function readFileHeader(file: string, compressed: boolean): Promise<HeaderResult> {

@@ -1,3 +1,5 @@
+import { describeCall, isSystemError, reasonOfCall } from './system-errors.js'
+
 /** Every error code, with the exit status that it gives. */
 const EXIT_STATUS = {
   usage: 2,
@@ -59,12 +61,18 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 }
 
 export function messageOf(error: unknown): string {
+  if (isSystemError(error)) return describeCall(error)
   return error instanceof Error ? error.message : String(error)
+}
+
+/** For a message that already names the file. */
+export function reasonOf(error: unknown): string {
+  return isSystemError(error) ? reasonOfCall(error) : messageOf(error)
 }
 
 /** Node names no file in the error of a call that takes a descriptor. */
 export function withPath(error: unknown, path: string): unknown {
-  return error instanceof Error && 'syscall' in error && !('path' in error) ? Object.assign(error, { path }) : error
+  return isSystemError(error) && error.path === undefined ? Object.assign(error, { path }) : error
 }
 
 /** The result of a call, or undefined if it throws. */
@@ -78,17 +86,16 @@ export function attempt<Result>(call: () => Result): Result | undefined {
 
 export function toPackError(cause: unknown): PackError {
   if (cause instanceof PackError) return cause
-  const fail = (code: ErrorCode, hint: string): PackError => {
-    const { path } = cause as NodeJS.ErrnoException
-    const message = messageOf(cause)
-    return new PackError(code, path && !message.includes(path) ? `${path}: ${message}` : message, hint, { cause })
-  }
+  if (hasCode(cause, 'EPIPE')) return new PackError('file-system', 'The pipe was closed before the end.', [], { cause })
+  if (!isSystemError(cause))
+    return new PackError('internal', messageOf(cause), 'This is a fault in dsh-pack. Please report it.', { cause })
+
+  const fail = (code: ErrorCode, hint: string): PackError =>
+    new PackError(code, `dsh-pack ${describeCall(cause)}.`, hint, { cause })
   if (hasCode(cause, 'ENOSPC', 'EDQUOT')) return fail('disk-full', 'Free some space on that disk and run it again.')
   if (hasCode(cause, 'EACCES', 'EPERM', 'EBUSY', 'EROFS'))
     return fail('file-system', 'Check its permissions, close any program that holds it, and run it again.')
-  if (hasCode(cause, 'EPIPE')) return new PackError('file-system', 'The pipe was closed before the end.', [], { cause })
-  if (cause instanceof Error && 'syscall' in cause) return fail('file-system', 'Check the path and run it again.')
-  return fail('internal', 'This is a fault in dsh-pack. Please report it.')
+  return fail('file-system', 'Check the path, and that its disk is connected and sound. Then run it again.')
 }
 
 /** Of a job that finished. */

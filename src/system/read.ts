@@ -63,6 +63,26 @@ export function withFile<Result>(path: string, use: (fd: number) => Result): Res
   }
 }
 
+/** Undefined for a plain file. */
+export function whyNoFile(stats: fs.Stats): string | undefined {
+  if (stats.isFile()) return undefined
+  if (stats.isDirectory()) return 'it is a folder'
+  return stats.isFIFO() ? 'it is a named pipe, not a file' : 'it is a socket or a device, not a file'
+}
+
+/** A pipe or a device has a size of 0, which must not pass for an empty file. */
+function sizeOfFile(fd: number): number {
+  const stats = fs.fstatSync(fd)
+  const reason = whyNoFile(stats)
+  if (reason) throw Object.assign(new Error(reason), { code: 'EFTYPE', syscall: 'read' })
+  return stats.size
+}
+
+/** All of a small file. Unlike `fs.readFileSync`, it neither waits on a named pipe nor reads a device for ever. */
+export function readWhole(path: string): Buffer {
+  return withFile(path, (fd) => readAt(fd, 0, sizeOfFile(fd)))
+}
+
 /** `length` bytes from `offset`, or fewer at the file's end; at the start of `buffer`, if one is given. */
 export function readAt(fd: number, offset: number, length: number, buffer?: Buffer): Buffer {
   if (!buffer) noteAllocation(length)
@@ -90,7 +110,7 @@ export function* readRange(fd: number, start: number, end: number, reading?: Rea
 export function* readFile(path: string, start = 0, end?: number, reading?: Reading): Generator<Buffer> {
   const fd = openToRead(path)
   try {
-    yield* readRange(fd, start, end ?? fs.fstatSync(fd).size, reading)
+    yield* readRange(fd, start, end ?? sizeOfFile(fd), reading)
   } catch (error) {
     throw withPath(error, path)
   } finally {

@@ -7,9 +7,10 @@ import { FrameScanner } from '../frames/scanner.js'
 import type { Chunks } from '../system/chunks.js'
 import { sum } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
-import { hasCode, messageOf } from '../system/errors.js'
+import { reasonOf } from '../system/errors.js'
 import type { Job, Problem } from '../system/job.js'
 import { readAt, readFile, statOf, withFile } from '../system/read.js'
+import { isSystemError } from '../system/system-errors.js'
 import type { Checked } from './checked.js'
 
 async function scan(chunks: Chunks): Promise<Pick<LogFacts, 'size' | 'wholeBytes' | 'fault'>> {
@@ -31,7 +32,8 @@ async function problemIn(path: string, deep: boolean, job: Job): Promise<Problem
   if (!header) return problem(fault.code, 0, `is not a usable log at byte 0: ${fault.cause}.`)
 
   const chunks = job.track(readFile(path))
-  const facts = await (deep || !compressed ? readFacts(chunks, { version: header.version, compressed }) : scan(chunks))
+  const format = { version: header.version, compressed }
+  const facts = await (deep || !compressed ? readFacts(chunks, format, { thorough: true }) : scan(chunks))
   if (facts.fault)
     return problem('damaged-log', facts.fault.offset, `is corrupt at byte ${facts.fault.offset}: ${facts.fault.cause}.`)
   if (!isTorn(facts)) return undefined
@@ -43,8 +45,8 @@ async function problemIn(path: string, deep: boolean, job: Job): Promise<Problem
 }
 
 function unreadable(path: string, error: unknown): Problem {
-  if (!hasCode(error, 'EACCES', 'EPERM', 'EBUSY', 'EIO', 'ENOENT')) throw error
-  return { code: 'unreadable-log', path, message: `${path} cannot be read: ${messageOf(error)}.` }
+  if (!isSystemError(error)) throw error
+  return { code: 'unreadable-log', path, message: `${path} cannot be read: ${reasonOf(error)}.` }
 }
 
 export async function verifyLogs(path: string, logs: string[], deep: boolean, job: Job): Promise<Checked> {
