@@ -24,7 +24,7 @@ export async function asProblem(
   }
 }
 
-/** Reads stored logs, checking their checksums and headers and, if `deep`, that they decode as was recorded. */
+/** Reads stored logs, checking their checksums and headers and, if `deep`, that they decode as was recorded, to lines of JSON. */
 export async function checkStoredLogs(source: StoredSource, logs: LogEntry[], deep: boolean, job: Job): Promise<void> {
   const bytes = sum(logs, ({ size }) => size)
   job.begin(deep ? 'Decoding' : 'Verifying', bytes)
@@ -32,7 +32,8 @@ export async function checkStoredLogs(source: StoredSource, logs: LogEntry[], de
     asProblem(job, { session: log.header.id, path: log.file }, async () => {
       const copy = copyOfEntry(source, log)
       if (!deep) return job.drain(copy.read(TRANSIENT))
-      const [found, recorded] = [await readFacts(job.track(copy.read()), copy), source.factsOf(log.file)!]
+      const found = await readFacts(job.track(copy.read()), copy, { thorough: true })
+      const recorded = source.factsOf(log.file)!
       if (found.fault && !recorded.fault) job.problems.push(damagedLog(log.header.id, log.file, found.fault))
       else if (found.wholeBytes !== recorded.wholeBytes || (!found.fault && found.lastSeq !== recorded.lastSeq))
         throw source.damaged(`${log.file} does not end as was recorded`)
