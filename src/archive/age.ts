@@ -29,12 +29,12 @@ async function* fromWeb(stream: ReadableStream<Uint8Array>): AsyncGenerator<Buff
   for await (const chunk of stream) yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
 }
 
-/** Checks the keys at once, and returns what encrypts a stream; with no keys, that passes it through. */
+/** Checks the keys at once, and returns what encrypts a stream. Undefined if there are none. */
 export async function encrypterFor({
   encryptTo = [],
   passphrase,
-}: EncryptionOptions): Promise<(plain: Chunks) => Chunks> {
-  if (encryptTo.length === 0 && passphrase === undefined) return (plain) => plain
+}: EncryptionOptions): Promise<((plain: Chunks) => Chunks) | undefined> {
+  if (encryptTo.length === 0 && passphrase === undefined) return undefined
   if (encryptTo.length > 0 && passphrase !== undefined)
     throw new PackError(
       'usage',

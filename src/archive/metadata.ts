@@ -29,6 +29,15 @@ export function damagedArchive(location: string, cause: string): PackError {
 }
 
 export function readMetadata(fd: number, location: string): Metadata {
+  const entries = tarEntries(fd, (cause) => damagedArchive(location, cause))
+  return parseMetadata(entries, ({ offset, size }) => readAt(fd, offset, size), location)
+}
+
+export function parseMetadata(
+  entries: Iterable<TarEntry>,
+  read: (entry: TarEntry) => Buffer,
+  location: string,
+): Metadata {
   const damaged = (cause: string): PackError => damagedArchive(location, cause)
   const found = new Map<string, TarEntry>()
   const bytesOf = (name: string): Buffer => {
@@ -40,7 +49,7 @@ export function readMetadata(fd: number, location: string): Metadata {
         `${location}: ${name} is over the limit of 256 MiB.`,
         'Export fewer sessions at a time.',
       )
-    const bytes = readAt(fd, entry.offset, entry.size)
+    const bytes = read(entry)
     if (bytes.length < entry.size) throw damaged('it is truncated')
     return bytes
   }
@@ -52,7 +61,7 @@ export function readMetadata(fd: number, location: string): Metadata {
 
   // The version is judged before anything else, because another version may lay out the rest in another way.
   let manifest: { value: unknown; checksum: string } | undefined
-  for (const entry of tarEntries(fd, damaged)) {
+  for (const entry of entries) {
     if (found.has(entry.name)) throw damaged(`its entry ${entry.name} repeats`)
     found.set(entry.name, entry)
     if (manifest) continue

@@ -1,16 +1,19 @@
 import type { LogFacts } from '../dsh/facts.js'
 import { logName } from '../dsh/layout.js'
 import type { OpenFile } from '../dsh/live-log.js'
-import { type Catalog, filesOf, formatOf, logsOf } from '../source/catalog.js'
+import { type Catalog, filesOf, formatOf, type LogEntry, logsOf, type StrayEntry } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { attachmentProblem, reportLogs, strayProblem } from '../source/problems.js'
 import { SideDecoder } from '../source/side-decoder.js'
 import { attachmentFile, type Source } from '../source/source.js'
+import { checksumOf } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'
 import { flatten, groupBy, sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { largeJson } from '../system/large-json.js'
 import { FORMAT, FORMAT_VERSION, MANIFEST, TRAILER, TRAILER_CHECKSUM } from './format.js'
+import { type FileToArchive, openToArchive } from './open-file.js'
+import { checkMetadata, type PlannedEntry } from './read-back.js'
 import type { Trailer } from './schemas.js'
 import { type AddEntry, tarOf, type Write } from './tar-writer.js'
 
@@ -36,9 +39,12 @@ function manifestOf(catalog: Catalog, names: Map<string, string>): object {
   return { format: FORMAT, version: FORMAT_VERSION, ...catalog, sessions, strays: catalog.strays.map(rename) }
 }
 
-/** An archive of everything in a source's catalog, made in one pass. Damage at the source goes into `job`. */
-export function archiveOf(source: Source, job: Job): Chunks {
-  return tarOf(new Date(source.catalog.createdAt), (add) => new ArchiveWriter(source, job, add).write())
+/**
+ * An archive of everything in a source's catalog, made in one pass. Damage at the source goes into `job`. Unless the
+ * caller will read it back, it gets its trailer only once the reader's checks have passed.
+ */
+export function archiveOf(source: Source, job: Job, { willBeReadBack = false } = {}): Chunks {
+  return tarOf(new Date(source.catalog.createdAt), (add) => new ArchiveWriter(source, job, add).write(willBeReadBack))
 }
 
 class ArchiveWriter {
@@ -56,13 +62,16 @@ class ArchiveWriter {
     this.#names = entryNames(source.catalog)
   }
 
-  async write(): Promise<void> {
+  async write(willBeReadBack: boolean): Promise<void> {
     const { catalog } = this.#source
     this.#job.begin(
       'Exporting',
       sum(filesOf(catalog), ({ size }) => size),
     )
-    const manifestChecksum = await this.#addBytes(MANIFEST, largeJson(manifestOf(catalog, this.#names), 2))
+    const manifest = entryOf(MANIFEST, largeJson(manifestOf(catalog, this.#names), 2))
+    const manifestChecksum = await this.#addBytes(manifest)
+    // Its memory is not needed any more.
+    if (willBeReadBack) manifest.parts = []
     const facts = await this.#addLogs()
     const decoded = { catalog, factsOf: (file: string) => facts.get(file) }
     reportLogs(decoded, this.#job)
@@ -71,31 +80,43 @@ class ArchiveWriter {
 
     for (const [file, known] of facts) this.#entries.get(this.#names.get(file)!)!.facts = known
     const trailer: Trailer = { manifestChecksum, entries: [...this.#entries.values()], gone: this.#gone }
-    const trailerChecksum = await this.#addBytes(TRAILER, largeJson(trailer, 2))
-    await this.#addBytes(TRAILER_CHECKSUM, [Buffer.from(`${trailerChecksum}\n`)])
+    const trailerEntry = entryOf(TRAILER, largeJson(trailer, 2))
+    const ending = [trailerEntry, entryOf(TRAILER_CHECKSUM, [Buffer.from(`${await checksumOf(trailerEntry.parts)}\n`)])]
+    if (!willBeReadBack)
+      checkMetadata([manifest, ...trailer.entries.map(({ file, size }) => ({ name: file, size })), ...ending])
+    for (const entry of ending) await this.#addBytes(entry)
   }
 
   async #addLogs(): Promise<Map<string, LogFacts>> {
     const { catalog } = this.#source
     const decoder = new SideDecoder(this.#job)
+    const readFaults = new Map<string, LogFacts['fault']>()
     for (const log of logsOf(catalog)) {
-      const opened = this.#open(log.file)
+      const opened = await this.#open(log, log.header.id)
       if (!opened) continue
       await this.#addEntry(this.#names.get(log.file)!, opened.size, (write) =>
         decoder.copy(log.file, opened, formatOf(catalog, log), write),
       )
+      if (opened.fault) readFaults.set(log.file, opened.fault)
     }
-    return decoder.finish()
+    const facts = await decoder.finish()
+    for (const [file, known] of facts) if (readFaults.has(file)) known.fault = readFaults.get(file)
+    return facts
   }
 
   async #addStrays(): Promise<void> {
     for (const stray of this.#source.catalog.strays) {
-      const isReadable = stray.code !== 'unreadable-log'
-      const outcome = isReadable ? 'It is carried as bytes; run `dsh-pack doctor`.' : 'It is left out.'
-      this.#job.problems.push(strayProblem(stray, outcome))
-      if (!isReadable) this.#gone.push(this.#names.get(stray.file)!)
-      const opened = isReadable && this.#open(stray.file)
-      if (opened) await this.#addFile(this.#names.get(stray.file)!, opened)
+      const name = this.#names.get(stray.file)!
+      if (stray.code === 'unreadable-log') {
+        this.#job.problems.push(strayProblem(stray, 'It is left out.'))
+        this.#gone.push(name)
+        continue
+      }
+      const opened = await this.#open(stray, stray.session)
+      if (!opened) continue
+      await this.#addFile(name, opened)
+      const extent = opened.fault ? ` up to byte ${opened.fault.offset}, and ${opened.fault.cause}` : ''
+      this.#job.problems.push(strayProblem(stray, `It is carried as bytes${extent}; run \`dsh-pack doctor\`.`))
     }
   }
 
@@ -107,15 +128,12 @@ class ArchiveWriter {
     }
   }
 
-  #open(file: string): OpenFile | undefined {
-    const opened = this.#source.open(file)
-    if (opened) return opened
-    this.#gone.push(this.#names.get(file)!)
-    this.#job.problems.push({
-      code: 'vanished-log',
-      message: `${file} was deleted before it could be read.`,
-      path: file,
-    })
+  async #open(entry: LogEntry | StrayEntry, session: string): Promise<FileToArchive | undefined> {
+    const opened = await openToArchive(this.#source, entry)
+    if ('chunks' in opened) return opened
+    const path = entry.file
+    this.#gone.push(this.#names.get(path)!)
+    this.#job.problems.push({ code: opened.code, message: `${path} ${opened.reason}.`, session, path })
     return undefined
   }
 
@@ -129,13 +147,13 @@ class ArchiveWriter {
     this.#entries.set(file, { file, size, checksum: await this.#add(file, size, fill), facts: undefined })
   }
 
-  #addBytes(name: string, parts: Buffer[]): Promise<string> {
-    return this.#add(
-      name,
-      sum(parts, ({ length }) => length),
-      async (write) => {
-        for (const part of parts.splice(0)) await write(part)
-      },
-    )
+  #addBytes({ name, size, parts }: Required<PlannedEntry>): Promise<string> {
+    return this.#add(name, size, async (write) => {
+      for (const part of parts) await write(part)
+    })
   }
+}
+
+function entryOf(name: string, parts: Buffer[]): Required<PlannedEntry> {
+  return { name, size: sum(parts, ({ length }) => length), parts }
 }

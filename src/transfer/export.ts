@@ -1,17 +1,20 @@
 import type { Writable } from 'node:stream'
 import { encrypterFor, type EncryptionOptions } from '../archive/age.js'
+import { readBackArchive, WrittenBytes } from '../archive/read-back.js'
 import { archiveOf } from '../archive/write.js'
 import type { SnapshotChoice } from '../backup/open-snapshot.js'
 import { noteUnfinishedChange } from '../changes/history.js'
 import { noteOtherHomes } from '../dsh/known-homes.js'
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
+import { leaveBlankAtHome } from '../source/blank.js'
 import { describeSessions, type SessionInfo } from '../source/describe.js'
 import { RootSource } from '../source/root-source.js'
 import { isFiltered, requireSessions, type Selection } from '../source/select.js'
 import type { Source } from '../source/source.js'
+import type { Chunks } from '../system/chunks.js'
 import { PackError } from '../system/errors.js'
-import { type Report, runJob } from '../system/job.js'
-import { outputTo } from './output.js'
+import { type Job, type Report, runJob } from '../system/job.js'
+import { type Output, outputTo } from './output.js'
 
 export interface ExportOptions extends RootOptions, EncryptionOptions, SnapshotChoice {
   selection: Selection
@@ -49,7 +52,8 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
 
     const write = async (source: Source): Promise<Omit<ExportResult, keyof Report>> => {
       requireSessions(source, selection)
-      const size = await output.write(encrypt(archiveOf(source, job)))
+      await leaveBlankAtHome(source, selection, job)
+      const size = await writeArchive(source, output, encrypt, job)
       job.notes.push(
         "Logs are not redacted: they hold prompts, code and any secret that the agent saw, and a fork holds its parent's turns.",
       )
@@ -66,4 +70,16 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
       return write(source)
     })
   })
+}
+
+function writeArchive(
+  source: Source,
+  output: Output,
+  encrypt: ((plain: Chunks) => Chunks) | undefined,
+  job: Job,
+): Promise<number> {
+  if (!encrypt)
+    return output.write(archiveOf(source, job, { willBeReadBack: output.isFile }), (path) => readBackArchive(path, job))
+  const written = new WrittenBytes()
+  return output.write(written.watch(encrypt(archiveOf(source, job))), (path) => written.readBack(path, job))
 }

@@ -3,16 +3,20 @@ import { basename, dirname, join } from 'node:path'
 import type { Writable } from 'node:stream'
 import { inRoot, SESSIONS } from '../dsh/layout.js'
 import type { Chunks } from '../system/chunks.js'
-import { PackError } from '../system/errors.js'
+import { awaitedLater } from '../system/concurrency.js'
+import { PackError, withPath } from '../system/errors.js'
+import { flushFolder } from '../system/flush.js'
 import { futureRealFolder, isPortableName, resolveTyped, segmentsBeneath } from '../system/paths.js'
 import { statOf } from '../system/read.js'
-import { makeFolder, writeAtomically } from '../system/write.js'
+import { rename } from '../system/rename.js'
+import { makeFolder, OutputFile } from '../system/write.js'
 
 export interface Output {
   /** Null for a stream. */
   path: string | null
-  /** Resolves to the number of bytes. */
-  write(chunks: Chunks): Promise<number>
+  isFile: boolean
+  /** Resolves to the number of bytes. A file shows only once `readBack` has accepted it, under a temporary name. */
+  write(chunks: Chunks, readBack: (path: string) => Promise<void>): Promise<number>
 }
 
 async function pipe(
@@ -27,7 +31,12 @@ async function pipe(
       yield chunk
     }
   }
-  await (await import('node:stream/promises')).pipeline(counted(), stream, options)
+  const { pipeline } = await import('node:stream/promises')
+  try {
+    await pipeline(counted(), stream, options)
+  } catch (error) {
+    throw withPath(error, 'the output')
+  }
   return size
 }
 
@@ -43,7 +52,7 @@ export function outputTo(
   { overwrite = false, signal }: { overwrite?: boolean; signal?: AbortSignal },
 ): Output {
   if (typeof destination !== 'string')
-    return { path: null, write: (chunks) => pipe(chunks, destination, { end: false, signal }) }
+    return { path: null, isFile: false, write: (chunks) => pipe(chunks, destination, { end: false, signal }) }
   const path = resolveTyped(destination)
   const found = statOf(path)
   if (found?.isDirectory() || /[\\/]$/.test(destination))
@@ -52,7 +61,7 @@ export function outputTo(
     throw new PackError('usage', `${path} is among DSH's own session files.`, 'Save the archive somewhere else.')
   // A device or a named pipe is written to, never replaced.
   if (found && !found.isFile())
-    return { path, write: (chunks) => pipe(chunks, fs.createWriteStream(path), { end: true, signal }) }
+    return { path, isFile: false, write: (chunks) => pipe(chunks, fs.createWriteStream(path), { end: true, signal }) }
   refuseExisting(path, overwrite)
   if (process.platform === 'win32' && !isPortableName(basename(path)))
     throw new PackError(
@@ -61,10 +70,28 @@ export function outputTo(
       'Leave out : and other special characters.',
     )
 
-  const write = async (chunks: Chunks): Promise<number> => {
-    const temporary = join(dirname(path), `.${basename(path).slice(0, 60)}.${process.pid}-${Date.now()}.tmp`)
+  const write: Output['write'] = async (chunks, readBack) => {
     await makeFolder(dirname(path))
-    return (await writeAtomically(path, chunks, { temporary, confirm: () => refuseExisting(path, overwrite) })).size
+    const file = new OutputFile(join(dirname(path), `.${basename(path).slice(0, 60)}.${process.pid}-${Date.now()}.tmp`))
+    let flushing: Promise<unknown> | undefined
+    try {
+      for await (const chunk of chunks) file.write(chunk)
+      // Every byte is in the file from here on, so it is read while the disk works.
+      flushing = awaitedLater(file.finish())
+      await readBack(file.path)
+      await flushing
+      refuseExisting(path, overwrite)
+      await rename(file.path, path)
+    } catch (error) {
+      const flushError = await flushing?.then(
+        () => undefined,
+        (cause: unknown) => cause,
+      )
+      await file.discard()
+      throw flushError ?? error
+    }
+    await flushFolder(dirname(path))
+    return file.size
   }
-  return { path, write }
+  return { path, isFile: true, write }
 }

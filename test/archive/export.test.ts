@@ -6,7 +6,8 @@ import { put, RootBuilder } from '../../fixtures/root-builder.js'
 import { encodeFrames } from '../../src/bench/transcript.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { exportSessions, inspect, restore, verify } from '../../src/index.js'
-import { edit, filesIn, flipped, folder, isWindows, remove, scratch, tree } from '../support/files.js'
+import { edit, filesIn, flipped, folder, remove, scratch, tree } from '../support/files.js'
+import { needs } from '../support/platform.js'
 import { codesOf, exportAll, logOf, twoMachines } from '../support/roots.js'
 
 const all = { all: true }
@@ -30,7 +31,8 @@ it('holds the chosen sessions and nothing of any other, nor any secret', async (
   ])
 })
 
-it.skipIf(isWindows)('is private, and a plain tar from which tar alone gets the logs back', async () => {
+it('is private, and a plain tar from which tar alone gets the logs back', async (test) => {
+  needs(test, 'file modes', 'POSIX programs')
   const { at, A, plain } = await twoMachines()
   const archive = await exportAll(A)
   expect(fs.statSync(archive).mode & 0o777).toBe(0o600)
