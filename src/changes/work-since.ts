@@ -1,15 +1,13 @@
-// Tells from a log's content what has been added since a change wrote it. No time is compared: clocks get set back.
+// Tells from a log's content what has been added since a change wrote it. Nothing goes by what is earlier or
+// later, because clocks get set back.
 import { isDeepStrictEqual } from 'node:util'
 import { type LogCopy, readBodyFacts, startOf } from '../dsh/log-copy.js'
-import type { Row } from '../dsh/rows.js'
 import { readTail, type Tail } from '../dsh/tail.js'
+import { holdsWorkOf, readWorkMarks } from '../dsh/work-marks.js'
 import { checksumOf } from '../system/checksum.js'
 import type { JournalStep, Rows } from './journal.js'
 import { sizeInStamp } from './plan.js'
 import { RowDigest, rowsOf } from './written-log.js'
-
-/** Rows that a migration makes up. */
-const MADE_BY_MIGRATION = new Set(['subagent/catalog'])
 
 export interface Since {
   /** There is more than housekeeping, or that cannot be ruled out. */
@@ -51,40 +49,11 @@ async function sinceRows(log: LogCopy, written: Rows): Promise<Since> {
   return isDeepStrictEqual(digest.rows, written) ? judge(tail) : WORK
 }
 
-/**
- * Of a generation that DSH made from `source`. A migration changes every byte and number, but keeps the turns and, in
- * their order, the rows that follow the last one.
- */
+/** Of a generation that DSH made from `source`. */
 export async function sinceMigrated(log: LogCopy, source: LogCopy | undefined): Promise<Since> {
   if (!log.header || !source?.header) return WORK
-  const { turns } = await readBodyFacts(source)
-  const expected: string[] = []
-  const followsTurnsOfSource = followsTurns(turns)
-  await readBodyFacts(source, {
-    onRow: (row) => {
-      if (followsTurnsOfSource(row)) expected.push(row.type)
-    },
-  })
-
-  const followsTurnsOfLog = followsTurns(turns)
-  let matched = 0
-  const tail = await readTail(log, (row) => {
-    if (!followsTurnsOfLog(row)) return false
-    if (row.type !== expected[matched]) return !MADE_BY_MIGRATION.has(row.type)
-    matched++
-    return false
-  })
-  return judge(tail)
-}
-
-/** Given each row of a log in order, says whether it comes after this many turns. */
-function followsTurns(turns: number): (row: Row) => boolean {
-  let started = 0
-  let hasLastEnded = turns === 0
-  return ({ type }) => {
-    if (type === 'turn/start') started++
-    if (hasLastEnded || started > turns) return true
-    hasLastEnded = type === 'turn/end' && started === turns
-    return false
-  }
+  const before = await readWorkMarks(source)
+  const now = await readWorkMarks(log)
+  const rename = now.renames.slice(before.renames.length).at(-1)
+  return { work: now.facts.fault !== undefined || !holdsWorkOf(before, now), rename }
 }
