@@ -11,7 +11,7 @@ const shared = {
   bundle: true,
   platform: 'node',
   target: 'node20',
-  external: ['age-encryption', '@clack/prompts', 'jsonrepair'],
+  external: ['age-encryption', '@clack/prompts', 'jsonrepair', 'whatwg-encoding'],
   logLevel: 'warning',
 }
 
