@@ -16,6 +16,7 @@ import { type Journal, type JournalStep, savedPath, writeJournal } from './journ
 import { type Plan, stampAt, stampOf, type Step } from './plan.js'
 import { isSharedStorage } from './rebase.js'
 import { besidePath, duplicate, switchStep, unswitchStep } from './switch.js'
+import { writeStaged } from './written-log.js'
 
 function journalOf({ root, logs }: RootState, { kind, summary, undoes, groups, folders = [] }: Plan): Journal {
   const needed = flatten(groups, ({ steps }) => steps.map(({ path }) => inRoot(root, posix.dirname(path))))
@@ -70,7 +71,7 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
       if (content) await duplicate(path, besidePath(root, id, step, 'old'))
     }
     if (!content) return
-    const stats = await writeFile(staged, content(), { mode, flush: flusher.eachFile, job })
+    const stats = await writeStaged(step, staged, content(), { mode, flush: flusher.eachFile, job })
     flusher.noteWritten(stats.size)
     step.after = stampOf(stats)
     if (isSharedStorage(step.path)) await writeFile(savedPath(root, id, step, 'after'), readFile(staged))
@@ -82,7 +83,7 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
 export async function applyPlan(state: RootState, plan: Plan, job: Job): Promise<number> {
   const { root } = state
   const journal = journalOf(state, plan)
-  const switched: JournalStep[] = []
+  const switched: { step: JournalStep; group: JournalStep[] }[] = []
   try {
     await makeFolder(entryFolder(root, journal.id))
     await writeJournal(root, journal, 'staging')
@@ -94,16 +95,18 @@ export async function applyPlan(state: RootState, plan: Plan, job: Job): Promise
     )
     await plan.confirm?.()
     await writeJournal(root, journal, 'switching')
-    for (const step of stepsOf(journal)) {
-      await job.advance()
-      expectUnchanged(root, step)
-      await switchStep(root, journal.id, step)
-      switched.push(step)
+    for (const { steps: group } of journal.groups) {
+      for (const step of group) {
+        await job.advance()
+        expectUnchanged(root, step)
+        await switchStep(root, journal.id, step, group)
+        switched.push({ step, group })
+      }
     }
     await commit(root, journal)
   } catch (error) {
     try {
-      for (const step of switched.reverse()) await unswitchStep(root, journal.id, step)
+      for (const { step, group } of switched.reverse()) await unswitchStep(root, journal.id, step, group)
       await abandon(root, journal)
     } catch {
       // The journal stays, so the next writing command takes over. The first error is the one to report.

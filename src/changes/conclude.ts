@@ -5,7 +5,7 @@ import { flatten } from '../system/collections.js'
 import { flushFolder, Flusher } from '../system/flush.js'
 import { rename } from '../system/rename.js'
 import { removeFile, removeIfEmpty } from '../system/write.js'
-import { deleteEntry, entryFolder, hasStage, journalPath } from './history.js'
+import { deleteEntry, entryFolder, hasStage, HISTORY, journalPath } from './history.js'
 import { type Journal, type JournalStep, readJournal } from './journal.js'
 import { removeTemporaries } from './switch.js'
 
@@ -30,8 +30,12 @@ export function* foldersTouched(root: string, journal: Journal): Generator<strin
   for (const folder of journal.folders) yield dirname(resolve(root, folder))
 }
 
+function flushTouched(root: string, journal: Journal): Promise<void> {
+  return flusherFor(root, journal).flush(foldersTouched(root, journal))
+}
+
 export async function commit(root: string, journal: Journal): Promise<void> {
-  await flusherFor(root, journal).flush(foldersTouched(root, journal))
+  await flushTouched(root, journal)
   await rename(journalPath(root, journal.id, 'switching'), journalPath(root, journal.id, 'done'))
 }
 
@@ -51,6 +55,9 @@ function removeOwnFolders(root: string, { folders }: Journal): void {
 export async function sweep(root: string, done: Journal, planned?: Journal): Promise<void> {
   await flushFolder(entryFolder(root, done.id))
   for (const step of stepsOf(planned ?? done)) removeTemporaries(root, done.id, step, { staged: !!planned })
+  // Once the journal has gone, nothing would remove a temporary file that a power cut brought back.
+  const hadTemporaries = planned !== undefined || stepsOf(done).some(({ before }) => before !== undefined)
+  if (hadTemporaries) await flushTouched(root, planned ?? done)
   for (const { path, after } of stepsOf(done)) {
     if (after !== undefined || !path.startsWith(`${SESSIONS}/`)) continue
     for (let folder = posix.dirname(path); folder !== SESSIONS; folder = posix.dirname(folder))
@@ -64,6 +71,8 @@ export async function sweep(root: string, done: Journal, planned?: Journal): Pro
     const isComplete = !planned || stepsOf(planned).length === stepsOf(done).length
     if (isComplete) deleteEntry(root, undoes)
     else await rename(journalPath(root, undoes, 'done'), journalPath(root, undoes, 'kept'))
+    // Otherwise a power cut could offer the same change to be undone again.
+    await flushFolder(isComplete ? inRoot(root, HISTORY) : entryFolder(root, undoes))
   }
   removeFile(journalPath(root, done.id, 'staging'))
 }
@@ -71,11 +80,12 @@ export async function sweep(root: string, done: Journal, planned?: Journal): Pro
 /** Clears up after a change of which nothing is visible. */
 export async function abandon(root: string, journal: Journal): Promise<void> {
   if (hasStage(root, journal.id, 'switching')) {
-    await flusherFor(root, journal).flush(foldersTouched(root, journal))
+    await flushTouched(root, journal)
     removeFile(journalPath(root, journal.id, 'switching'))
     await flushFolder(entryFolder(root, journal.id))
   }
   for (const step of stepsOf(journal)) removeTemporaries(root, journal.id, step)
+  await flushTouched(root, journal)
   removeFolders(root, journal.folders)
   deleteEntry(root, journal.id)
 }

@@ -1,11 +1,10 @@
 // The registry and the aggregate cache hold every session's entries, and DSH rewrites them whole.
-import fs from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { aggregateChunks, parseAggregate, recordsOf } from '../dsh/cache.js'
 import { AGGREGATE_CACHE, inRoot, REGISTRY } from '../dsh/layout.js'
 import { rebaseRegistry } from '../dsh/registry-rebase.js'
 import { emptyRegistry, parseRegistry, registryBytes } from '../dsh/registry.js'
-import { unlessMissing } from '../system/read.js'
+import { readWhole, unlessMissing } from '../system/read.js'
 import { type JournalStep, savedPath } from './journal.js'
 
 /** Undefined stands for no file. */
@@ -17,11 +16,11 @@ export function isSharedStorage(path: string): boolean {
 
 export function versionsOf(root: string, id: number, step: JournalStep): Record<'before' | 'after' | 'current', Bytes> {
   const saved = (side: 'before' | 'after'): Bytes =>
-    step[side] === undefined ? undefined : fs.readFileSync(savedPath(root, id, step, side))
+    step[side] === undefined ? undefined : readWhole(savedPath(root, id, step, side))
   return {
     before: saved('before'),
     after: saved('after'),
-    current: unlessMissing(() => fs.readFileSync(inRoot(root, step.path))),
+    current: unlessMissing(() => readWhole(inRoot(root, step.path))),
   }
 }
 

@@ -60,8 +60,8 @@ async function finish(root: string, journal: Journal, job: Job): Promise<void> {
 /** Returns the steps that are in place afterwards. */
 async function finishGroup(
   root: string,
-  { id, time }: Journal,
-  { steps }: JournalGroup,
+  { id }: Journal,
+  { steps, topVersion = -1 }: JournalGroup,
   sessionLogs: LogFile[],
 ): Promise<JournalStep[]> {
   const progress = new Map(steps.map((step) => [step, progressOf(root, id, step)]))
@@ -69,14 +69,14 @@ async function finishGroup(
   // DSH may have made a new generation out of a log that the group is about to move or replace.
   const hasNewLog =
     steps.some(({ path }) => logFormatAt(path)) &&
-    sessionLogs.some(({ path, stats }) => stats.ctimeMs > time && !steps.some((step) => step.path === path))
+    sessionLogs.some(({ path, version }) => version > topVersion && !steps.some((step) => step.path === path))
   const isVisible = those('done').some(({ after }) => after !== undefined) || those('done').length === steps.length
 
   if (!isVisible && (hasNewLog || those('stale').length > 0)) {
-    for (const step of those('done').reverse()) await unswitchStep(root, id, step)
+    for (const step of those('done').reverse()) await unswitchStep(root, id, step, steps)
     return []
   }
-  for (const step of those('waiting')) await switchStep(root, id, step)
+  for (const step of those('waiting')) await switchStep(root, id, step, steps)
   return steps.filter((step) => progress.get(step) !== 'stale')
 }
 

@@ -1,7 +1,8 @@
 // The renames that make a staged step visible, and those that take it back.
 import fs from 'node:fs'
 import { posix } from 'node:path'
-import { inRoot } from '../dsh/layout.js'
+import { inRoot, logFormatAt } from '../dsh/layout.js'
+import { flushFolder } from '../system/flush.js'
 import { readFile, statOf } from '../system/read.js'
 import { rename } from '../system/rename.js'
 import { removeFile, writeFile } from '../system/write.js'
@@ -30,14 +31,28 @@ export async function duplicate(from: string, to: string): Promise<void> {
   fs.utimesSync(to, new Date(), Math.round(mtimeMs) / 1000)
 }
 
-export async function switchStep(root: string, id: number, step: JournalStep): Promise<void> {
+/**
+ * For just before a log shows. A power cut may keep a change to one folder and lose an earlier change to another, and
+ * DSH does not start if it finds a session in both.
+ */
+async function flushOtherPlaces(root: string, { path }: JournalStep, group: JournalStep[]): Promise<void> {
+  if (!logFormatAt(path)) return
+  const folders = new Set(group.filter((step) => logFormatAt(step.path)).map((step) => posix.dirname(step.path)))
+  folders.delete(posix.dirname(path))
+  for (const folder of folders) if (statOf(inRoot(root, folder))) await flushFolder(inRoot(root, folder))
+}
+
+/** `group` holds the steps that belong with this one. */
+export async function switchStep(root: string, id: number, step: JournalStep, group: JournalStep[]): Promise<void> {
+  if (step.after !== undefined) await flushOtherPlaces(root, step, group)
   const path = inRoot(root, step.path)
   if (step.after === undefined) await rename(path, besidePath(root, id, step, 'old'))
   else await rename(besidePath(root, id, step, 'new'), path)
 }
 
 /** Needs no free space. The staged file gets its name back where it can, so that a crash here is one like any other. */
-export async function unswitchStep(root: string, id: number, step: JournalStep): Promise<void> {
+export async function unswitchStep(root: string, id: number, step: JournalStep, group: JournalStep[]): Promise<void> {
+  if (step.before !== undefined) await flushOtherPlaces(root, step, group)
   const [path, staged] = [inRoot(root, step.path), besidePath(root, id, step, 'new')]
   if (step.before === undefined) return rename(path, staged)
   if (step.after !== undefined) tryLink(path, staged)

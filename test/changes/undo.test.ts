@@ -1,9 +1,13 @@
+import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
+import { join } from 'node:path'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { RootBuilder } from '../../fixtures/root-builder.js'
+import { encodeFrames, type Transcript } from '../../src/bench/transcript.js'
 import { clearHistory, listHistory, move, undo } from '../../src/index.js'
-import { editJson, filesIn, folder, tree } from '../support/files.js'
+import { edit, editJson, filesIn, folder, tree } from '../support/files.js'
 import {
+  aTurn,
   carry,
   expectHealthy,
   expectStartable,
@@ -118,6 +122,84 @@ describe('undo', () => {
     await move({ root: A, from: at('a'), to: folder(at('b')) })
     await undo({ root: A })
     expect(tree(A)).toEqual(before)
+  })
+})
+
+describe('undo, whatever the clock says', () => {
+  const setClockBack = (frames: typeof aTurn) => (transcript: Transcript) =>
+    frames(Object.assign(transcript, { time: 1 }))
+  const goal = (transcript: Transcript) => [transcript.event('goal/change', { objective: 'compact' })]
+
+  /** Root B with one restored session. `reopen` does to its torn tail what DSH does. */
+  async function restored({ torn = false, compressed = true, journal = 'current' }) {
+    const { A, B, toB, plain } = await twoMachines({ compressed })
+    await work(A, plain.id, goal)
+    const whole = fs.statSync(plain.path).size
+    // It is longer than all that comes after, so the log shrinks.
+    const half = `{"type":"user/message","data":"${randomBytes(40_000).toString('hex')}`
+    if (torn) fs.appendFileSync(plain.path, compressed ? (await encodeFrames([half])).subarray(0, -9) : half)
+    const tornBytes = fs.statSync(plain.path).size - whole
+    await carry(A, B, toB)
+    if (journal === '0.1.0')
+      editJson(join(B, '.dsh-pack/history/1/done.json'), ({ groups }) => {
+        for (const step of groups.flatMap(({ steps }) => steps))
+          Object.assign(step, { checksum: undefined, rows: undefined })
+      })
+    const path = logOf(B, plain.id)
+    return { B, id: plain.id, path, reopen: () => fs.truncateSync(path, fs.statSync(path).size - tornBytes) }
+  }
+
+  const logs = [true, false].flatMap((torn) => [true, false].map((compressed) => ({ torn, compressed })))
+  const journals = ['current', '0.1.0'].flatMap((journal) => logs.map((log) => ({ ...log, journal })))
+
+  it.each(journals)('keeps a turn that seems older than the restore: %o', async (kind) => {
+    const { B, id, reopen } = await restored(kind)
+    reopen()
+    await work(B, id, setClockBack(aTurn))
+    await expect(undo({ root: B })).rejects.toMatchObject({ code: 'work-since' })
+  })
+
+  it.each(logs)('takes back a session that was only opened: %o', async (kind) => {
+    const { B, id, reopen } = await restored(kind)
+    reopen()
+    await work(B, id, opening)
+    await undo({ root: B })
+    await clearHistory({ root: B })
+    expect(tree(B, { history: true })).toEqual({})
+  })
+
+  it('keeps for good a changed log that a journal of 0.1.0 cannot vouch for', async () => {
+    const { B, id } = await restored({ journal: '0.1.0' })
+    await work(B, id, opening)
+    await undo({ root: B })
+    await clearHistory({ root: B })
+    expect((await listHistory({ root: B })).changes).toMatchObject([{ onlyCopyOf: [id] }])
+  })
+
+  it.each([true, false])('keeps a log that has other words in the same number of bytes (torn: %s)', async (torn) => {
+    const { B, path } = await restored({ torn, compressed: false })
+    edit(path, (bytes) => bytes.toString().replace('"compact"', '"COMPACT"'))
+    await expect(undo({ root: B })).rejects.toMatchObject({ code: 'work-since' })
+  })
+
+  it.each([
+    ['a turn', aTurn],
+    ['a goal', goal],
+  ])('keeps %s in a generation that DSH has made since', async (_, frames) => {
+    const { B, id, path } = await restored({})
+    await reheader(B, path, { version: 4 })
+    await work(B, id, opening)
+    await undo({ root: B, dryRun: true })
+    await work(B, id, setClockBack(frames))
+    await expect(undo({ root: B })).rejects.toMatchObject({ code: 'work-since' })
+  })
+
+  it('keeps an attachment that a session with an old file time has come to use', async () => {
+    const { B } = await restored({})
+    const { path } = await new RootBuilder(B, { seed: 9 }).session({ cwd: B, image: IMAGE })
+    fs.utimesSync(path, 1, 1)
+    await undo({ root: B })
+    expect(filesIn(join(B, 'attachments'))).toHaveLength(1)
   })
 })
 
