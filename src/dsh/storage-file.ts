@@ -1,8 +1,7 @@
-import fs from 'node:fs'
 import type * as z from 'zod/mini'
-import { messageOf, PackError } from '../system/errors.js'
+import { PackError, reasonOf } from '../system/errors.js'
 import { type Parsed, parseJson } from '../system/json.js'
-import { type FileStats, slimStats, statOf, unlessMissing } from '../system/read.js'
+import { type FileStats, readWhole, slimStats, statOf, unlessMissing } from '../system/read.js'
 import { inRoot } from './layout.js'
 
 /** A JSON file under storages/. One that does not exist has no bytes, no value and no fault; one that cannot be read has only a fault. */
@@ -25,9 +24,9 @@ export function readStorageFile<Value>(
   try {
     const found = statOf(inRoot(root, path))
     stats = found && slimStats(found)
-    bytes = unlessMissing(() => fs.readFileSync(inRoot(root, path)))
+    bytes = unlessMissing(() => readWhole(inRoot(root, path)))
   } catch (error) {
-    return { path, stats, fault: `it cannot be read (${messageOf(error)})` }
+    return { path, stats, fault: `it cannot be read (${reasonOf(error)})` }
   }
   if (!bytes) return { path }
   const { value, fault } = parse(bytes)
