@@ -206,7 +206,7 @@ it('takes back only a killed restore when undo comes next', async () => {
 
 it('survives real kills', async () => {
   const { at, B, source, job } = await prepared('restore')
-  const start = tree(copy(B, at('start')))
+  copy(B, at('start'))
   await job()
   const finished = tree(B)
   for (const nth of [4, 20, 35, 50, 56, 60, 70]) {
