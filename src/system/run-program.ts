@@ -15,12 +15,18 @@ export async function runProgram(
   const { execFile } = await import('node:child_process')
   const decoder = new TextDecoder(encoding)
   const options = { windowsHide: true, maxBuffer: Infinity, encoding: 'buffer' } as const
-  return new Promise((resolve, reject) => {
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (!error) resolve(decoder.decode(stdout))
-      else if (typeof error.code === 'string') reject(Object.assign(new Error(error.message), error))
-      else reject(new PackError('file-system', `${program} failed: ${decoder.decode(stderr).trim() || error.message}`))
+  try {
+    return await new Promise((resolve, reject) => {
+      const child = execFile(program, args, options, (error, stdout, stderr) => {
+        if (!error) resolve(decoder.decode(stdout))
+        else if (typeof error.code === 'string') reject(Object.assign(new Error(error.message), error))
+        else
+          reject(new PackError('file-system', `${program} failed: ${decoder.decode(stderr).trim() || error.message}`))
+      })
+      child.stdin?.on('error', () => {}).end(input)
     })
-    child.stdin?.on('error', () => {}).end(input)
-  })
+  } catch (error) {
+    // Node names the program in only some of its failures to start one.
+    throw Object.assign(error as Error, { path: program })
+  }
 }
