@@ -77,8 +77,9 @@ function portable(version: number, stored: unknown): CacheEntry | undefined {
 export class ProjectionCache {
   readonly hasFolder: boolean
   readonly hasAggregate: boolean
+  /** Changes whenever the aggregate may have; empty if there is none. */
+  readonly aggregateFingerprint: string
   readonly #root: string
-  readonly #aggregateFingerprint: string
   #aggregate: StorageFile<Aggregate> | undefined
 
   constructor(root: string) {
@@ -86,7 +87,7 @@ export class ProjectionCache {
     this.#root = root
     this.hasFolder = statOf(inRoot(root, CACHE_FOLDER)) !== undefined
     this.hasAggregate = stats !== undefined
-    this.#aggregateFingerprint = stats ? fingerprintOf(stats) : ''
+    this.aggregateFingerprint = stats ? fingerprintOf(stats) : ''
   }
 
   get aggregate(): StorageFile<Aggregate> {
@@ -118,10 +119,10 @@ export class ProjectionCache {
     return own && suffices(own) ? [own] : [own, this.fromAggregate(id)].filter((entry) => entry !== undefined)
   }
 
-  /** Changes whenever `entriesOf(id)` may have. */
+  /** Changes whenever the session's own file may have; empty if it has none. */
   fingerprintOf(id: string): string {
     const path = this.hasFolder ? cacheFileOf(id) : undefined
     const stats = path === undefined ? undefined : statOf(inRoot(this.#root, path))
-    return `${stats ? fingerprintOf(stats) : ''}/${this.#aggregateFingerprint}`
+    return stats ? fingerprintOf(stats) : ''
   }
 }

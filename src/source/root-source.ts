@@ -88,7 +88,8 @@ export class RootSource implements Source {
     const { cache } = this.#state
     const earlier = keyBy(since?.sessions ?? [], ({ id }) => id)
     for (const session of this.catalog.sessions) {
-      if (since) session.cacheFingerprint = `${cache.fingerprintOf(session.id)}/${session.logs.length}`
+      if (since)
+        session.cacheFingerprint = `${cache.fingerprintOf(session.id)}/${cache.aggregateFingerprint}/${session.logs.length}`
       const known = earlier.get(session.id)
       const isUnchanged = known && known.cacheFingerprint === session.cacheFingerprint && known.cache.length > 0
       session.cache = isUnchanged ? known.cache : cacheEntriesOf(cache, session)
