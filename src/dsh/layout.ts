@@ -1,11 +1,13 @@
 // Paths inside a root are written with forward slashes on every system.
+import fs from 'node:fs'
 import { homedir } from 'node:os'
-import { join, sep } from 'node:path'
+import { basename, dirname, join, sep } from 'node:path'
 import { memoize } from '../system/collections.js'
-import { PackError } from '../system/errors.js'
+import { attempt, PackError } from '../system/errors.js'
 import type { JobOptions } from '../system/job.js'
 import { resolveTyped } from '../system/paths.js'
 import { listIfReadable, statOf } from '../system/read.js'
+import { shellWord } from '../system/words.js'
 
 export const SESSIONS = 'sessions'
 export const ATTACHMENTS = 'attachments/v1'
@@ -30,7 +32,37 @@ export function inRoot(root: string, path: string): string {
   return `${root.endsWith(sep) ? root : root + sep}${sep === '/' ? path : path.replaceAll('/', sep)}`
 }
 
+function isHome(folder: string): boolean {
+  const hasOwnFile = [REGISTRY, '.anonymous-user-id', '.dsh-pack'].some((path) => fs.existsSync(inRoot(folder, path)))
+  return hasOwnFile || !!attempt(() => holdsSessions(folder))
+}
+
+/** The home whose own folders hold this one. */
+function homeAbove(folder: string): string | undefined {
+  const parent = dirname(folder)
+  if (parent === folder) return undefined
+  const isPart = [SESSIONS, STORAGES, 'attachments', 'profiles'].includes(basename(folder))
+  return isPart && isHome(parent) ? parent : homeAbove(parent)
+}
+
+function homeBelow(folder: string): string | undefined {
+  const names = ['.dsh', ...listIfReadable(folder).map(({ name }) => name)]
+  return names.map((name) => join(folder, name)).find(isHome)
+}
+
+/** Refuses a folder that is no home, but lies inside one or directly above one. A new, empty folder passes. */
+export function refuseWrongLevel(root: string): void {
+  const likely = isHome(root) ? undefined : (homeAbove(root) ?? homeBelow(root))
+  if (likely === undefined) return
+  throw new PackError(
+    'no-root',
+    `${root} is not a DSH data folder, but ${likely} is.`,
+    `Use --root ${shellWord(likely)}`,
+  )
+}
+
 export function requireRoot(root: string): void {
+  refuseWrongLevel(root)
   if (!statOf(root)?.isDirectory())
     throw new PackError('no-root', `There is no DSH data folder at ${root}.`, 'Name it with --root, or set DSH_HOME.')
 }

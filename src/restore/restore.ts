@@ -1,6 +1,6 @@
 import { type ChangeOptions, type ChangeResult, changeRoot } from '../changes/change-root.js'
 import { noteOtherHomes } from '../dsh/known-homes.js'
-import { resolveRoot } from '../dsh/layout.js'
+import { refuseWrongLevel, resolveRoot } from '../dsh/layout.js'
 import { leaveBlankAtHome } from '../source/blank.js'
 import { requireSessions } from '../source/select.js'
 import { hasCode } from '../system/errors.js'
@@ -20,6 +20,7 @@ export function restore(options: RestoreOptions): Promise<RestoreResult> {
   return runJob(options, (job) => {
     const root = resolveRoot(options.root)
     noteOtherHomes(options, job)
+    refuseWrongLevel(root)
     const selection = options.selection ?? {}
     const { chooseFolder } = options
     const answers = new Map<string, string | undefined>()
