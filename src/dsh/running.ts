@@ -1,7 +1,7 @@
 // Whether DSH is running on a root: by what a process does with the root and, failing that, by its name.
 import fs from 'node:fs'
 import { isAbsolute } from 'node:path'
-import { attempt, PackError } from '../system/errors.js'
+import { attempt, messageOf, PackError } from '../system/errors.js'
 import { expandHome, futureRealFolder } from '../system/paths.js'
 import { statOf } from '../system/read.js'
 import { knownHomes } from './known-homes.js'
@@ -87,9 +87,18 @@ function runningError({ pid, command, form }: Candidate, use: Use, root: string)
   )
 }
 
+async function listCandidates(): Promise<Candidate[]> {
+  try {
+    return await candidateProcesses()
+  } catch (error) {
+    const message = `dsh-pack cannot tell whether DSH is running: ${messageOf(error)}`
+    throw new PackError('dsh-running', message, 'Make sure that DSH is stopped, and add --force.')
+  }
+}
+
 /** DSH rewrites its storages whole from memory, and appends to logs by offset, so it would undo or corrupt a change. */
 export async function refuseRunningDsh(root: string): Promise<void> {
-  const uses = (await candidateProcesses()).map((candidate) => ({ candidate, use: useOfRoot(candidate, root) }))
+  const uses = (await listCandidates()).map((candidate) => ({ candidate, use: useOfRoot(candidate, root) }))
   const surest = uses.find(({ use }) => use === 'certain') ?? uses.find(({ use }) => use === 'possible')
   if (surest) throw runningError(surest.candidate, surest.use, root)
 }
