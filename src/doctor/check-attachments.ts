@@ -1,5 +1,5 @@
 import { stampAt } from '../changes/plan.js'
-import { ATTACHMENT_MODE, attachmentPaths, type AttachmentState, attachmentState } from '../dsh/attachments.js'
+import { ATTACHMENT_MODE, attachmentPaths, type AttachmentState, attachmentState, isImage } from '../dsh/attachments.js'
 import { inRoot } from '../dsh/layout.js'
 import { attachmentProblem } from '../source/problems.js'
 import { readFile } from '../system/read.js'
@@ -9,8 +9,8 @@ import { factsOf, type Session } from './session.js'
 export async function checkAttachments(exam: Examination, sessions: Map<string, Session>): Promise<void> {
   const { root } = exam.state
   const seen = new Map<string, { state: AttachmentState; isMended: boolean }>()
-  for (const [session, { generations }] of sessions) {
-    for (const ref of (await factsOf(generations.at(-1)!)).attachments) {
+  for (const [session, { read }] of sessions) {
+    for (const ref of (await factsOf(read)).attachments) {
       const [path, twin] = attachmentPaths(ref) as [string, string?]
       if (!seen.has(path)) {
         const state = await attachmentState(root, path, ref.sha256)
@@ -26,7 +26,8 @@ export async function checkAttachments(exam: Examination, sessions: Map<string, 
       }
       const { state, isMended } = seen.get(path)!
       if (state === 'whole') continue
-      const symptom = { ...attachmentProblem(session, ref, state), severity: 'loses-session', path } as const
+      const severity = isImage(ref) ? 'loses-session' : 'cosmetic'
+      const symptom = { ...attachmentProblem(session, ref, state), severity, path } as const
       if (isMended) exam.repairable({ ...symptom, fix: `--fix copies it from ${twin}.` })
       else exam.unrepairable({ ...symptom, fix: exam.restoreAdvice(session) })
     }

@@ -1,6 +1,15 @@
 // The projection cache: titles, and what its rows say about logs.
 import { cacheGroups } from '../changes/storage-steps.js'
-import { cacheFor, generationsOf, identifies, lastSeqIn, type SessionCache, titleIn } from '../dsh/cache-record.js'
+import { withFigures } from '../dsh/cache-figures.js'
+import {
+  cacheFor,
+  cachedTitleOf,
+  generationsOf,
+  isListedBy,
+  lastSeqIn,
+  type SessionCache,
+  titleIn,
+} from '../dsh/cache-record.js'
 import { type CacheEntry, recordFaults, recordSchema, recordsOf } from '../dsh/cache.js'
 import { isSubagent } from '../dsh/header.js'
 import { AGGREGATE_CACHE, inRoot } from '../dsh/layout.js'
@@ -14,11 +23,18 @@ import { factsOf, knownLogsOf, type Session } from './session.js'
 
 const REBUILDS = '--fix rebuilds the record from the log.'
 
+interface Entries {
+  entries: CacheEntry[]
+  /** The one that this home's DSH lists the session by. */
+  shown: CacheEntry | undefined
+}
+
 export async function checkCache(exam: Examination, sessions: Map<string, Session>): Promise<void> {
   const { cache } = exam.state
   const isBroken = await checkStorageFile(
     exam,
     cache.aggregate,
+    exam.stopsOnly('0.1'),
     '--fix rebuilds it from the logs, and quarantines the original.',
   )
   if (cache.aggregate.fault && !isBroken) return
@@ -26,7 +42,7 @@ export async function checkCache(exam: Examination, sessions: Map<string, Sessio
   for (const [session, fault] of faults)
     exam.repairable({
       code: 'bad-cache-record',
-      severity: 'stops-dsh',
+      severity: exam.stopsOnly('0.1'),
       session,
       path: AGGREGATE_CACHE,
       message: `${AGGREGATE_CACHE}: ${fault}.`,
@@ -34,15 +50,20 @@ export async function checkCache(exam: Examination, sessions: Map<string, Sessio
     })
 
   const records = new Map<string, SessionCache>()
-  const isExplained = !!cache.aggregate.fault || (!cache.hasAggregate && !cache.hasFolder && !exam.state.registry.bytes)
+  const isExplained =
+    (!!cache.aggregate.fault && !usesFiles(exam)) ||
+    (!cache.hasAggregate && !cache.hasFolder && !exam.state.registry.bytes)
   await mapConcurrently([...sessions], 4, async ([id, session]) => {
     await exam.job.advance()
-    const { entries, isFileBroken } = readEntries(exam, id)
+    const { entries, shown, isFileBroken } = readEntries(exam, id)
     const isReported = isFileBroken || faults.has(id)
-    const isWanted = await checkRecord(exam, session, entries, isExplained || isReported)
+    const isWanted = await checkRecord(exam, session, { entries, shown }, isExplained || isReported)
     if (exam.options.deep && !session.outdatesCache) await checkLogEnd(exam, session, entries)
-    if (isWanted || isReported || (session.outdatesCache && entries.length > 0))
-      records.set(id, cacheFor(await knownLogsOf(session), session.outdatesCache ? [] : entries))
+    const isOutdated = session.outdatesCache && entries.length > 0
+    if (exam.options.fix && (isWanted || isReported || isOutdated)) {
+      const logs = await knownLogsOf(session)
+      records.set(id, await withFigures(cacheFor(logs, session.outdatesCache ? [] : entries), logs))
+    }
   })
 
   const sound = (): Map<string, unknown> =>
@@ -50,42 +71,50 @@ export async function checkCache(exam: Examination, sessions: Map<string, Sessio
   exam.groups.push(...cacheGroups(exam.state, records, isBroken || faults.size > 0 ? sound() : undefined))
 }
 
-/** DSH passes over a per-session file that is not JSON. One that is off its schema stops some versions. */
-function readEntries(exam: Examination, session: string): { entries: CacheEntry[]; isFileBroken: boolean } {
+/** 0.2 reads the aggregate only to import it, before it has a folder of its own. */
+function usesFiles({ dsh, state }: Examination): boolean {
+  return dsh === '0.2' && state.cache.hasFolder
+}
+
+/** DSH passes over a per-session file that it cannot use. */
+function readEntries(exam: Examination, session: string): Entries & { isFileBroken: boolean } {
   const { cache } = exam.state
   const file = cache.fileOf(session)
-  const entries = [cache.fromFile(session, file), cache.fromAggregate(session)].filter((entry) => entry !== undefined)
+  const own = cache.fromFile(session, file)
+  const shared = cache.fromAggregate(session)
+  const entries = [own, shared].filter((entry) => entry !== undefined)
+  const shown = usesFiles(exam) ? own : shared
   const offSchema = file?.value && validate(recordSchema, file.value.record).fault
   const fault =
     offSchema ?? file?.fault ?? (file && hasByteOrderMark(file) ? 'it starts with a byte-order mark' : undefined)
   if (fault)
     exam.repairable({
       code: 'bad-cache-record',
-      severity: offSchema ? 'stops-dsh' : 'cosmetic',
+      severity: 'cosmetic',
       session,
       path: file!.path,
       message: `${file!.path}: ${fault}.`,
       fix: REBUILDS,
     })
-  return { entries, isFileBroken: !!fault }
+  return { entries, shown, isFileBroken: !!fault }
 }
 
 /** Whether the session needs a new record. */
 async function checkRecord(
   exam: Examination,
-  { header, generations }: Session,
-  entries: CacheEntry[],
+  { header, read }: Session,
+  { entries, shown }: Entries,
   isExplained: boolean,
 ): Promise<boolean> {
   const { id: session } = header
-  const isStale = entries.some(({ record }) => !identifies(record, header))
+  const isStale = shown !== undefined && !isListedBy(exam.dsh, shown.record, header)
   const isOptional = isSubagent(header) && !isExplained
-  if (!isStale && (isOptional || entries.some(({ record }) => titleIn(record) !== undefined))) return false
-  if (!isStale && !(await factsOf(generations.at(-1)!)).title) return false
+  if (!isStale && (isOptional || titleIn(shown?.record) !== undefined)) return false
+  if (!isStale && cachedTitleOf(header, entries) === undefined && !(await factsOf(read)).title) return false
   const finding = isStale
     ? {
         code: 'stale-identity',
-        message: `The cache record of session ${session} names another folder or time, so DSH shows no title.`,
+        message: `The cache record of session ${session} does not match its header, so DSH shows no title.`,
       }
     : {
         code: 'missing-title',

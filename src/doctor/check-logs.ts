@@ -2,17 +2,25 @@
 import { logSteps } from '../changes/log-steps.js'
 import { copyOfFile, type LogFile } from '../dsh/inventory.js'
 import { NEWEST_KNOWN_VERSION } from '../dsh/layout.js'
-import { isCompressedRoot, type LogFault, logFaults, stopsDsh } from '../dsh/rules.js'
+import { isCompressedRoot, type LogFault, logFaults } from '../dsh/rules.js'
 import { idOfFile } from '../dsh/sessions.js'
+import { type Effect, effectOf } from '../dsh/verdicts.js'
 import { groupBy, sum } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { findBuriedLogs } from './buried-logs.js'
 import { checkSession } from './check-session.js'
 import type { Examination } from './examination.js'
-import { type Symptom, UNREADABLE_FIX } from './finding.js'
+import { type Severity, type Symptom, UNREADABLE_FIX } from './finding.js'
 import { salvageLog } from './salvage-log.js'
 import type { Session } from './session.js'
 import type { Generation } from './settle.js'
+import { spareCopyOf } from './spare-copies.js'
+
+const SEVERITIES: Record<Effect, Severity> = {
+  'stops-dsh': 'stops-dsh',
+  'hides-session': 'loses-session',
+  none: 'cosmetic',
+}
 
 export interface CheckedLogs {
   sessions: Map<string, Session>
@@ -24,7 +32,10 @@ export interface CheckedLogs {
 export async function checkLogs(exam: Examination, listedAt: (id: string) => string | undefined): Promise<CheckedLogs> {
   const { root, logs } = exam.state
   const checked: CheckedLogs = { sessions: new Map(), unsettled: new Set(), setAside: new Set() }
-  const symptoms = new Map<LogFile, Symptom>(logFaults(root, logs).map((fault) => [fault.log, symptomOf(fault)]))
+  const byFolder = groupBy(logs, ({ folder }) => folder)
+  const symptoms = new Map<LogFile, Symptom>()
+  for (const fault of logFaults(root, logs))
+    symptoms.set(fault.log, symptomOf(fault, effectOf(fault, byFolder.get(fault.log.folder) ?? [], exam.dsh)))
   const present = new Set(logs.map(idOfFile))
   const buried = (await findBuriedLogs(exam.state)).filter((log) => !present.has(idOfFile(log)))
   for (const log of buried)
@@ -48,6 +59,10 @@ export async function checkLogs(exam: Examination, listedAt: (id: string) => str
     if (log) generations.push({ file, log })
     else unusable.push(file)
   }
+  for (const file of unusable) {
+    const spare = await spareCopyOf(root, file)
+    if (spare) generations.push(spare)
+  }
   const byId = groupBy(generations, ({ log }) => log.header!.id)
   const headerless = groupBy(unusable, idOfFile)
   for (const file of unusable) if (!byId.has(idOfFile(file))) await setAside(exam, file, symptoms.get(file)!, checked)
@@ -68,11 +83,10 @@ export async function checkLogs(exam: Examination, listedAt: (id: string) => str
   return checked
 }
 
-function symptomOf(fault: LogFault<LogFile>): Symptom {
-  const { code, cause, log } = fault
+function symptomOf({ code, cause, log }: LogFault<LogFile>, effect: Effect): Symptom {
   return {
     code,
-    severity: stopsDsh(fault) ? 'stops-dsh' : 'loses-session',
+    severity: SEVERITIES[effect],
     session: idOfFile(log),
     path: log.path,
     message: `${log.path}: ${cause}.`,
@@ -94,6 +108,7 @@ async function setAside(exam: Examination, file: LogFile, symptom: Symptom, chec
   exam.repairable({
     ...symptom,
     fix: `--fix moves it to the quarantine. If you have a backup, restore first, which saves its later turns: ${restore}`,
+    afterFix: `It is in the quarantine. If you have a backup: ${restore}`,
   })
   exam.groups.push(
     { steps: await exam.quarantine(file.path) },

@@ -28,7 +28,13 @@ export async function readableRegistry(exam: Examination): Promise<Registry | un
   const registry = file.fault && file.bytes && !isOfLaterVersion(file) ? await salvageRegistry(file.bytes) : file.value
   if (file.bytes && !registry)
     exam.job.notes.push(`${REGISTRY} is of a later version than this dsh-pack knows, so it was not checked.`)
-  else await checkStorageFile(exam, file, '--fix rebuilds it, keeping what is readable, and quarantines the original.')
+  else
+    await checkStorageFile(
+      exam,
+      file,
+      'stops-dsh',
+      '--fix rebuilds it, keeping what is readable, and quarantines the original.',
+    )
   return registry
 }
 
@@ -39,7 +45,7 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
   checkFolders(exam, found ?? emptyRegistry(false), logs, folderOf)
   if (file.fault && !found) return
   if (!found && logs.sessions.size === 0) return
-  const isReachable = checkSessionsFolder(exam, found)
+  const isReachable = checkSessionsFolder(exam, found, logs)
 
   const isRebuilt = !file.value
   if (!found)
@@ -70,9 +76,11 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
 }
 
 /** With `sessions/` on a disk that is unplugged, every listed id would look deleted. */
-function checkSessionsFolder(exam: Examination, registry: Registry | undefined): boolean {
-  if (statOf(inRoot(exam.state.root, SESSIONS)) || !registry || listingsOf(registry).size === 0) return true
-  const message = `The workspaces list sessions, but ${SESSIONS}/ is missing or is a link to nowhere.`
+function checkSessionsFolder(exam: Examination, registry: Registry | undefined, logs: CheckedLogs): boolean {
+  const hasLogs = exam.state.logs.length > 0 || logs.sessions.size > 0
+  if (hasLogs || !registry || listingsOf(registry).size === 0) return true
+  const state = statOf(inRoot(exam.state.root, SESSIONS)) ? 'holds no log' : 'is missing or is a link to nowhere'
+  const message = `The workspaces list sessions, but ${SESSIONS}/ ${state}.`
   const fix = `Connect its disk, or restore everything: ${exam.command('restore', 'SOURCE')}`
   exam.unrepairable({ code: 'no-sessions-folder', severity: 'loses-session', path: SESSIONS, message, fix })
   return false
@@ -84,13 +92,14 @@ function withoutGhosts(exam: Examination, registry: Registry, logs: CheckedLogs,
   )
   for (const session of isRebuilt ? [] : ghosts) {
     if (logs.setAside.has(session)) continue
-    const fix = `--fix takes it off the list. If it was not deleted on purpose: ${exam.command('restore', 'SOURCE', session)}`
+    const afterFix = `If it was not deleted on purpose: ${exam.command('restore', 'SOURCE', session)}`
     exam.repairable({
       code: 'listed-without-log',
       severity: 'cosmetic',
       session,
       message: `Session ${session} is listed but has no log.`,
-      fix,
+      fix: `--fix takes it off the list. ${afterFix}`,
+      afterFix,
     })
   }
   if (ghosts.size === 0) return registry

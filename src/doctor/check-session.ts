@@ -2,6 +2,8 @@
 import type { LogFile } from '../dsh/inventory.js'
 import { readBodyFacts } from '../dsh/log-copy.js'
 import { trimPadding } from '../dsh/padding.js'
+import { generationReadBy } from '../dsh/verdicts.js'
+import { checkHeader } from './check-header.js'
 import type { Examination } from './examination.js'
 import type { Symptom } from './finding.js'
 import { repairSession } from './repair-session.js'
@@ -58,10 +60,10 @@ export async function checkSession(
     const { path } = generations.at(-1)!.file
     const symptom: Symptom = {
       code: 'hidden-generation',
-      severity: 'loses-session',
+      severity: exam.dsh === '0.2' ? 'loses-session' : 'cosmetic',
       session: id,
       path,
-      message: `DSH reads ${path}, but an older format beside it has newer turns.`,
+      message: `DSH 0.2 reads ${path}, but an older format beside it has newer turns.`,
     }
     if ('reason' in visible) offer(symptom, visible)
     else {
@@ -72,11 +74,12 @@ export async function checkSession(
       generations = visible
     }
   }
-  if (exam.options.deep)
-    for (const generation of generations) await checkBody(exam, generation, generation === generations.at(-1))
+  const read = readGenerationOf(exam, generations)
+  await checkHeader(exam, read)
+  if (exam.options.deep) for (const generation of generations) await checkBody(exam, generation, generation === read)
 
   if (symptoms.length > 0 || generations.length < files.length || generations.some(({ isMended }) => isMended)) {
-    const all = [...files.map(({ file }) => file), ...headerless]
+    const all = [...files.filter(({ isSpare }) => !isSpare).map(({ file }) => file), ...headerless]
     await repairSession(exam, {
       files: all,
       winners: generations,
@@ -88,8 +91,16 @@ export async function checkSession(
   return {
     header: top.written?.header ?? top.log.header!,
     generations,
+    read,
     outdatesCache: generations.length < files.length,
   }
+}
+
+/** A session that 0.1 cannot see is judged by the generation that a later DSH would read. */
+function readGenerationOf({ dsh }: Examination, generations: Generation[]): Generation {
+  const logs = generations.map(({ log }) => log)
+  const read = generationReadBy(dsh, logs)
+  return generations.find(({ log }) => log === read) ?? generations.at(-1)!
 }
 
 async function checkBody(

@@ -5,19 +5,24 @@ import { setFile } from '../changes/plan.js'
 import { STORAGES } from '../dsh/layout.js'
 import { hasByteOrderMark, parserOf, readStorageFile, type StorageFile } from '../dsh/storage-file.js'
 import type { Examination } from './examination.js'
-import { UNREADABLE_FIX } from './finding.js'
+import { type Severity, UNREADABLE_FIX } from './finding.js'
 
 const BYTE_ORDER_MARK_BYTES = 3
 /** Beside the registry and the cache. Other files in the folder are not DSH's, or not known to be. */
 const OTHER_UNITS = ['message_feedback', 'schedule']
 
 /** Reports the file's fault, and quarantines a copy if it does not parse. Returns whether it must be written again. */
-export async function checkStorageFile(exam: Examination, file: StorageFile<unknown>, fix: string): Promise<boolean> {
+export async function checkStorageFile(
+  exam: Examination,
+  file: StorageFile<unknown>,
+  severity: Severity,
+  fix: string,
+): Promise<boolean> {
   const { path, fault } = file
   if (fault && !file.bytes) {
     exam.unrepairable({
       code: 'unreadable-storage',
-      severity: 'stops-dsh',
+      severity,
       path,
       message: `${path}: ${fault}.`,
       fix: UNREADABLE_FIX,
@@ -30,7 +35,7 @@ export async function checkStorageFile(exam: Examination, file: StorageFile<unkn
       : `If an editor saved it in another encoding, save it again as UTF-8. Otherwise ${fix}`
     exam.repairable({
       code: 'bad-storage',
-      severity: 'stops-dsh',
+      severity,
       path,
       message: `${path} is damaged: ${fault}.`,
       fix: advice,
@@ -39,7 +44,7 @@ export async function checkStorageFile(exam: Examination, file: StorageFile<unkn
   } else if (hasByteOrderMark(file))
     exam.repairable({
       code: 'byte-order-mark',
-      severity: 'stops-dsh',
+      severity,
       path,
       message: `${path} starts with a byte-order mark.`,
       fix: '--fix removes it.',
@@ -55,7 +60,9 @@ export async function checkOtherStorages(exam: Examination): Promise<void> {
       `${STORAGES}/${unit}.json`,
       parserOf(z.object({ unit: z.object({ name: z.string() }) })),
     )
-    if (await checkStorageFile(exam, file, '--fix moves it to the quarantine, and DSH starts a new one.'))
+    // 0.2 keeps feedback in the logs, and starts without its reminders.
+    const severity = unit === 'message_feedback' ? exam.stopsOnly('0.1') : 'cosmetic'
+    if (await checkStorageFile(exam, file, severity, '--fix moves it to the quarantine, and DSH starts a new one.'))
       exam.groups.push({
         steps: [setFile(root, file.path, file.fault ? undefined : file.bytes!.subarray(BYTE_ORDER_MARK_BYTES))],
       })

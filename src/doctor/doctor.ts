@@ -10,13 +10,10 @@ import { type Job, type Report, runJob } from '../system/job.js'
 import { statOf } from '../system/read.js'
 import type { ExamineOptions } from './examination.js'
 import { type Diagnosis, examine } from './examine.js'
-import type { Finding } from './finding.js'
+import { asRepaired, type Finding } from './finding.js'
 import { isNamedBy } from './settle.js'
 
-export interface DoctorOptions extends ChangeOptions, ExamineOptions {
-  /** Repair whatever has one right answer. */
-  fix?: boolean
-}
+export interface DoctorOptions extends ChangeOptions, ExamineOptions {}
 
 /** `findings` is what is wrong now. Those that stop DSH or lose a session are also `problems`. */
 export interface DoctorResult extends Diagnosis, ChangeResult, Report {
@@ -34,6 +31,8 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
     const result = await (options.fix ? repair(root, options, job) : diagnose(root, options, job))
     for (const { severity, code, message, session, path } of result.findings)
       if (severity !== 'cosmetic') job.problems.push({ code, message, session, path })
+    // A repair examines the root twice.
+    job.notes.splice(0, Infinity, ...unique(job.notes))
     return result
   })
 }
@@ -42,8 +41,7 @@ async function diagnose(root: string, options: DoctorOptions, job: Job): Promise
   noteUnfinishedChange(root, job)
   if (statOf(inRoot(root, SQLITE_MARK)))
     job.notes.push("This root uses DSH's SQLite store, which is not checked. Its log files may be stale.")
-  const { findings, sessions, archived } = await examine(await readRootState(root, job), options, job)
-  return { root, dryRun: false, change: null, findings, repaired: [], sessions, archived }
+  return { root, dryRun: false, change: null, repaired: [], ...(await diagnosisOf(root, options, job)) }
 }
 
 async function repair(root: string, options: DoctorOptions, job: Job): Promise<Omit<DoctorResult, keyof Report>> {
@@ -63,6 +61,11 @@ async function repair(root: string, options: DoctorOptions, job: Job): Promise<O
   })
   if (result.change === null) return result
   // What is left is found by looking again, not assumed.
-  const { findings, sessions, archived } = await examine(await readRootState(root, job), options, job)
-  return { ...result, findings, sessions, archived }
+  const diagnosis = await diagnosisOf(root, options, job)
+  return { ...result, ...diagnosis, repaired: result.repaired.map(asRepaired) }
+}
+
+async function diagnosisOf(root: string, options: DoctorOptions, job: Job): Promise<Diagnosis> {
+  const { findings, dsh, sessions, archived } = await examine(await readRootState(root, job), options, job)
+  return { findings, dsh, sessions, archived }
 }

@@ -1,16 +1,19 @@
 import type { Group, Step } from '../changes/plan.js'
 import { quarantineStep } from '../changes/quarantine.js'
 import { commandFor } from '../dsh/command-line.js'
+import { dshOfHome, type DshVersion } from '../dsh/home-version.js'
 import { inRoot } from '../dsh/layout.js'
 import type { RootState } from '../dsh/root-state.js'
 import { checksumOf } from '../system/checksum.js'
 import type { Job } from '../system/job.js'
 import { readFile, statOf } from '../system/read.js'
-import type { Finding } from './finding.js'
+import type { Finding, Severity } from './finding.js'
 
 export interface ExamineOptions {
   /** Also decode every log and hash every attachment. */
   deep?: boolean
+  /** Repair whatever has one right answer. */
+  fix?: boolean
   /** Folders or logs that win a choice. */
   keep?: string[]
 }
@@ -18,6 +21,8 @@ export interface ExamineOptions {
 /** What the checks share. Each adds its findings and, for those that have one right answer, its repairs. */
 export class Examination {
   readonly state: RootState
+  /** The DSH whose verdicts the findings give. */
+  readonly dsh: DshVersion
   readonly options: ExamineOptions
   readonly job: Job
   readonly findings: Finding[] = []
@@ -26,6 +31,7 @@ export class Examination {
 
   constructor(state: RootState, options: ExamineOptions, job: Job) {
     this.state = state
+    this.dsh = dshOfHome(state)
     this.options = options
     this.job = job
   }
@@ -36,6 +42,11 @@ export class Examination {
 
   unrepairable(finding: Omit<Finding, 'repairable'>): void {
     this.findings.push({ ...finding, repairable: false })
+  }
+
+  /** For a fault that stops one version of DSH, and that the other gets over. */
+  stopsOnly(dsh: DshVersion): Severity {
+    return this.dsh === dsh ? 'stops-dsh' : 'cosmetic'
   }
 
   /** A command line for this root. */

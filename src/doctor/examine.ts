@@ -1,4 +1,5 @@
 import type { Group } from '../changes/plan.js'
+import type { DshVersion } from '../dsh/home-version.js'
 import { listingsOf, marksOf, workspacesOf } from '../dsh/registry.js'
 import type { RootState } from '../dsh/root-state.js'
 import { withSubagents } from '../dsh/sessions.js'
@@ -11,10 +12,13 @@ import { checkRegistry, readableRegistry } from './check-registry.js'
 import { checkOtherStorages } from './check-storage-file.js'
 import { Examination, type ExamineOptions } from './examination.js'
 import type { Finding, Severity } from './finding.js'
+import { noteFolderless, noteLaterFormats } from './note-hidden.js'
 
 export interface Diagnosis {
   /** Worst first. */
   findings: Finding[]
+  /** The DSH that uses this home. The findings say what it would do. */
+  dsh: DshVersion
   sessions: number
   /** Archived sessions are hidden, not deleted; their subagents count towards the size. */
   archived: { sessions: number; size: number }
@@ -36,6 +40,8 @@ export async function examine(
   checkRegistry(exam, registry, logs)
   await checkCache(exam, logs.sessions)
   await checkOtherStorages(exam)
+  noteLaterFormats(exam)
+  noteFolderless(exam, [...logs.sessions.values()])
 
   const archived = [...(registry ? marksOf(registry) : [])].flatMap(
     ([id, mark]) => (mark === 'archived' && logs.sessions.get(id)) || [],
@@ -43,6 +49,7 @@ export async function examine(
   const family = withSubagents(archived, [...logs.sessions.values()], ({ header }) => header)
   return {
     findings: exam.findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)),
+    dsh: exam.dsh,
     sessions: logs.sessions.size + logs.unsettled.size,
     archived: {
       sessions: archived.length,

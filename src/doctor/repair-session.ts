@@ -6,7 +6,7 @@ import type { Examination } from './examination.js'
 import { factsOf, type Session } from './session.js'
 
 export interface SessionRepair {
-  /** Every file that claims to be the session. */
+  /** Every log that claims to be the session. A winner may also be a spare copy, which stays where it is. */
   files: LogFile[]
   winners: Session['generations']
   cwd: string | undefined
@@ -20,7 +20,13 @@ export async function repairSession(exam: Examination, { files, winners, cwd, fa
   const written: NewLog[] = []
   for (const winner of winners) {
     const { file, log, rename, isMended } = winner
-    if (!faulty.has(file.path) && !isMended && rename === undefined && log.header!.cwd === cwd) {
+    if (
+      files.includes(file) &&
+      !faulty.has(file.path) &&
+      !isMended &&
+      rename === undefined &&
+      log.header!.cwd === cwd
+    ) {
       staying.add(file)
       continue
     }

@@ -4,8 +4,8 @@ import { copyOfFile, type LogFile, readFileHeader } from '../dsh/inventory.js'
 import { inRoot } from '../dsh/layout.js'
 import { NEWLINE } from '../dsh/lines.js'
 import { bodyOf, type LogCopy, textOf } from '../dsh/log-copy.js'
+import { encodeLines } from '../dsh/patch.js'
 import { headerInFirstLine } from '../dsh/recompressed.js'
-import { encodeLines } from '../dsh/rewrite.js'
 import { decodeFrames } from '../frames/decode.js'
 import { FrameScanner } from '../frames/scanner.js'
 import { type Chunks, concat, slice } from '../system/chunks.js'
@@ -22,6 +22,10 @@ async function assemble(header: Header, compressed: boolean, body: () => Chunks)
     size,
     read: () => concat([start], body()),
   }
+}
+
+export function withHeader(log: LogCopy, header: Header): Promise<LogCopy> {
+  return assemble(header, log.compressed, () => bodyOf(log))
 }
 
 async function decodes(chunks: Chunks): Promise<boolean> {

@@ -1,4 +1,7 @@
-import { emptyRegistry, type Registry, type Workspace } from '../dsh/registry.js'
+import { admit } from '../dsh/registry-edit.js'
+import { emptyRegistry, marksOf, type Registry, type Workspace } from '../dsh/registry.js'
+import { unique } from '../system/collections.js'
+import { attempt } from '../system/errors.js'
 import { realFolder, styleOf } from '../system/paths.js'
 
 type Loose = Record<string, unknown>
@@ -11,14 +14,21 @@ function stringsIn(value: unknown): string[] {
   return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : []
 }
 
-/** As much of a broken JSON file as can be read. A power cut leaves zeros where the end should be. */
-async function readableJson(bytes: Buffer): Promise<Loose> {
+/** What git leaves where a merge fails. The common ancestor's lines are there only in the `diff3` style. */
+const GIT_CONFLICT = /^<{7}.*\n([^]*?)(?:^\|{7}[^]*?)?^={7}\n([^]*?)^>{7}.*/gm
+
+/** The texts that a broken file holds: this side's and the other's after a failed merge, and otherwise one. */
+async function versionsIn(bytes: Buffer): Promise<string[]> {
+  const { decode } = await import('whatwg-encoding')
+  // A power cut leaves zeros where the end should be.
+  const text = decode(bytes, 'UTF-8').replaceAll('\0', '').replaceAll('\r\n', '\n')
+  return unique([text.replace(GIT_CONFLICT, '$1'), text.replace(GIT_CONFLICT, '$2')])
+}
+
+/** As much of a broken JSON text as can be read. */
+async function readableJson(text: string): Promise<Loose> {
   const { jsonrepair } = await import('jsonrepair')
-  try {
-    return objectIn(JSON.parse(jsonrepair(new TextDecoder().decode(bytes).replaceAll('\0', ''))))
-  } catch {
-    return {}
-  }
+  return objectIn(attempt((): unknown => JSON.parse(jsonrepair(text))))
 }
 
 function salvageWorkspace(record: Loose, now: string): Workspace | undefined {
@@ -41,7 +51,22 @@ function salvageWorkspace(record: Loose, now: string): Workspace | undefined {
 
 /** A registry of the right shape with whatever is readable of a broken one. */
 export async function salvageRegistry(bytes: Buffer): Promise<Registry> {
-  const file = await readableJson(bytes)
+  const texts = await versionsIn(bytes)
+  const files = await Promise.all(texts.map(readableJson))
+  return files.map(registryIn).reduce(united)
+}
+
+/** Both sides' workspaces, sessions and marks. Where they disagree, ours wins. */
+function united(ours: Registry, theirs: Registry): Registry {
+  const workspaces = { ...theirs.tables.workspaces }
+  for (const [id, record] of Object.entries(ours.tables.workspaces))
+    workspaces[id] = { ...record, sessionIds: unique([...record.sessionIds, ...(workspaces[id]?.sessionIds ?? [])]) }
+  const workspaceIds = unique([...ours.global.workspaceIds, ...theirs.global.workspaceIds])
+  const marked = [...marksOf(theirs)].map(([id, mark]) => ({ id, mark }))
+  return admit({ ...ours, global: { ...ours.global, workspaceIds }, tables: { workspaces } }, marked)
+}
+
+function registryIn(file: Loose): Registry {
   const empty = emptyRegistry(true)
   const [global, tables, now] = [objectIn(file.global), objectIn(file.tables), new Date().toISOString()]
   const workspaces = Object.entries(objectIn(tables.workspaces)).flatMap(([id, record]) => {

@@ -6,10 +6,12 @@ import type { Generation } from './settle.js'
 
 /** A session as it will be once its logs are repaired. */
 export interface Session {
-  /** Of the generation that DSH reads. */
+  /** Of the highest generation. */
   header: Header
   /** Lowest first. */
   generations: (Generation & { facts?: LogFacts; written?: KnownLog })[]
+  /** The one of them that this home's DSH reads. */
+  read: Generation
   /** A log that a record may have been made from is gone or replaced by another history. */
   outdatesCache?: boolean
 }
@@ -20,7 +22,9 @@ export async function factsOf(generation: Session['generations'][number]): Promi
 
 export async function knownLogsOf({ generations }: Session): Promise<KnownLog[]> {
   const logs: KnownLog[] = []
-  for (const generation of generations)
-    logs.push(generation.written ?? { header: generation.log.header!, facts: await factsOf(generation) })
+  for (const generation of generations) {
+    const { header, facts } = generation.written ?? { header: generation.log.header!, facts: await factsOf(generation) }
+    logs.push({ header, facts, copy: generation.log })
+  }
   return logs
 }

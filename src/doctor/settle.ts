@@ -1,12 +1,13 @@
 // Makes one session out of all the files that claim to be it.
 import { resolve } from 'node:path'
 import { compareLogs } from '../dsh/compare-logs.js'
-import { compareSessions, holdsTurnsOf, readTurnMarks, type Verdict } from '../dsh/compare-sessions.js'
+import { compareSessions, type Verdict } from '../dsh/compare-sessions.js'
 import { copyOfFile, type LogFile } from '../dsh/inventory.js'
 import { inRoot, logName } from '../dsh/layout.js'
 import type { LogCopy } from '../dsh/log-copy.js'
 import { isInPlace } from '../dsh/rules.js'
 import { byVersion } from '../dsh/sessions.js'
+import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../dsh/work-marks.js'
 import { groupBy } from '../system/collections.js'
 import { expandHome, realFolder, segmentsBeneath } from '../system/paths.js'
 import type { Examination } from './examination.js'
@@ -19,6 +20,8 @@ export interface Generation {
   rename?: string
   /** Its bytes are no longer those of `file`. */
   isMended?: boolean
+  /** `file` has a name that DSH does not look at. */
+  isSpare?: boolean
 }
 
 export interface Choice {
@@ -109,7 +112,11 @@ export async function settleCopies(
       const source = rival.find((each) => each.log.version === log.version)!
       return { file: source.file, log, rename, isMended: log !== source.log }
     })
-    winners = [...base.filter(({ log }) => !taken.some((each) => each.log.version === log.version)), ...taken]
+    const { outdated, retitled } = verdict
+    const staying = base
+      .filter(({ log }) => !outdated.includes(log) && !taken.some((each) => each.log.version === log.version))
+      .map((each) => (each.log === retitled?.log ? { ...each, rename: retitled.rename } : each))
+    winners = [...staying, ...taken]
     winners.sort((a, b) => byVersion(a.log, b.log))
   }
   return { cwd, winners }
@@ -124,20 +131,18 @@ export async function settleGenerations(
   generations: Generation[],
 ): Promise<Generation[] | Choice | undefined> {
   const top = generations.at(-1)!
-  // Only a file that was written after the higher one was made can have turns that it lacks.
-  const { birthtimeMs, mtimeMs } = top.file.stats
-  const suspects = generations
-    .slice(0, -1)
-    .filter(({ file }) => exam.options.deep || file.stats.mtimeMs >= Math.min(birthtimeMs, mtimeMs))
+  // File times cannot rule a generation out: copying resets them, and many disks keep no time of birth.
+  const suspects = generations.slice(0, -1)
   if (suspects.length === 0) return undefined
-  const read = await readTurnMarks(top.log)
+  const read = await readWorkMarks(top.log)
   for (const lower of suspects.reverse()) {
-    const written = await readTurnMarks(lower.log)
+    await exam.job.advance()
+    const written = await readWorkMarks(lower.log)
     if (read.facts.fault || holdsTurnsOf(read, written)) continue
     if (isChosen(exam, top)) return generations.filter((each) => each !== lower)
-    if (isChosen(exam, lower) || (holdsTurnsOf(written, read) && !written.facts.fault))
+    if (isChosen(exam, lower) || (holdsWorkOf(written, read) && !written.facts.fault))
       return generations.filter(({ log }) => log.version <= lower.log.version)
-    return { reason: 'each has turns that the other lacks', options: [lower.file.path, top.file.path] }
+    return { reason: 'each has work that the other lacks', options: [lower.file.path, top.file.path] }
   }
   return undefined
 }

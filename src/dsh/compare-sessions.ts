@@ -7,8 +7,6 @@ import { type Generation, Generations } from './generations.js'
 import type { LogCopy } from './log-copy.js'
 import { mergeTitles, type TitleMerge } from './merge-titles.js'
 
-export { holdsTurnsOf, readWorkMarks as readTurnMarks } from './work-marks.js'
-
 export interface Verdict {
   /** `same` also covers copies that differ in housekeeping only. */
   outcome: 'same' | 'local-ahead' | 'incoming-ahead' | 'incoming-damaged' | 'healed' | 'conflict'

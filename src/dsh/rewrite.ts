@@ -7,8 +7,6 @@ import { encodeHeader, type Header } from './header.js'
 import { type LogCopy, textOf } from './log-copy.js'
 import { encodeLines, type Patch, patched, shifted } from './patch.js'
 
-export { encodeLines }
-
 export interface LogChange {
   /** The header frame is kept if this is the log's own. */
   cwd: string | undefined

@@ -1,9 +1,8 @@
 // What DSH demands of the files under sessions/.
-import fs from 'node:fs'
 import { posix } from 'node:path'
 import { groupBy } from '../system/collections.js'
 import { realFolder } from '../system/paths.js'
-import { listFolder, unlessMissing } from '../system/read.js'
+import { listFolder, readWhole, unlessMissing } from '../system/read.js'
 import type { HeaderFault } from './header.js'
 import type { LogPlace } from './inventory.js'
 import { inRoot, logFormatAt, sessionFolder } from './layout.js'
@@ -15,9 +14,10 @@ export interface LogFault<Log extends LogPlace = LogPlace> {
   log: Log
 }
 
-/** DSH passes over these, which loses one session. Any other fault stops it. */
+/** Every DSH passes over these, which loses one session. */
 const PASSED_OVER: LogFault['code'][] = ['empty-log', 'torn-header', 'no-header']
 
+/** Whether it stops any version of DSH. verdicts.ts tells them apart. */
 export function stopsDsh({ code }: LogFault): boolean {
   return !PASSED_OVER.includes(code)
 }
@@ -30,7 +30,7 @@ export function isCompressedRoot(root: string, logs: LogPlace[]): boolean {
   if (plain === 0 || plain > 10 * (placed.length - plain)) return plain === 0
   const profiles = listFolder(inRoot(root, 'profiles')).map(({ name }) => `profiles/${name}/`)
   const patches = ['', ...profiles].map((folder) =>
-    unlessMissing(() => fs.readFileSync(inRoot(root, `${folder}cordis.patch.yml`), 'utf8')),
+    unlessMissing(() => readWhole(inRoot(root, `${folder}cordis.patch.yml`)).toString()),
   )
   return !patches.some((text) => /^[^#\n]*\bcompression: *['"]?none\b/m.test(text ?? ''))
 }

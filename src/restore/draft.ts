@@ -2,6 +2,7 @@
 import { logSteps } from '../changes/log-steps.js'
 import type { Group } from '../changes/plan.js'
 import { cacheGroups, registryGroups } from '../changes/storage-steps.js'
+import { withFigures } from '../dsh/cache-figures.js'
 import { cacheFor, generationsOf, type KnownLog, lastSeqIn, type SessionCache } from '../dsh/cache-record.js'
 import type { CacheEntry } from '../dsh/cache.js'
 import type { Replacement } from '../dsh/compare-logs.js'
@@ -10,7 +11,7 @@ import { admit, type Arrival } from '../dsh/registry-edit.js'
 import type { Registry } from '../dsh/registry.js'
 import { rewriteLog } from '../dsh/rewrite.js'
 import { byVersion } from '../dsh/sessions.js'
-import type { Report } from '../system/job.js'
+import type { Job, Report } from '../system/job.js'
 import type { Target } from './target.js'
 
 export interface SessionOutcome {
@@ -45,6 +46,7 @@ export class Draft {
   readonly arrivals: Arrival[] = []
   readonly #groups: Group[] = []
   readonly #records = new Map<string, SessionCache>()
+  readonly #generations = new Map<string, KnownLog[]>()
 
   readonly #report: Report
 
@@ -54,10 +56,14 @@ export class Draft {
   }
 
   install({ id, cwd, logs, retitled, outgoing, staying = [], cache, mapInner, irreplaceable }: Installation): void {
-    const written = logs.map(({ log, facts, rename }) =>
-      rewriteLog(log, facts, { cwd, mapDirectory: mapInner, rename }),
-    )
-    if (retitled) written.push(rewriteLog(retitled.log, retitled.facts, { cwd, rename: retitled.rename }))
+    const written = logs.map(({ log, facts, rename }) => ({
+      ...rewriteLog(log, facts, { cwd, mapDirectory: mapInner, rename }),
+      copy: log,
+    }))
+    if (retitled) {
+      const { log, facts, rename } = retitled
+      written.push({ ...rewriteLog(log, facts, { cwd, rename }), copy: log })
+    }
     this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.root, outgoing, written) })
     this.cache(id, [...written, ...staying], cache)
   }
@@ -71,13 +77,17 @@ export class Draft {
       this.#report.notes.push(
         `Session ${id}: DSH's cache has seen later events than its log holds, so the log may have lost its end.`,
       )
-    this.#records.set(
-      id,
-      cacheFor(
-        logs.toSorted((a, b) => byVersion(a.header, b.header)),
-        entries,
-      ),
-    )
+    const generations = logs.toSorted((a, b) => byVersion(a.header, b.header))
+    this.#records.set(id, cacheFor(generations, entries))
+    this.#generations.set(id, generations)
+  }
+
+  /** Gives each record that came without them its session's last use, turns and tokens. */
+  async addFigures(job: Job): Promise<void> {
+    for (const [id, cache] of this.#records) {
+      this.#records.set(id, await withFigures(cache, this.#generations.get(id) ?? []))
+      await job.advance()
+    }
   }
 
   groups(registry: Registry = this.target.registry): Group[] {

@@ -122,6 +122,7 @@ async function titleIfUntitled(draft: Draft, { session, local }: Meeting, outcom
 
 async function known(logs: LogCopy[]): Promise<(KnownLog & { facts: LogFacts })[]> {
   const result = []
-  for (const log of logs) if (log.header) result.push({ header: log.header, facts: await readBodyFacts(log) })
+  for (const log of logs)
+    if (log.header) result.push({ header: log.header, facts: await readBodyFacts(log), copy: log })
   return result
 }

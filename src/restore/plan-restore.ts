@@ -48,6 +48,7 @@ export async function planRestore(
     await job.advance(comparedBytes(session))
   }
 
+  await draft.addFigures(job)
   reportLogs(source, job)
   noteWhatTravels(source, sessions, job)
   const restored = new Set(

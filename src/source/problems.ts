@@ -1,5 +1,5 @@
 // What every command says about damage in a source, in the same words.
-import type { AttachmentRef } from '../dsh/attachments.js'
+import { type AttachmentRef, isImage } from '../dsh/attachments.js'
 import { isTorn, type LogFacts } from '../dsh/facts.js'
 import { logName } from '../dsh/layout.js'
 import type { Problem, Report } from '../system/job.js'
@@ -16,14 +16,18 @@ export function strayProblem({ path, session, code, cause }: StrayEntry, outcome
   return { code, message: `${path} is not a usable log: ${cause}. ${outcome}`, session, path }
 }
 
-export function attachmentProblem(
-  session: string,
-  { sha256, name }: AttachmentRef,
-  state: 'missing' | 'altered',
-): Problem {
+export function attachmentProblem(session: string, ref: AttachmentRef, state: 'missing' | 'altered'): Problem {
   const what = state === 'missing' ? 'is missing' : 'does not match its name, or cannot be read'
-  const message = `Session ${session}: attachment ${name ?? 'image'} (sha256 ${sha256}) ${what}. New turns will fail without it.`
+  const effect = isImage(ref)
+    ? 'New turns will fail without it.'
+    : 'The session goes on, but the agent cannot read that file as it was.'
+  const message = `Session ${session}: attachment ${ref.name ?? 'image'} (sha256 ${ref.sha256}) ${what}. ${effect}`
   return { code: `${state}-attachment`, message, session }
+}
+
+function oddAttachment(session: string, label: string): Problem {
+  const message = `Session ${session}: the attachment "${label}" cannot be carried, because DSH allows no such id or file name.`
+  return { code: 'odd-attachment', message, session }
 }
 
 /** Damage is a problem. A torn tail, which DSH mends by itself, is a note. */
@@ -31,6 +35,7 @@ export function reportLogs(source: Described, report: Report): void {
   for (const { id, logs } of source.catalog.sessions) {
     for (const log of logs) {
       const facts = source.factsOf(log.file)
+      for (const label of facts?.oddAttachments ?? []) report.problems.push(oddAttachment(id, label))
       if (!facts || (!facts.fault && !isTorn(facts))) continue
       const name = logName(formatOf(source.catalog, log))
       if (facts.fault) report.problems.push(damagedLog(id, name, facts.fault))

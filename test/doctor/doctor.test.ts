@@ -4,8 +4,20 @@ import { describe, expect, it } from 'vitest'
 import { put, RootBuilder } from '../../fixtures/root-builder.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { doctor, exportSessions, listSessions, move, undo } from '../../src/index.js'
-import { copy, edit, editJson, filesIn, flipped, isWindows, readJson, remove, scratch, tree } from '../support/files.js'
-import { breakRoot, eventsOf, faultsNamed, ROOT_FAULTS } from '../support/root-faults.js'
+import {
+  copy,
+  edit,
+  editJson,
+  filesIn,
+  flipped,
+  folder,
+  isWindows,
+  readJson,
+  remove,
+  scratch,
+  tree,
+} from '../support/files.js'
+import { breakRoot, eventsOf, expectedOf, faultsNamed, ROOT_FAULTS } from '../support/root-faults.js'
 import {
   append,
   aTurn,
@@ -42,18 +54,17 @@ it('finds nothing in a root that is unusual but legal, and writes nothing', asyn
   expect([result.archived.size > fs.statSync(archived.path).size, tree(A, { history: true })]).toEqual([true, before])
 })
 
-it.each(ROOT_FAULTS)('finds and repairs $name, and undo brings it back', async (fault) => {
-  const { A, plain } = await twoMachines()
+const FAULTS_BY_DSH = ['0.1', '0.2'].flatMap((dsh) => ROOT_FAULTS.map((fault) => ({ ...fault, dsh })))
+
+it.each(FAULTS_BY_DSH)('finds and repairs $name for DSH $dsh, and undo brings it back', async (fault) => {
+  const { A, plain } = await twoMachines({ cache: fault.dsh === '0.1' ? 'aggregate' : 'files' })
   const events = await eventsOf(A, plain.id)
   await breakRoot(fault, { root: A, id: plain.id })
   const [broken, bytes] = [tree(A), fs.existsSync(plain.path) && fs.readFileSync(plain.path)]
 
   const { findings, problems } = await doctor({ root: A, deep: true })
-  expect(findings[0]).toMatchObject({
-    code: fault.code,
-    repairable: true,
-    ...(fault.symptom === 'no start' && { severity: 'stops-dsh' }),
-  })
+  const { code, severity } = expectedOf(fault, fault.dsh)
+  expect(findings[0]).toMatchObject({ code, severity, repairable: true })
   expect(problems.length > 0).toBe(findings[0].severity !== 'cosmetic')
   await doctor({ root: A, deep: true, fix: true, dryRun: true })
   expect(tree(A)).toEqual(broken)
@@ -278,6 +289,7 @@ it.each([
   ],
 ])('reads storages that were saved with %s as they were', async (_, resave, stoppers) => {
   const { at, A, plain } = await twoMachines({ cache: 'both' })
+  folder(at('root-a', 'profiles/node_modules'))
   const before = await listSessions({ root: A })
   for (const path of filesIn(at('root-a', 'storages'))) edit(path, (bytes) => resave(bytes.toString()))
   expect(await listSessions({ root: A })).toEqual(before)

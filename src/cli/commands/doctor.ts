@@ -38,8 +38,7 @@ function findingLines(findings: Finding[], prefix = ''): Line[] {
       const [label, style] = LABELS[severity]
       return [
         { text: `${prefix}[${label}] ${code}: ${message}`, style },
-        `    ${fix}`,
-        ...choices.map((choice) => `    ${choice}`),
+        ...[fix, ...choices].filter(Boolean).map((advice) => `    ${advice}`),
       ]
     })
     return shown.length < kind.length
@@ -49,7 +48,7 @@ function findingLines(findings: Finding[], prefix = ''): Line[] {
 }
 
 function doctorView(
-  { root, findings, repaired, sessions, archived, dryRun, change }: DoctorResult,
+  { root, dsh, findings, repaired, sessions, archived, dryRun, change }: DoctorResult,
   { deep }: DoctorOptions,
   rootFlag: string,
 ): View {
@@ -72,7 +71,7 @@ function doctorView(
     lines: [
       ...findingLines(repaired, dryRun ? 'would repair ' : 'repaired '),
       ...findingLines(findings),
-      `${root}: ${count(sessions, 'session')}; ${repairs}${verdict}.`,
+      `${root} (DSH ${dsh}): ${count(sessions, 'session')}; ${repairs}${verdict}.`,
       ...(archived.sessions > 0
         ? [`Archived sessions (${archived.sessions}) still take ${formatBytes(archived.size)}.`]
         : []),

@@ -1,0 +1,27 @@
+// Which DSH uses a home. No file says so outright, so this goes by what each leaves behind.
+import { attempt } from '../system/errors.js'
+import { readWhole, statOf } from '../system/read.js'
+import { inRoot, SESSION_LOCK } from './layout.js'
+import type { RootState } from './root-state.js'
+
+/** `0.1` writes v0 logs and one cache file. `0.2` migrates logs to v4, and keeps a cache file for each session. */
+export type DshVersion = '0.1' | '0.2'
+
+/** 0.2 gives its credentials file a `version`, and 0.1 does not start on such a file. Nothing else of it is looked at. */
+function hasVersionedCredentials(root: string): boolean {
+  return !!attempt(() => /^version:/m.test(readWhole(inRoot(root, '.credentials.yaml')).toString()))
+}
+
+/**
+ * A log's format is no evidence, since a restore brings logs of any format. A home on which no DSH has left a mark
+ * counts as one of 0.2, which is what would be installed for it today.
+ */
+export function dshOfHome({ root, logs, cache }: RootState): DshVersion {
+  if (hasVersionedCredentials(root)) return '0.2'
+  if (cache.hasFolder !== cache.hasAggregate) return cache.hasFolder ? '0.2' : '0.1'
+  // An upgrade leaves both caches, and so does a restore into an empty home.
+  const has = (path: string): boolean => statOf(inRoot(root, path)) !== undefined
+  const wasStartedBy01 = has('profiles/node_modules')
+  const wasOpenedBy02 = (): boolean => logs.some(({ folder }) => has(`${folder}/${SESSION_LOCK}`))
+  return wasStartedBy01 && !wasOpenedBy02() ? '0.1' : '0.2'
+}
