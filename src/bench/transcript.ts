@@ -76,7 +76,10 @@ export class Transcript {
     const lines = [this.event('turn/start', { turn: step.turn }), this.event('step/start', step)]
     // From v3 on, the first message must be the system's.
     if (step.turn === 1 && this.header.version >= 3) {
-      const source = this.header.version === 3 ? { kind: 'plugin', plugin: 'made-up' } : { kind: 'system-prompt' }
+      const source =
+        this.header.version === 3
+          ? { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt' }
+          : { kind: 'system-prompt' }
       const message = this.#message('system', [textBlock('This conversation is made up.')], source)
       lines.push(this.event('system/message', { ...step, message }, SHOWN))
     }

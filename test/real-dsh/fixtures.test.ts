@@ -56,6 +56,13 @@ describe.each([
   })
 })
 
+it('DSH 0.2 migrates what the builder makes in v1, v2 and v3', async () => {
+  const at = scratch()
+  const builder = new RootBuilder(at('root'))
+  for (const version of [1, 2, 3]) await builder.session({ cwd: folder(at('project')), version })
+  expect(Object.keys(await judged(DSH_02, builder.save()))).toHaveLength(3)
+})
+
 it.each([DSH_02, DSH_01])('DSH $version adds frames for a longer reply only where the builder does', async (judge) => {
   const at = scratch()
   const builder = new RootBuilder(at('root'))
