@@ -76,6 +76,8 @@ export async function linesOf(path: string) {
 /** Writes the log under another header, where that header says unless `path` is given. */
 export async function reheader(root: string, from: string, changes: object, path?: string) {
   const header = { ...(await linesOf(from))[0], ...changes }
+  // From v2 on, DSH demands this key.
+  if (header.version >= 2) header.isSeeded ??= false
   const to = path ?? join(root, sessionFolder(header), logName({ version: header.version, compressed: true }))
   put(to, Buffer.concat([await encodeFrames([`${JSON.stringify(header)}\n`]), bodyOf(fs.readFileSync(from))]))
   return to
