@@ -42,7 +42,10 @@ describe.each(fs.readdirSync(RELEASED).filter((name) => /^\d/.test(name)))('what
 
   it('the repository takes another night and a prune', async () => {
     const repository = copyOfRepository()
-    const result = await backup({ root: 'fixtures/sample-root', repository, origin: 'sample', keepLast: 2 })
+    const at = scratch()
+    const map = [{ from: 'C:\\Users\\you', to: at('projects') }]
+    await restore({ source: repository, root: at('root'), map, mkdir: true })
+    const result = await backup({ root: at('root'), repository, origin: 'sample', keepLast: 2 })
     expect([result.problems, (await snapshotIds(repository)).length]).toEqual([[], 2])
   })
 

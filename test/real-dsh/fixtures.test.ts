@@ -4,9 +4,10 @@ import { describe, expect, it } from 'vitest'
 import { generate, type Shape, SHAPES } from '../../benchmarks/roots.js'
 import { RootBuilder } from '../../fixtures/root-builder.js'
 import { frameEnds } from '../../src/frames/scanner.js'
+import { cli } from '../support/cli.js'
 import { folder, scratch } from '../support/files.js'
 import { DSH_01, DSH_02 } from '../support/real-dsh.js'
-import { IMAGE, logOf, opening, work } from '../support/roots.js'
+import { exportAll, IMAGE, logOf, opening, work } from '../support/roots.js'
 
 type Judge = typeof DSH_02
 
@@ -75,6 +76,27 @@ it.each([DSH_02, DSH_01])('DSH $version adds frames for a longer reply only wher
   const dshStreams = countFrames() - before > 15
   const builderStreams = transcript.turn({ scale: 1 }).length > transcript.turn({ scale: 0.02 }).length
   expect([dshStreams, builderStreams]).toEqual([judge === DSH_01, judge === DSH_01])
+})
+
+it('DSH 0.2 takes the sample root, restored as the demo does it', async () => {
+  const at = scratch()
+  const archive = await exportAll('fixtures/sample-root', at('sample.dshpack'))
+  const map = `C:\\Users\\you=${at('projects')}`
+  expect(cli(['restore', archive, '--map', map, '--mkdir', '--root', at('root')]).status).toBe(0)
+
+  const sessions = Object.values(await judged(DSH_02, at('root')))
+  const titled = (title: string) => sessions.find((session) => session.title === title)
+  const [parent, child] = [titled('Fix the login form'), sessions.find(({ origin }) => origin)]
+  expect(sessions).toHaveLength(4)
+  expect(parent).toMatchObject({ workspace: at('projects', 'my project'), pinned: true })
+  expect(titled('整理周报')).toMatchObject({ workspace: at('projects', '项目') })
+  expect(await DSH_02.call(at('root'), 'subagent.list', { parentSessionId: parent.id })).toMatchObject({
+    entries: [{ id: child.id, mode: 'continuable' }],
+  })
+
+  const { id } = titled('An old idea')
+  await DSH_02.call(at('root'), 'workspace.unarchiveSession', { sessionId: id })
+  expect(await DSH_02.pwdOf(at('root'), id)).toBe(at('projects', 'my project'))
 })
 
 /** Sixteen sessions of the shape's mean size or less, with enough images that some are among them. */
