@@ -71,7 +71,7 @@ export function whyNoFile(stats: fs.Stats): string | undefined {
 }
 
 /** A pipe or a device has a size of 0, which must not pass for an empty file. */
-function sizeOfFile(fd: number): number {
+export function sizeOfFile(fd: number): number {
   const stats = fs.fstatSync(fd)
   const reason = whyNoFile(stats)
   if (reason) throw Object.assign(new Error(reason), { code: 'EFTYPE', syscall: 'read' })

@@ -9,7 +9,7 @@ import { sum } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { reasonOf } from '../system/errors.js'
 import type { Job, Problem } from '../system/job.js'
-import { readAt, readFile, statOf, withFile } from '../system/read.js'
+import { readAt, readFile, sizeOfFile, statOf, withFile } from '../system/read.js'
 import { isSystemError } from '../system/system-errors.js'
 import type { Checked } from './checked.js'
 
@@ -20,6 +20,7 @@ async function scan(chunks: Chunks): Promise<Pick<LogFacts, 'size' | 'wholeBytes
 }
 
 async function problemIn(path: string, deep: boolean, job: Job): Promise<Problem | undefined> {
+  const size = withFile(path, sizeOfFile)
   const compressed =
     parseLogName(basename(path))?.compressed ?? withFile(path, (fd) => readAt(fd, 0, 1).toString() !== '{')
   const problem = (code: string, offset: number, what: string): Problem => ({
@@ -31,7 +32,7 @@ async function problemIn(path: string, deep: boolean, job: Job): Promise<Problem
   const { header, fault } = await readFileHeader(path, compressed)
   if (!header) return problem(fault.code, 0, `is not a usable log at byte 0: ${fault.cause}.`)
 
-  const chunks = job.track(readFile(path))
+  const chunks = job.track(readFile(path, 0, size))
   const format = { version: header.version, compressed }
   const facts = await (deep || !compressed ? readFacts(chunks, format, { thorough: true }) : scan(chunks))
   if (facts.fault)
