@@ -1,3 +1,4 @@
+import { hasSoundNumbers } from '../dsh/facts.js'
 import { readFacts } from '../dsh/read-facts.js'
 import type { LogEntry } from '../source/catalog.js'
 import { damagedLog } from '../source/problems.js'
@@ -34,8 +35,9 @@ export async function checkStoredLogs(source: StoredSource, logs: LogEntry[], de
       if (!deep) return job.drain(copy.read(TRANSIENT))
       const found = await readFacts(job.track(copy.read()), copy, { thorough: true })
       const recorded = source.factsOf(log.file)!
+      const hasOtherSeq = !found.fault && hasSoundNumbers(recorded) && found.lastSeq !== recorded.lastSeq
       if (found.fault && !recorded.fault) job.problems.push(damagedLog(log.header.id, log.file, found.fault))
-      else if (found.wholeBytes !== recorded.wholeBytes || (!found.fault && found.lastSeq !== recorded.lastSeq))
+      else if (found.wholeBytes !== recorded.wholeBytes || hasOtherSeq)
         throw source.damaged(`${log.file} does not end as was recorded`)
     }),
   )

@@ -42,10 +42,11 @@ async function prepared(kind: 'restore' | 'move' | 'undo', { moreSessions = 0 } 
   for (let count = 0; count < moreSessions; count++) await builder.session({ cwd })
   const source = await exportAll(builder.save())
   const to = folder(at('moved'))
+  // Looking for a running DSH starts a program on Windows, which is too slow for hundreds of runs.
   const jobs = {
-    restore: () => restore({ source, root: B }),
-    move: () => move({ root: B, from: cwd, to }),
-    undo: () => undo({ root: B }),
+    restore: () => restore({ source, root: B, force: true }),
+    move: () => move({ root: B, from: cwd, to, force: true }),
+    undo: () => undo({ root: B, force: true }),
   }
   if (kind !== 'restore' && moreSessions > 0) await jobs.restore()
   if (kind === 'undo') await jobs.move()
@@ -69,7 +70,7 @@ describe.each(['restore', 'move', 'undo'] as const)('%s', (kind) => {
         await expectStartable(B)
         if (error && fault !== 'crash') expect(tree(B), `rolled back after operation ${nth}`).toEqual(start)
         // A job that reported success has only its clearing up left, which any writing command does.
-        await (error ? job() : doctor({ root: B, fix: true }))
+        await (error ? job() : doctor({ root: B, fix: true, force: true }))
         expect(tree(B), `finished after operation ${nth}`).toEqual(finished)
       }
     },
