@@ -1,7 +1,7 @@
 // The library. Every job takes `signal` and `onProgress`, rejects only with a PackError, and neither prints nor exits.
 export { backup, type BackupOptions, type BackupResult } from './backup/backup.js'
-export { prune, type PruneOptions, type PruneResult } from './backup/prune.js'
-export type { Retention } from './backup/retention.js'
+export { prune, type PruneOptions, type PruneResult } from './backup/prune/prune.js'
+export type { Retention } from './backup/prune/retention.js'
 export { installSchedule, type InstallScheduleOptions, type InstallScheduleResult } from './backup/schedule/install.js'
 export {
   removeSchedule,

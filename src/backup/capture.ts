@@ -1,8 +1,10 @@
 // Stores what a root holds that its last snapshot does not.
+import { isDeepStrictEqual } from 'node:util'
+import { readHeader } from '../dsh/header.js'
 import { factsOfHeader, isTorn, type LogFacts } from '../dsh/facts.js'
 import { inRoot } from '../dsh/layout.js'
 import type { LiveLog } from '../dsh/live-log.js'
-import { filesOf, formatOf, type LogEntry, type StrayEntry, withoutFiles } from '../source/catalog.js'
+import { filesOf, formatOf, type LogEntry, logsOf, type StrayEntry, withoutFiles } from '../source/catalog.js'
 import { attachmentUses } from '../source/describe.js'
 import { attachmentProblem, reportLogs, strayProblem } from '../source/problems.js'
 import type { RootSource } from '../source/root-source.js'
@@ -10,24 +12,28 @@ import { SideDecoder } from '../source/side-decoder.js'
 import { attachmentFile } from '../source/source.js'
 import { checksumOf } from '../system/checksum.js'
 import { groupBy, keyBy, sum } from '../system/collections.js'
-import { hasCode, messageOf } from '../system/errors.js'
+import { collect } from '../system/chunks.js'
+import { hasCode, messageOf, PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { fingerprintOf } from '../system/read.js'
-import type { PackWriter } from './pack-writer.js'
-import { keyOf } from './ranges.js'
-import { type Content, contentsByFile, lengthOf, logKey, type Range, type Snapshot } from './snapshot.js'
+import type { PackWriter } from './format/pack-writer.js'
+import type { RangeFaults } from './format/packs.js'
+import { keyOf, lengthOf, type Range } from './format/range.js'
+import { type Content, NO_RECORDS, type Records } from './format/records.js'
+import { logKey } from './format/snapshot.js'
 
 export interface Earlier {
-  snapshot: Pick<Snapshot, 'catalog' | 'contents'> | undefined
-  /** The keys of its ranges that are no longer as they were stored. */
-  rotten: Set<string>
+  records: Records | undefined
+  /** Its ranges that are no longer as they were stored. */
+  rotten: RangeFaults
   /** Read every file, even one that looks unchanged. */
   rehash: boolean
+  /** If not, every log is decoded again. */
+  trustsFacts: boolean
 }
 
 function keyOfFile(entry: LogEntry | StrayEntry): string {
-  // A log is known by its session rather than its path, so that a moved one adds only its new header.
-  return 'header' in entry ? logKey(entry.header.id, entry.header.version) : entry.path
+  return 'header' in entry ? logKey(entry) : entry.path
 }
 
 /** The log from the first offset to the last. No chunk spans any of them. */
@@ -37,25 +43,25 @@ function* cutAt(live: LiveLog, offsets: number[]): Generator<Buffer> {
 
 export class Capture {
   readonly contents = new Map<string, Content>()
-  /** The logs, by `logKey`, whose bytes differ from the earlier snapshot's; true if more than an append. */
-  readonly changed = new Map<string, boolean>()
+  /** Whether any file was left out because it could not be read. */
+  isIncomplete = false
   readonly #source: RootSource
   readonly #packs: PackWriter
   readonly #earlier: Earlier
   readonly #job: Job
   readonly #earlierFiles: Map<string, LogEntry | StrayEntry>
-  readonly #earlierContents: Map<string, Content>
+  readonly #earlierContents: ReadonlyMap<string, Content>
   readonly #decoder: SideDecoder
 
   constructor(source: RootSource, packs: PackWriter, earlier: Earlier, job: Job) {
-    const { snapshot } = earlier
+    const { sessions, strays, contents } = earlier.records ?? NO_RECORDS
     this.#source = source
     this.#packs = packs
     this.#earlier = earlier
     this.#job = job
     this.#decoder = new SideDecoder(job)
-    this.#earlierFiles = keyBy(snapshot ? filesOf(snapshot.catalog) : [], keyOfFile)
-    this.#earlierContents = contentsByFile(snapshot ?? { contents: [] })
+    this.#earlierFiles = keyBy([...logsOf({ sessions: [...sessions.values()] }), ...strays], keyOfFile)
+    this.#earlierContents = contents
   }
 
   /** Afterwards the source's catalog describes exactly what `contents` holds. */
@@ -97,6 +103,7 @@ export class Capture {
     if (
       !before ||
       this.#earlier.rehash ||
+      !this.#earlier.trustsFacts ||
       before.entry.fingerprint !== entry.fingerprint ||
       !this.#isSound(before.content.ranges)
     )
@@ -109,8 +116,11 @@ export class Capture {
   }
 
   async #store(entry: LogEntry | StrayEntry): Promise<void> {
-    const live = 'code' in entry && entry.code === 'unreadable-log' ? undefined : this.#source.open(entry.file)
+    const isUnreadable = 'code' in entry && entry.code === 'unreadable-log'
+    this.isIncomplete ||= isUnreadable
+    const live = isUnreadable ? undefined : this.#source.open(entry.file)
     if (!live) return
+    if ('header' in entry && fingerprintOf(live.stats) !== entry.fingerprint) await this.#expectHeader(entry, live)
     entry.size = live.size
     entry.fingerprint = fingerprintOf(live.stats)
     const before = this.#before(entry)?.content
@@ -121,11 +131,21 @@ export class Capture {
     content.ranges.push(...(await this.#packs.add(this.#job.track(live.read(lengthOf(content.ranges), live.size)))))
   }
 
+  /** The file has changed since its header was read. Usually it has only grown. */
+  async #expectHeader({ file, header, headerBytes }: LogEntry, live: LiveLog): Promise<void> {
+    const start = await collect(live.read(0, Math.min(headerBytes, live.size)))
+    const found = await readHeader(start, this.#source.catalog.compressed)
+    if (found.headerBytes !== headerBytes || !isDeepStrictEqual(found.header, header))
+      throw new PackError('log-changed', `${file} was rewritten while it was being read.`)
+  }
+
   /** A bad sector, or a lock that Windows holds, in one log is no reason to go without a backup of the others. */
   #leaveOut(entry: LogEntry | StrayEntry, error: unknown): void {
     const { syscall, path } = error as NodeJS.ErrnoException
     const isOfSource = syscall === 'read' || (syscall === 'open' && path === inRoot(this.#source.location, entry.file))
-    if (!isOfSource || !hasCode(error, 'EIO', 'EACCES', 'EPERM', 'EBUSY')) throw error
+    const isUnreadable = isOfSource && hasCode(error, 'EIO', 'EACCES', 'EPERM', 'EBUSY', 'ENOENT')
+    if (!isUnreadable && !hasCode(error, 'log-changed')) throw error
+    this.isIncomplete = true
     this.#packs.cut()
     this.contents.delete(entry.file)
     this.#job.problems.push({
@@ -160,9 +180,8 @@ export class Capture {
 
     const stored = headerBytes + lengthOf(kept)
     const shift = headerBytes - (oldHeader?.[2] ?? 0)
-    const known = before?.facts
+    const known = this.#earlier.trustsFacts ? before?.facts : undefined
     const isAppend = !known || stored >= known.wholeBytes + shift
-    if (!isAppend || !known || stored < live.size) this.changed.set(keyOfFile(log), !isAppend)
 
     const { version, compressed } = formatOf(this.#source.catalog, log)
     const canResume = known && isAppend && !known.fault && !isTorn(known)

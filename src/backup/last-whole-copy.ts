@@ -1,151 +1,139 @@
 // Finds sessions that the newest snapshot no longer holds in full.
 import { parentOf } from '../dsh/header.js'
-import { headerOf, logsOf, type SessionEntry, workspacesBySession } from '../source/catalog.js'
-import { matchId } from '../source/select.js'
-import { groupBy, keyBy, unique } from '../system/collections.js'
+import { headerOf, type SessionEntry } from '../source/catalog.js'
+import { matchId, namedBy } from '../source/select.js'
+import { groupBy, unique } from '../system/collections.js'
 import { formatTime } from '../system/dates.js'
 import type { Job } from '../system/job.js'
-import type { Origin, SnapshotRef } from './origin.js'
+import { copyIn, readAllCopies, type SessionCopy } from './earlier-copies.js'
+import type { Content, Loss } from './format/records.js'
+import type { SnapshotReader } from './format/snapshot-reader.js'
+import { rangesOf, type Snapshot } from './format/snapshot.js'
 import type { SnapshotSource } from './snapshot-source.js'
-import { type Content, contentsByFile, type Loss, type Range, type Snapshot } from './snapshot.js'
 
-interface Copy {
-  ref: SnapshotRef
-  snapshot: Snapshot
-  session: SessionEntry
+type Member = Pick<Loss, 'session' | 'parent'>
+
+/** What a restore would get out of a copy, by its highest generation. */
+interface Worth {
+  copy: SessionCopy
+  version: number
+  isWhole: boolean
+  lastSeq: number
+  hasRot: boolean
 }
 
-interface Indexed {
-  snapshot: Snapshot
-  sessions: Map<string, SessionEntry>
-  contents: Map<string, Content>
+function memberOf(session: SessionEntry): Member {
+  return { session: session.id, parent: parentOf(headerOf(session)) }
 }
 
-function indexed(snapshot: Snapshot): Indexed {
-  return { snapshot, sessions: keyBy(snapshot.catalog.sessions, ({ id }) => id), contents: contentsByFile(snapshot) }
+/** The sessions that are named, and their subagents at any depth. */
+function familyOf(typedIds: string[], members: Member[], location: string): Set<string> {
+  const known = unique(members.map(({ session }) => session))
+  const children = groupBy(members, ({ parent }) => parent)
+  const family = new Set(typedIds.map((typed) => matchId(typed, known, location)))
+  for (const id of family) for (const { session } of children.get(id) ?? []) family.add(session)
+  return family
 }
 
-/** Returns the keys of the ranges that are damaged. */
-type Check = (ranges: Range[]) => Promise<Set<string>>
-
-/** Looks for a session whose bytes have not rotted, from one snapshot backwards. */
-export class CopyFinder {
-  readonly #origin: Origin
-  readonly #check: Check
-  readonly #known: { id: string; snapshot: Snapshot } | undefined
-  #last: { id: string; found: Indexed | undefined } | undefined
-
-  constructor(origin: Origin, check: Check, known?: { id: string; snapshot: Snapshot }) {
-    this.#origin = origin
-    this.#check = check
-    this.#known = known
-  }
-
-  async find(id: string, from: string): Promise<Copy | undefined> {
-    const refs = this.#origin.snapshots
-    for (const ref of refs.slice(0, refs.findIndex((each) => each.id === from) + 1).reverse()) {
-      const found = await this.#open(ref)
-      if (!found) continue
-      const session = found.sessions.get(id)
-      if (!session) return undefined
-      const ranges = session.logs.flatMap(({ file }) => found.contents.get(file)!.ranges)
-      if ((await this.#check(ranges)).size === 0) return { ref, snapshot: found.snapshot, session }
-    }
-    return undefined
-  }
-
-  async #open(ref: SnapshotRef): Promise<Indexed | undefined> {
-    if (this.#last?.id !== ref.id) {
-      const snapshot = ref.id === this.#known?.id ? this.#known.snapshot : (await this.#origin.readSnapshot(ref)).value
-      this.#last = { id: ref.id, found: snapshot && indexed(snapshot) }
-    }
-    return this.#last.found
-  }
+function standingLosses({ records }: Snapshot, reader: SnapshotReader): Loss[] {
+  const present = new Set(reader.origin.snapshots.map(({ id }) => id))
+  return records.losses.filter(({ snapshot }) => present.has(snapshot))
 }
 
-/** A session that went on after it was cut short has newer turns than its last whole copy. */
-function isStillLost(source: SnapshotSource, session: SessionEntry | undefined, { version, lastSeq }: Loss): boolean {
-  if (version === undefined) return false
-  const top = session?.logs.at(-1)
-  if (!top || top.header.version !== version) return !top || top.header.version < version
-  const facts = source.factsOf(top.file)!
-  return facts.fault !== undefined || facts.lastSeq < lastSeq
-}
-
-/** For each session, the loss that goes furthest. */
-function greatestLosses(source: SnapshotSource, losses: Loss[]): Map<string, Loss> {
-  const present = new Map(source.catalog.sessions.map((session) => [session.id, session]))
-  const standing = losses.filter((loss) => isStillLost(source, present.get(loss.session), loss))
-  return new Map(
-    standing.sort((a, b) => a.version! - b.version! || a.lastSeq - b.lastSeq).map((loss) => [loss.session, loss]),
+export function noteEarlierCopies(newest: Snapshot, reader: SnapshotReader, job: Job): void {
+  const { sessions, contents } = newest.records
+  const isLost = ({ session }: Loss): boolean =>
+    sessions.get(session)?.logs.some(({ file }) => contents.get(file)?.facts?.fault) ?? true
+  const ids = unique(
+    standingLosses(newest, reader)
+      .filter(isLost)
+      .map(({ session }) => session),
+  )
+  if (ids.length === 0) return
+  job.notes.push(
+    `Earlier snapshots hold copies of sessions that are deleted or damaged in this one. Name them by id: ${ids.join(', ')}.`,
   )
 }
 
 /** Makes the newest snapshot's source hold the last whole copy of each session that is named, and of its subagents. */
 export async function addLastWholeCopies(
   source: SnapshotSource,
-  origin: Origin,
-  newest: { id: string; snapshot: Snapshot },
+  reader: SnapshotReader,
+  newest: Snapshot,
   typedIds: string[],
   job: Job,
 ): Promise<void> {
-  const { catalog } = newest.snapshot
-  const losses = greatestLosses(
-    source,
-    newest.snapshot.losses.filter(({ snapshot }) => origin.snapshots.some(({ id }) => id === snapshot)),
-  )
-  if (typedIds.length === 0 && losses.size > 0)
-    job.notes.push(
-      `Earlier snapshots hold whole copies of sessions that are deleted or damaged in this one. Name them by id: ${[...losses.keys()].join(', ')}.`,
-    )
-  if (typedIds.length === 0) return
-
-  const members = [
-    ...catalog.sessions.map((each) => ({ session: each.id, parent: parentOf(headerOf(each)) })),
-    ...losses.values(),
-  ]
-  const known = unique([...members, ...catalog.strays].map(({ session }) => session))
-  const children = groupBy(members, ({ parent }) => parent)
-  const wanted = new Set(typedIds.map((typed) => matchId(typed, known, source.location)))
-  for (const id of wanted) for (const { session } of children.get(id) ?? []) wanted.add(session)
-  const check: Check = (ranges) => source.check(ranges, job)
-  if (source.isRemote) {
-    // One fetch for the whole family, where the search below would make a request for each member.
-    const logs = logsOf({ sessions: catalog.sessions.filter(({ id }) => wanted.has(id) && !losses.has(id)) })
-    await check(logs.flatMap(({ file }) => source.contents.get(file)!.ranges))
+  const losses = standingLosses(newest, reader)
+  const members = [...[...newest.records.sessions.values()].map(memberOf), ...newest.records.strays, ...losses]
+  const isNamedBy = (typed: string): ((id: string) => boolean) => namedBy({ ids: [typed] }) ?? (() => false)
+  if (typedIds.map(isNamedBy).every((isNamed) => members.some(({ session }) => isNamed(session)))) {
+    const family = familyOf(typedIds, members, source.location)
+    if (!losses.some(({ session }) => family.has(session)) && (await isSound(family, source, newest, job))) return
   }
 
-  const finder = new CopyFinder(origin, check, newest)
-  for (const id of wanted) {
-    const loss = losses.get(id)
-    const copy = await finder.find(id, loss?.snapshot ?? newest.id)
-    if (!copy && loss)
-      job.problems.push({
-        code: 'damaged-pack',
-        session: id,
-        message: `Session ${id} is ${loss.kind}, and its earlier copies have rotted in the repository.`,
-      })
-    if (!copy || copy.ref.id === newest.id) continue
-    graft(source, copy)
-    const note = `Session ${id} is ${loss?.kind ?? 'rotten'} in the newest snapshot, so it comes from ${copy.ref.id} of ${formatTime(copy.ref.time)}.`
-    if (copy.ref.id === loss?.snapshot) job.notes.push(note)
-    else
-      job.problems.push({
-        code: 'damaged-pack',
-        session: id,
-        message: `${note} A later copy has rotted, and may have had more turns.`,
-      })
+  const isNamed = typedIds.map(isNamedBy)
+  const mayBeWanted = (session: SessionEntry): boolean =>
+    memberOf(session).parent !== undefined || isNamed.some((test) => test(session.id))
+  const copies = await readAllCopies(reader, mayBeWanted, job)
+  const everyMember = [...members, ...[...copies.values()].flat().map(({ session }) => memberOf(session))]
+  for (const id of familyOf(typedIds, everyMember, source.location)) {
+    const worths: Worth[] = []
+    for (const copy of copies.get(id) ?? []) worths.push(await worthOf(copy, source, job))
+    takeBest(worths, source, newest, job)
   }
 }
 
-function graft(source: SnapshotSource, { snapshot, session }: Copy): void {
-  const { id, logs } = session
-  const { sessions, workspaces, strays } = source.catalog
-  for (const content of snapshot.contents)
-    if (logs.some(({ file }) => file === content.file) || !source.contents.has(content.file))
-      source.contents.set(content.file, content)
+/** One check for the whole family, which on a remote is one fetch. */
+async function isSound(family: Set<string>, source: SnapshotSource, newest: Snapshot, job: Job): Promise<boolean> {
+  const sessions = [...family].flatMap((id) => newest.records.sessions.get(id) ?? [])
+  const logs = sessions.flatMap((session) => copyIn(newest, session).logs)
+  if (sessions.length < family.size || logs.some(({ facts }) => facts?.fault)) return false
+  return (await source.check(rangesOf(logs), job)).size === 0
+}
 
-  const home = workspacesBySession(snapshot.catalog).get(id)
+async function worthOf(copy: SessionCopy, source: SnapshotSource, job: Job): Promise<Worth> {
+  const faults = await source.check(rangesOf(copy.logs), job)
+  const worth: Worth = { copy, version: -1, isWhole: false, lastSeq: -1, hasRot: faults.size > 0 }
+  for (const stored of copy.logs) {
+    if (!stored.log) continue
+    const salvage = await source.salvage(stored.log, stored, faults)
+    const facts = salvage ? salvage.start?.facts : stored.facts
+    if (facts)
+      Object.assign(worth, { version: stored.log.header.version, isWhole: !facts.fault, lastSeq: facts.lastSeq })
+  }
+  return worth
+}
+
+function compareWorth(left: Worth, right: Worth): number {
+  return Number(left.isWhole) - Number(right.isWhole) || left.version - right.version || left.lastSeq - right.lastSeq
+}
+
+/** `worths` come newest first, and of equal ones the newest is taken. */
+function takeBest(worths: Worth[], source: SnapshotSource, newest: Snapshot, job: Job): void {
+  const [best] = worths.toSorted((a, b) => compareWorth(b, a))
+  if (!best) return
+  const { snapshot, session } = best.copy
+  const later = worths.slice(0, worths.indexOf(best))
+  if (snapshot.id !== newest.ref.id) {
+    graft(source, best.copy)
+    const note = `The newest snapshot has no whole copy of all of session ${session.id}, so it comes from ${snapshot.id} of ${formatTime(snapshot.time)}.`
+    if (!later.some(({ hasRot }) => hasRot)) job.notes.push(note)
+    else job.problems.push({ code: 'damaged-pack', session: session.id, message: `${note} A later copy has rotted.` })
+  }
+  const damaged = later.find(({ isWhole, lastSeq }) => !isWhole && lastSeq > best.lastSeq)
+  if (damaged)
+    job.notes.push(
+      `Snapshot ${damaged.copy.snapshot.id} holds a longer but damaged copy of session ${session.id}. To mend that one, restore it with --snapshot into a root that lacks the session, and then restore the session by id.`,
+    )
+}
+
+function graft(source: SnapshotSource, { session, logs, attachments, workspace: home }: SessionCopy): void {
+  const { id } = session
+  const { sessions, workspaces, strays } = source.catalog
+  const contents: Content[] = logs.map(({ file, ranges, facts }) => ({ file, ranges, facts }))
+  for (const content of contents) source.contents.set(content.file, content)
+  for (const content of attachments) if (!source.contents.has(content.file)) source.contents.set(content.file, content)
+
   const listed = workspaces.map((workspace) => ({
     ...workspace,
     sessionIds: workspace.sessionIds.filter((each) => each !== id),

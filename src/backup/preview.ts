@@ -1,32 +1,33 @@
 import { filesOf } from '../source/catalog.js'
-import { RootSource } from '../source/root-source.js'
 import { sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
-import type { Origin } from './origin.js'
-import { pruneOrigin, type Pruning } from './prune.js'
-import type { Retention } from './retention.js'
-import type { Summary } from './snapshot.js'
+import type { Packs } from './format/packs.js'
+import type { SnapshotReader } from './format/snapshot-reader.js'
+import { catalogOf, type Summary } from './format/snapshot.js'
+import { pruneOrigin, type Pruning } from './prune/prune-origin.js'
+import type { Retention } from './prune/retention.js'
+import { lastReadable, openRootSince } from './take-snapshot.js'
 
 /** What a backup would do, judged from the logs' sizes. A real run may keep more, since it finds harm at the source. */
 export async function previewBackup(
-  origin: Origin,
   root: string,
+  reader: SnapshotReader,
+  packs: Packs,
   policy: Retention | undefined,
   job: Job,
 ): Promise<Summary & { pruning: Pruning | null }> {
+  const { origin } = reader
   await origin.refresh()
-  const previous = (await origin.lastReadable(job))?.snapshot
-  const { catalog } = await RootSource.open(root, job, { since: previous?.catalog })
-  const stored = new Map((previous ? filesOf(previous.catalog) : []).map(({ file, size }) => [file, size]))
+  const previous = await lastReadable(reader, job)
+  const { catalog } = await openRootSince(root, previous, job)
+  const stored = new Map((previous ? filesOf(catalogOf(previous)) : []).map(({ file, size }) => [file, size]))
   const files = filesOf(catalog)
-  const refs = [...origin.snapshots, { ...origin.nextRef(catalog.createdAt), id: '(new)' }]
+  const newest = previous && { ...previous, ref: { ...origin.nextRef(catalog.createdAt), id: '(new)' } }
   return {
     root,
     sessions: catalog.sessions.length,
     size: sum(files, ({ size }) => size),
     added: sum(files, ({ file, size }) => Math.max(0, size - (stored.get(file) ?? 0))),
-    pruning: policy
-      ? await pruneOrigin(origin, refs, previous ?? { contents: [], losses: [] }, { ...policy, dryRun: true }, job)
-      : null,
+    pruning: policy ? await pruneOrigin({ reader, packs, policy, newest, dryRun: true }, job) : null,
   }
 }

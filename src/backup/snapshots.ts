@@ -1,7 +1,8 @@
 import { mapConcurrently } from '../system/concurrency.js'
 import { type JobOptions, type Report, runJob } from '../system/job.js'
-import { Repository } from './repository.js'
-import type { Summary } from './snapshot.js'
+import { Repository } from './format/repository.js'
+import { SnapshotReader } from './format/snapshot-reader.js'
+import type { Summary } from './format/snapshot.js'
 
 export interface SnapshotsOptions extends JobOptions {
   repository: string
@@ -30,8 +31,8 @@ export function listSnapshots(options: SnapshotsOptions): Promise<SnapshotsResul
       origin.snapshots.map((ref) => ({ origin, ref })),
     )
     const snapshots = await mapConcurrently(all, 4, async ({ origin, ref }) => {
-      const { value, fault } = await origin.readSummary(ref)
-      if (fault) job.problems.push(origin.damagedSnapshot(ref, fault))
+      const { value, fault } = await new SnapshotReader(origin).summary(ref)
+      if (fault) job.problems.push(origin.problemOf(fault, 'No other snapshot depends on it.'))
       await job.advance()
       return { id: ref.id, origin: origin.name, time: ref.time, ...value }
     })

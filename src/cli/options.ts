@@ -50,6 +50,10 @@ export function addOrigin(command: Command): Command {
   return command.option('--origin <name>', "a machine's folder in the repository")
 }
 
+export function addNew(command: Command): Command {
+  return command.option('--new', 'start again from nothing where the earlier backups have gone')
+}
+
 export function addSnapshotChoice(command: Command): Command {
   return addOrigin(command.option('--snapshot <id|date>', 'a snapshot of the repository (default: the newest)'))
 }
@@ -60,7 +64,7 @@ export function addRetention(command: Command): Command {
     .option('--keep-daily <n>', 'keep one for each of the last n days', Number)
     .option('--keep-weekly <n>', 'keep one for each of the last n weeks', Number)
     .option('--keep-monthly <n>', 'keep one for each of the last n months', Number)
-    .option('--drop-deleted', 'do not keep the last whole copy of deleted or damaged sessions')
+    .option('--drop-deleted', 'let go of deleted or replaced turns, and lost titles, that only old snapshots hold')
 }
 
 export function addIdentity(command: Command): Command {

@@ -1,6 +1,6 @@
 // Tables that several commands print.
 import type { Command } from 'commander'
-import type { Pruning } from '../backup/prune.js'
+import type { Pruning } from '../backup/prune/prune-origin.js'
 import type { ChangeResult } from '../changes/change-root.js'
 import { shortId } from '../dsh/layout.js'
 import type { SessionOutcome } from '../restore/draft.js'
@@ -98,7 +98,7 @@ export function sameFlagsOf(command: Command): string {
   return rootFlagOf(command) + (origin === undefined ? '' : ` --origin ${shellWord(origin)}`)
 }
 
-export function pruningLines({ snapshots, freed }: Pruning, dryRun = false): Line[] {
+export function pruningLines({ snapshots, freed, waiting }: Pruning, dryRun = false): Line[] {
   const removed = snapshots.filter(({ reasons }) => reasons.length === 0).length
   const rows = table(snapshots, [
     { title: 'SNAPSHOT', cell: ({ id }) => id },
@@ -108,5 +108,8 @@ export function pruningLines({ snapshots, freed }: Pruning, dryRun = false): Lin
   return [
     ...rows,
     `${dryRun ? 'Would remove' : 'Removed'} ${count(removed, 'snapshot')}, freeing ${formatBytes(freed)}.`,
+    ...(waiting > 0
+      ? [`A later prune frees ${formatBytes(waiting)} more, which waits for a week in case a late snapshot needs it.`]
+      : []),
   ]
 }

@@ -3,9 +3,9 @@ import * as z from 'zod/mini'
 import { recordSchema } from '../dsh/cache.js'
 import { headerSchema, MAX_HEADER_BYTES, naturalSchema } from '../dsh/header.js'
 import { workspaceSchema } from '../dsh/registry.js'
+import { MAX_TIME } from '../system/dates.js'
 import { type Catalog, filesOf } from './catalog.js'
 
-const MAX_TIME = 8.64e15
 const timeSchema = naturalSchema.check(z.lte(MAX_TIME))
 
 const fileShape = {

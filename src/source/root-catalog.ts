@@ -7,6 +7,7 @@ import type { RootState } from '../dsh/root-state.js'
 import { isCompressedRoot } from '../dsh/rules.js'
 import { idOfFile, sortLogs } from '../dsh/sessions.js'
 import { memoize } from '../system/collections.js'
+import { MAX_TIME } from '../system/dates.js'
 import { hostLabel } from '../system/host.js'
 import { isAbsoluteOn, realFolder } from '../system/paths.js'
 import { fingerprintOf } from '../system/read.js'
@@ -42,7 +43,7 @@ export function catalogOfRoot(
         header,
         headerBytes,
       })),
-      modifiedAt: Math.round(Math.max(0, ...generations.map(({ stats }) => stats.mtimeMs))),
+      modifiedAt: Math.min(MAX_TIME, Math.round(Math.max(0, ...generations.map(({ stats }) => stats.mtimeMs)))),
       mark: marks.get(id),
       folderGone: (!toList && isNative && cwd !== undefined && !real(cwd)) || undefined,
       cache: [],

@@ -21,7 +21,7 @@ export interface RootReading {
   /** The sessions are only described. Logs that the cache does not know are decoded, for their titles and turns. */
   toList?: boolean
   /** For a backup: fingerprint every file, and read none that has not changed since this catalog. */
-  since?: Pick<Catalog, 'sessions'>
+  since?: Pick<Catalog, 'sessions'> & { cacheFingerprint?: string }
 }
 
 /** The sessions of a root, read without writing to it. DSH may be running. */
@@ -56,6 +56,11 @@ export class RootSource implements Source {
     return source
   }
 
+  /** Changes whenever the aggregate cache may have. */
+  get cacheFingerprint(): string {
+    return this.#state.cache.aggregateFingerprint
+  }
+
   open(file: string): LiveLog | undefined {
     return unlessMissing(() => openLiveLog(inRoot(this.location, file)))
   }
@@ -86,10 +91,10 @@ export class RootSource implements Source {
     job: Job,
   ): Promise<void> {
     const { cache } = this.#state
-    const earlier = keyBy(since?.sessions ?? [], ({ id }) => id)
+    const earlier = keyBy(since?.cacheFingerprint === this.cacheFingerprint ? since.sessions : [], ({ id }) => id)
     for (const session of this.catalog.sessions) {
       if (since)
-        session.cacheFingerprint = `${cache.fingerprintOf(session.id)}/${cache.aggregateFingerprint}/${session.logs.length}`
+        session.cacheFingerprint = `${cache.fingerprintOf(session.id)}/${session.logs.length}`
       const known = earlier.get(session.id)
       const isUnchanged = known && known.cacheFingerprint === session.cacheFingerprint && known.cache.length > 0
       session.cache = isUnchanged ? known.cache : cacheEntriesOf(cache, session)

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util'
 import { readHeader } from '../dsh/header.js'
 import type { LogCopy } from '../dsh/log-copy.js'
 import type { Reading } from '../system/chunks.js'
@@ -26,7 +25,8 @@ async function* withCheckedHeader(
     if (held) continue
     if (!isChecked) {
       const found = await readHeader(chunk.subarray(0, headerBytes), source.catalog.compressed, header)
-      if (found.headerBytes !== headerBytes || !isDeepStrictEqual(found.header, header)) throw disagrees()
+      if (found.headerBytes !== headerBytes || JSON.stringify(found.header) !== JSON.stringify(header))
+        throw disagrees()
       isChecked = true
     }
     yield chunk

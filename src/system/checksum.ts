@@ -54,6 +54,11 @@ export class Checksum {
   }
 }
 
+/** A short name that stands for a text. */
+export function textChecksum(text: string): string {
+  return new Checksum().update(Buffer.from(text)).hex
+}
+
 export async function checksumOf(chunks: Chunks): Promise<string> {
   const checksum = new Checksum()
   for await (const chunk of chunks) checksum.update(chunk)

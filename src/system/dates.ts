@@ -1,5 +1,7 @@
 import { PackError } from './errors.js'
 
+/** The last that a `Date` can hold. */
+export const MAX_TIME = 8.64e15
 export const HOUR_MS = 60 * 60 * 1000
 const DAY_MS = 24 * HOUR_MS
 const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS }

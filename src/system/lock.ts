@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { uptime } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { hasCode, PackError } from './errors.js'
+import { attempt, hasCode, PackError } from './errors.js'
 import { hostLabel } from './host.js'
 import { unlessMissing } from './read.js'
 
@@ -13,7 +13,7 @@ export interface LockFolder {
   remove(name: string): Promise<void> | void
 }
 
-const LOCK_NAME = /^(?<host>[\w-]+)\.(?<pid>\d+)\.(?<birth>\w+)\.(?<since>\d+)\.\w+\.lock$/
+const LOCK_NAME = /^(?<host>[\w-]+)\.(?<pid>\d+)\.(?<birth>[a-z\d]+)(?:_(?<space>\w*))?\.(?<since>\d+)\.\w+\.lock$/
 const ATTEMPTS = 3
 /** We cannot see another machine's processes, so its lock counts for this long. */
 const FOREIGN_LOCK_MS = 24 * 60 * 60 * 1000
@@ -28,26 +28,36 @@ function birthOf(pid: number): string | undefined {
   return fields?.[0] === 'Z' ? undefined : fields?.[19]
 }
 
+/** A container, WSL or a cloned machine can have our host's name, and processes that we cannot see. */
+function processSpace(): string {
+  const namespace = attempt(() => fs.readlinkSync('/proc/self/ns/pid'))
+  const boot = attempt(() => fs.readFileSync('/proc/sys/kernel/random/boot_id', 'latin1'))
+  return `${namespace?.replace(/\D/g, '') ?? ''}${boot?.slice(0, 8) ?? ''}`
+}
+
 export function isHeld(name: string): boolean {
-  const { host, pid, birth, since } = LOCK_NAME.exec(name)?.groups ?? {}
+  const { host, pid, birth, space = processSpace(), since } = LOCK_NAME.exec(name)?.groups ?? {}
   const age = Date.now() - Number(since)
-  if (host !== hostLabel()) return age < FOREIGN_LOCK_MS
+  const isRecent = Math.abs(age) < FOREIGN_LOCK_MS
+  const isSinceBoot = age < uptime() * 1000
+  if (host !== hostLabel()) return isRecent
+  if (space !== processSpace()) return isRecent && isSinceBoot
   if (Number(pid) === process.pid) return heldHere.has(name)
   try {
     process.kill(Number(pid), 0)
   } catch (error) {
     if (hasCode(error, 'ESRCH')) return false
   }
-  return process.platform === 'linux' ? birthOf(Number(pid)) === birth : age < uptime() * 1000
+  return process.platform === 'linux' ? birthOf(Number(pid)) === birth : isSinceBoot
 }
 
 /** Each contender adds its own file and then looks for others, so two can both lose but never both win. */
 export async function withLock<Result>(folder: LockFolder, work: () => Promise<Result>): Promise<Result> {
   const nonce = Math.random().toString(36).slice(2, 8)
-  const name = `${hostLabel()}.${process.pid}.${birthOf(process.pid)}.${Date.now()}.${nonce}.lock`
+  const name = `${hostLabel()}.${process.pid}.${birthOf(process.pid)}_${processSpace()}.${Date.now()}.${nonce}.lock`
   heldHere.add(name)
   try {
-    for (let attempt = 1; ; attempt++) {
+    for (let tries = 1; ; tries++) {
       await folder.add(name)
       const others = (await folder.list()).filter((other) => other !== name && LOCK_NAME.test(other))
       const holder = others.find(isHeld)
@@ -57,7 +67,7 @@ export async function withLock<Result>(folder: LockFolder, work: () => Promise<R
       }
       await folder.remove(name)
       await sleep(Math.random() * 50)
-      if (attempt === ATTEMPTS || (await folder.list()).includes(holder)) throw lockedBy(holder, folder)
+      if (tries === ATTEMPTS || (await folder.list()).includes(holder)) throw lockedBy(holder, folder)
     }
   } finally {
     heldHere.delete(name)

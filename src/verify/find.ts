@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { isRepositoryMarker } from '../backup/repository.js'
+import { isRepositoryMarker } from '../backup/format/repository.js'
 import { parseLogName } from '../dsh/layout.js'
 import { listFolder, statOf } from '../system/read.js'
 
@@ -23,7 +23,7 @@ export function findIn(folder: string): Found[] {
     const path = join(folder, entry.name)
     const isFolder = entry.isDirectory() || (entry.name === 'sessions' && statOf(path)?.isDirectory())
     if (isFolder) return SKIPPED_FOLDERS.has(entry.name) ? [] : findIn(path)
-    if (hasArchiveName(path)) return [{ kind: 'archive', path }]
+    if (hasArchiveName(path) && statOf(path)?.isFile()) return [{ kind: 'archive', path }]
     return parseLogName(entry.name) || /\.jsonl\.zstd?$/i.test(entry.name) ? [{ kind: 'logs', path }] : []
   })
 }

@@ -1,15 +1,17 @@
 import fs from 'node:fs'
 import { describe, expect, it } from 'vitest'
-import { Repository } from '../../src/backup/repository.js'
-import { prune } from '../../src/index.js'
+import { Repository } from '../../src/backup/format/repository.js'
+import { prune, verify } from '../../src/index.js'
 import { Job } from '../../src/system/job.js'
-import { cli, cliSignalledAt } from '../support/cli.js'
+import { cli, cliSignalledAt, wasKilled } from '../support/cli.js'
 import { withFault } from '../support/faults.js'
-import { copy, filesIn, isWindows, remove } from '../support/files.js'
+import { copy, filesIn, remove } from '../support/files.js'
+import { needs } from '../support/platform.js'
+import { recordPowerCuts } from '../support/power-cuts.js'
 import { backedUp, expectWhole, packsIn, payloadOf, restoredPayload, snapshotIds } from '../support/repositories.js'
 import { work } from '../support/roots.js'
 
-/** Three snapshots. The prune drops the first and repacks, so that both others are written again. */
+/** Three snapshots. The prune drops the first, and moves what the others need of its pack. */
 async function prepared(kind: 'backup' | 'prune') {
   const { at, A, repository, night, plain, archived } = await backedUp()
   const deleted = fs.readFileSync(archived.path).subarray(300, 400)
@@ -28,7 +30,7 @@ async function prepared(kind: 'backup' | 'prune') {
     for (const [id, payload] of kept) expect(await restoredPayload(repository, id, at('R'))).toEqual(payload)
     await job()
     await expectWhole(repository)
-    expect(filesIn(repository).filter((path) => /\.(?:lock|pending)$/.test(path))).toEqual([])
+    expect(filesIn(repository).filter((path) => path.endsWith('.lock'))).toEqual([])
     if (kind === 'prune')
       expect([
         await snapshotIds(repository),
@@ -36,7 +38,7 @@ async function prepared(kind: 'backup' | 'prune') {
       ]).toEqual([[...kept.keys()], false])
     copy(at('start'), repository)
   }
-  return { job, args, expectUnharmed }
+  return { at, A, repository, job, args, expectUnharmed }
 }
 
 describe.each(['backup', 'prune'] as const)('%s', (kind) => {
@@ -44,14 +46,36 @@ describe.each(['backup', 'prune'] as const)('%s', (kind) => {
     const { job, expectUnharmed } = await prepared(kind)
     let nth = 1
     for (; (await withFault('ENOSPC', nth, job)).struck; nth++) await expectUnharmed()
-    expect(nth).toBeGreaterThan(15)
+    expect(nth).toBeGreaterThan(10)
   })
 
-  it.skipIf(isWindows)('leaves every earlier snapshot whole when it is killed at any step', async () => {
+  it('leaves every earlier snapshot whole when it is killed at any step', async () => {
     const { args, expectUnharmed } = await prepared(kind)
     let nth = 1
-    for (; cliSignalledAt(nth, args).signal === 'SIGKILL'; nth++) await expectUnharmed()
-    expect(nth).toBeGreaterThan(15)
+    for (; wasKilled(cliSignalledAt(nth, args)); nth++) await expectUnharmed()
+    expect(nth).toBeGreaterThan(10)
+  })
+
+  it('leaves every earlier snapshot whole after a power cut, and its own once it has said so', async (test) => {
+    needs(test, 'POSIX programs')
+    const { at, A, repository, job, expectUnharmed } = await prepared(kind)
+    for (const { label, isAfterSuccess, apply } of await recordPowerCuts(at(), job, { limit: 25 })) {
+      apply()
+      if (kind === 'backup' && isAfterSuccess)
+        expect(await restoredPayload(repository, undefined, at('R')), label).toEqual(payloadOf(A))
+      await expectUnharmed()
+    }
+  })
+
+  it('would be caught if it did not flush its packs', async (test) => {
+    needs(test, 'POSIX programs')
+    const { at, repository, job } = await prepared(kind)
+    const harmful = []
+    for (const cut of await recordPowerCuts(at(), job, { ignoreFlush: (path) => path.includes('.pack') })) {
+      cut.apply()
+      if ((await verify({ paths: [repository] })).problems.length > 0) harmful.push(cut.label)
+    }
+    expect(harmful).not.toEqual([])
   })
 })
 

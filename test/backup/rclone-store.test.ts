@@ -6,7 +6,7 @@ import { createServer, request } from 'node:http'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { startRemote } from '../../fixtures/remote-server.js'
 import { openStore } from '../../src/backup/stores/open-store.js'
-import { putFile, untilBadSector } from '../../src/backup/stores/store.js'
+import { putFile } from '../../src/backup/stores/store.js'
 import { backup } from '../../src/index.js'
 import { collect } from '../../src/system/chunks.js'
 import { lacks, startCli, until } from '../support/cli.js'
@@ -54,7 +54,7 @@ async function storeWithFile(protocol: 's3' | 'webdav', location = 'rclone:serve
   const store = await openStore(location, undefined)
   await putFile(store, 'origin/packs/one', [BYTES])
   const read = (name: string, offset = 0, length = BYTES.length) =>
-    collect(untilBadSector(store.read(`origin/${name}`, offset, length)))
+    collect(store.read(`origin/${name}`, offset, length))
   return { ...remote, store, read }
 }
 
@@ -62,7 +62,7 @@ describe.skipIf(lacks('rclone'))('the rclone store', () => {
   describe.each(['s3', 'webdav'] as const)('on %s', (protocol) => {
     it('gives fewer bytes only of a file that is shorter', async () => {
       const { store, network, read } = await storeWithFile(protocol)
-      await putFile(store, 'origin/empty')
+      await store.touch('origin/empty')
       expect(await read('packs/one', BYTES.length - 5, 100)).toEqual(BYTES.subarray(-5))
       expect(await read('packs/one', BYTES.length + 5, 100)).toHaveLength(0)
       expect(await read('empty')).toHaveLength(0)
@@ -103,7 +103,7 @@ describe.skipIf(lacks('rclone'))('the rclone store', () => {
         return network.requests.length
       }
       expect({
-        write: await cost(() => putFile(store, 'origin/lock')),
+        write: await cost(() => store.touch('origin/lock')),
         read: await cost(() => read('packs/one')),
         listTop: await cost(() => store.listTop()),
         list: await cost(() => store.list('origin')),
@@ -132,10 +132,9 @@ describe.skipIf(lacks('rclone'))('the rclone store', () => {
   })
 
   it('reports bytes that cannot be decrypted as damage', async () => {
-    const { store, served, read } = await storeWithFile('webdav', 'rclone:secret:')
+    const { store, served } = await storeWithFile('webdav', 'rclone:secret:')
     edit(filesIn(served)[0], (bytes) => flipped(bytes, 2))
     await expect(collect(store.read('origin/packs/one', 0, 100))).rejects.toMatchObject({ code: 'EIO' })
-    expect(await read('packs/one')).toHaveLength(0)
   })
 
   it('sees a night through though every kind of request is refused once', async () => {
@@ -182,7 +181,7 @@ it('refuses an rclone that is too old, and names the oldest that will do', async
   })
 })
 
-it('passes over a bad sector of a local file, and over nothing else', async () => {
+it('keeps the cause of a local read that fails', async () => {
   const at = scratch()
   const store = await openStore(at(), undefined)
   await putFile(store, 'file', [BYTES])
@@ -190,9 +189,9 @@ it('passes over a bad sector of a local file, and over nothing else', async () =
     const spy = vi.spyOn(fs, 'readSync').mockImplementation(() => {
       throw Object.assign(new Error(code), { code, syscall: 'read' })
     })
-    return collect(untilBadSector(store.read('file', 0, 10))).finally(() => spy.mockRestore())
+    return collect(store.read('file', 0, 10)).finally(() => spy.mockRestore())
   }
-  expect(await readFailingWith('EIO')).toHaveLength(0)
+  await expect(readFailingWith('EIO')).rejects.toMatchObject({ code: 'EIO' })
   await expect(readFailingWith('EACCES')).rejects.toMatchObject({ code: 'EACCES', path: at('file') })
-  await expect(collect(untilBadSector(store.read('absent', 0, 10)))).rejects.toMatchObject({ code: 'ENOENT' })
+  await expect(collect(store.read('absent', 0, 10))).rejects.toMatchObject({ code: 'ENOENT' })
 })

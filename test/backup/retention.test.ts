@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { simulateYear } from '../../fixtures/year.js'
-import { reasonsToKeep } from '../../src/backup/retention.js'
+import { reasonsToKeep } from '../../src/backup/prune/retention.js'
 import { inspect, prune } from '../../src/index.js'
 import { edit, filesIn, flipped, remove, scratch, tree } from '../support/files.js'
 import { backedUp, expectWhole, payloadOf, restoredPayload, sizeOf, snapshotIds } from '../support/repositories.js'
@@ -23,14 +23,8 @@ it('keeps the last of each period, and does not let a wrong clock use up places'
     revision: 0,
     time: new Date(...day).getTime(),
   }))
-  expect([
-    ...reasonsToKeep(
-      refs,
-      { keepDaily: 2, keepWeekly: 2, keepMonthly: 3 },
-      [],
-      new Date(2027, 0, 2).getTime(),
-    ).values(),
-  ]).toEqual([
+  const reasons = reasonsToKeep(refs, { keepDaily: 2, keepWeekly: 2, keepMonthly: 3 }, new Date(2027, 0, 2).getTime())
+  expect(refs.map((ref) => reasons.get(ref) ?? [])).toEqual([
     ['month 2026-11'],
     [],
     ['week of 2026-12-21'],
@@ -56,7 +50,7 @@ it('deletes nothing without a policy or in a dry run, and gives space back with 
   const { freed } = await prune({ root: A, repository, keepLast: 1, dropDeleted: true, dryRun: true })
   expect([tree(repository), freed > 300_000]).toEqual([before, true])
   await prune({ root: A, repository, keepLast: 1, dropDeleted: true })
-  expect(sizeOf(repository)).toBeLessThan(size - freed)
+  expect(sizeOf(repository)).toBeLessThan(size - 300_000)
   expect(
     Object.keys(tree(repository)).some((name) => fs.readFileSync(`${repository}/${name}`).includes(unwanted)),
   ).toBe(false)

@@ -1,7 +1,9 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
-import { expect } from 'vitest'
-import { Repository } from '../../src/backup/repository.js'
+import { expect, onTestFinished, vi } from 'vitest'
+import { Packs } from '../../src/backup/format/packs.js'
+import { Repository } from '../../src/backup/format/repository.js'
+import { SnapshotReader } from '../../src/backup/format/snapshot-reader.js'
 import { backup, type BackupOptions, listSnapshots, restore, verify } from '../../src/index.js'
 import { Job } from '../../src/system/job.js'
 import { filesIn, remove, tree } from './files.js'
@@ -41,9 +43,44 @@ export function sizeOf(folder: string) {
 /** The pack, and the offset in it, of the start of a session's body in the newest snapshot. */
 export async function locate(repository: string, id: string) {
   const [origin] = await (await Repository.open(repository, new Job())).origins()
-  const { contents } = await origin.requireSnapshot(origin.snapshots.at(-1)!, '')
-  const [pack, offset] = contents.find(({ file }) => file.includes(id))!.ranges[1]
-  return { path: join(repository, origin.name, 'packs', `${pack}.pack`), offset }
+  const { records } = await new SnapshotReader(origin).require(origin.snapshots.at(-1)!, '')
+  const packs = new Packs(origin)
+  await packs.loadTables()
+  const [{ name, start }] = packs.placesOf(
+    [...records.contents.values()].find(({ file }) => file.includes(id))!.ranges[1],
+  )
+  return { path: join(repository, origin.name, name), offset: start }
+}
+
+/** Oldest first. */
+export function snapshotFilesIn(repository: string) {
+  return filesIn(repository)
+    .filter((path) => path.endsWith('.snapshot'))
+    .sort()
+}
+
+/** Returns what moves the clock on, or back, by some days. */
+export function controlClock() {
+  vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true })
+  onTestFinished(() => void vi.useRealTimers())
+  return (days: number) => vi.setSystemTime(Date.now() + days * 86_400_000)
+}
+
+/** Runs a job during which some files cannot be opened, as after a run under another user. */
+export async function withoutPermission<Result>(paths: string[], job: () => Promise<Result>) {
+  const { openSync } = fs
+  const spy = vi.spyOn(fs, 'openSync').mockImplementation((path, ...rest) => {
+    if (!paths.includes(String(path))) return openSync(path, ...rest)
+    throw Object.assign(new Error('EACCES'), { code: 'EACCES', errno: -13, syscall: 'open', path })
+  })
+  return job().finally(() => spy.mockRestore())
+}
+
+/** Takes files away, as a sync folder that is behind does. Returns what delivers them. */
+export function withhold(paths: string[]) {
+  const files = paths.map((path) => ({ path, bytes: fs.readFileSync(path) }))
+  for (const path of paths) remove(path)
+  return () => files.forEach(({ path, bytes }) => fs.writeFileSync(path, bytes))
 }
 
 export async function expectWhole(repository: string) {

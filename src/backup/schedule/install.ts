@@ -1,20 +1,18 @@
 import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
-import { Checksum } from '../../system/checksum.js'
+import { textChecksum } from '../../system/checksum.js'
 import { PackError } from '../../system/errors.js'
 import { type Report, runJob } from '../../system/job.js'
 import { foldCase } from '../../system/paths.js'
 import { checkBackupRoot } from '../preconditions.js'
-import { checkOriginName, ownOriginName, Repository } from '../repository.js'
-import { type Retention, retentionFlags } from '../retention.js'
+import { type DestinationOptions, openForBackup } from '../destination.js'
+import { type Retention, retentionFlags } from '../prune/retention.js'
 import { isRemoteLocation, resolveLocation } from '../stores/open-store.js'
 import { lastingNodePath, launcherPath, rcloneFlags } from './programs.js'
 import { readSchedules, recordPath, saveSchedule, type Schedule } from './records.js'
 import { clockOf, type Definition, type SchedulerName } from './scheduler.js'
 import { defaultScheduler, SCHEDULERS } from './schedulers.js'
 
-export interface InstallScheduleOptions extends RootOptions, Retention {
-  repository: string
-  origin?: string
+export interface InstallScheduleOptions extends RootOptions, Omit<DestinationOptions, 'unattended'>, Retention {
   /** Local time; the default is 03:00. */
   at?: string
   /** The default is this system's own. */
@@ -34,28 +32,31 @@ function parseClock(typed: string): { hour: number; minute: number } {
   return { hour: Number(hour), minute: Number(minute) }
 }
 
+function refuseControlCharacters(words: string[]): void {
+  const odd = words.find((word) => /\p{Cc}/u.test(word))
+  if (odd === undefined) return
+  throw new PackError('usage', `${odd} holds a control character, which a scheduler cannot take.`, 'Use another path.')
+}
+
 /** Has the system's scheduler run `backup` every night. A job for the same root and repository is replaced. */
 export function installSchedule(options: InstallScheduleOptions): Promise<InstallScheduleResult> {
   return runJob(options, async (job) => {
     const { dryRun = false } = options
     const [root, repository] = [resolveRoot(options.root), resolveLocation(options.repository)]
     const time = parseClock(options.at ?? '03:00')
-    const name = `dsh-pack-${new Checksum().update(Buffer.from(foldCase(`${root}\n${repository}`))).hex.slice(0, 8)}`
-    const command = [
-      ...[lastingNodePath(), launcherPath(), 'backup', repository, '--root', root],
-      ...['--origin', checkOriginName(options.origin ?? ownOriginName(root)), ...retentionFlags(options)],
+    const name = `dsh-pack-${textChecksum(foldCase(`${root}\n${repository}`)).slice(0, 8)}`
+    const start = [lastingNodePath(), launcherPath(), 'backup', repository, '--root', root]
+    const flags = [
+      ...retentionFlags(options),
       ...(isRemoteLocation(repository) ? rcloneFlags(repository, job) : []),
       ...['--status-file', recordPath(name, 'run')],
     ]
-    const odd = command.find((word) => /\p{Cc}/u.test(word))
-    if (odd)
-      throw new PackError(
-        'usage',
-        `${odd} holds a control character, which a scheduler cannot take.`,
-        'Use another path.',
-      )
+    refuseControlCharacters([...start, ...flags])
     checkBackupRoot(root, repository)
-    if (!dryRun) await Repository.open(repository, job, { ifAbsent: 'pretend' })
+    // The job itself never makes a repository, so that is done now.
+    const { origin, created } = await openForBackup(root, options, job)
+    if (created && dryRun) job.notes.push('A job that you set up yourself needs one `dsh-pack backup` by hand first.')
+    const command = [...start, '--origin', origin.name, ...flags]
 
     const schedule: Schedule = {
       name,

@@ -1,6 +1,5 @@
 // What dsh-pack remembers about its nightly jobs and their last runs, outside every root.
 import fs from 'node:fs'
-import { homedir } from 'node:os'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
 import { exitStatusOf, PackError } from '../../system/errors.js'
@@ -8,6 +7,7 @@ import type { Report } from '../../system/job.js'
 import { jsonBytes, parseJson } from '../../system/json.js'
 import { resolveTyped } from '../../system/paths.js'
 import { listFolder, unlessMissing } from '../../system/read.js'
+import { stateFolder } from '../../system/state-folder.js'
 import { removeFile, saveFile } from '../../system/write.js'
 import { SCHEDULER_NAMES } from './scheduler.js'
 
@@ -25,12 +25,6 @@ export type Schedule = z.infer<typeof scheduleSchema>
 
 const runSchema = z.object({ finishedAt: z.number(), exitStatus: z.int(), messages: z.array(z.string()) })
 export type Run = z.infer<typeof runSchema>
-
-export function stateFolder(): string {
-  const { LOCALAPPDATA, XDG_STATE_HOME } = process.env
-  const base = process.platform === 'win32' ? LOCALAPPDATA : XDG_STATE_HOME
-  return join(base || join(homedir(), '.local', 'state'), 'dsh-pack')
-}
 
 export function recordPath(name: string, kind: 'schedule' | 'run'): string {
   return join(stateFolder(), `${name}.${kind}.json`)

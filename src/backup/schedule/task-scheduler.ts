@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { escapeUnit } from '../../system/words.js'
+import { stateFolder } from '../../system/state-folder.js'
 import { removeFile, saveFile } from '../../system/write.js'
-import { stateFolder } from './records.js'
 import { clockOf, control, escapeXml, type NightlyJob, type Scheduler, succeeds } from './scheduler.js'
 
 /** As CommandLineToArgvW reads it: backslashes are special only before a quote. */

@@ -19,6 +19,12 @@ export function resolveLocation(typed: string): string {
       'A repository on a server is reached through rclone.',
       'Set up a remote with `rclone config`, and name it as rclone:REMOTE:PATH. For a folder with a colon, write ./ first.',
     )
+  if (process.platform !== 'win32' && /^(?:[a-z]:[\\/]|\\\\)/i.test(typed))
+    throw new PackError(
+      'usage',
+      `${typed} is a Windows path, and this is not Windows.`,
+      'Name a folder of this machine.',
+    )
   if (!isRemoteLocation(typed)) return resolveTyped(typed)
   // A connection string would put its secrets into arguments, messages and scheduler files.
   if (!/^rclone:[^:,/\\]+:/i.test(typed))

@@ -5,7 +5,7 @@ import { PackError } from '../../system/errors.js'
 import { readRange } from '../../system/read.js'
 import { Spool } from '../../system/spool.js'
 import { RcloneFailure, refuseOldRclone, runRclone } from './rclone.js'
-import type { NewFile, Store, StoredFile } from './store.js'
+import { type NewFile, putFile, type Store, type StoredFile } from './store.js'
 
 /** rclone repeats a request by itself, but not one whose body is under way. We wait this long before each new try. */
 const RETRY_PAUSES_MS = [500, 3000]
@@ -83,6 +83,10 @@ export class RcloneStore implements Store {
       finish,
       discard: () => Promise.resolve(spool.close()),
     })
+  }
+
+  touch(name: string): Promise<void> {
+    return putFile(this, name, [])
   }
 
   async remove(names: string[]): Promise<void> {

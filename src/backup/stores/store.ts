@@ -1,5 +1,7 @@
 import type { Chunks, Reading } from '../../system/chunks.js'
-import { hasCode } from '../../system/errors.js'
+
+/** Ends the name of a file that is still being written. */
+export const PENDING = '.pending'
 
 export interface StoredFile {
   /** Below the folder that was listed, with forward slashes. A folder's ends in one. */
@@ -10,7 +12,7 @@ export interface StoredFile {
 export interface NewFile {
   /** It does not keep the chunk. */
   write(chunk: Buffer): void
-  /** Resolves once the file is durable under its name. Until then it may be there in part. */
+  /** Resolves once the file is durable under its name. Until then, some remotes may show it in part. */
   finish(): Promise<void>
   discard(): Promise<void>
 }
@@ -29,12 +31,16 @@ export interface Store {
    * a bad sector or bytes that a `crypt` remote cannot decrypt.
    */
   read(name: string, offset: number, length: number, reading?: Reading): Chunks
+  /** Keeps files readable, even if they are deleted, until the result is called. Only a disk can. */
+  hold?(names: string[]): () => void
   create(name: string): Promise<NewFile>
+  /** Makes an empty file, unless it is there. */
+  touch(name: string): Promise<void>
   /** In no order. A file that is not there is no failure. It also works just after an interruption. */
   remove(names: string[]): Promise<void>
 }
 
-export async function putFile(store: Store, name: string, chunks: Buffer[] = []): Promise<void> {
+export async function putFile(store: Store, name: string, chunks: Buffer[]): Promise<void> {
   const file = await store.create(name)
   try {
     for (const chunk of chunks) file.write(chunk)
@@ -42,14 +48,5 @@ export async function putFile(store: Store, name: string, chunks: Buffer[] = [])
   } catch (error) {
     await file.discard()
     throw error
-  }
-}
-
-/** Ends where the medium is damaged, as if the file did. Any other failure says nothing about the bytes, and is thrown. */
-export async function* untilBadSector(chunks: Chunks): AsyncGenerator<Buffer> {
-  try {
-    yield* chunks
-  } catch (error) {
-    if (!hasCode(error, 'EIO')) throw error
   }
 }

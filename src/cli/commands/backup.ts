@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { backup, type BackupOptions, type BackupResult } from '../../backup/backup.js'
 import { recordingRun } from '../../backup/schedule/records.js'
 import { count, formatBytes, shellWord } from '../../system/words.js'
-import { addDryRun, addOrigin, addRetention, withExamples } from '../options.js'
+import { addDryRun, addNew, addOrigin, addRetention, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
 import { pruningLines, sameFlagsOf } from '../views.js'
 
@@ -12,8 +12,8 @@ export function define(command: Command): void {
   command
     .argument('<repo>', 'a folder or rclone:REMOTE:PATH; made on first use')
     .option('--rehash', 'read every file, even one that looks unchanged')
-  addDryRun(addOrigin(addRetention(command)))
-    .option('--status-file <file>', 'record how the run ended, as scheduled runs do')
+  addDryRun(addNew(addOrigin(addRetention(command))))
+    .option('--status-file <file>', 'record how the run ended and never make a repository, as scheduled runs do')
     .option('--rclone <program>', 'the rclone program, if it is not on the PATH')
     .option('--rclone-config <file>', "rclone's configuration file")
   withExamples(command, 'backup ~/dsh-backup', 'backup rclone:offsite:dsh --keep-daily 7 --keep-monthly 12')
@@ -24,7 +24,7 @@ export function define(command: Command): void {
       ({ common }) => {
         if (rclone) process.env.DSH_PACK_RCLONE = rclone
         if (rcloneConfig) process.env.RCLONE_CONFIG = rcloneConfig
-        const result = backup({ ...flags, ...common, repository })
+        const result = backup({ ...flags, ...common, repository, unattended: statusFile !== undefined })
         return statusFile ? recordingRun(statusFile, result) : result
       },
       (result) => backupView(result, sameFlagsOf(command)),

@@ -8,7 +8,7 @@ import { removeSchedule, scheduleStatus, type ScheduleStatusResult } from '../..
 import { SCHEDULER_NAMES } from '../../backup/schedule/scheduler.js'
 import { formatTime } from '../../system/dates.js'
 import { formatDuration, shellWord } from '../../system/words.js'
-import { addDryRun, addOrigin, addRetention, withExamples } from '../options.js'
+import { addDryRun, addNew, addOrigin, addRetention, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
 import { sameFlagsOf } from '../views.js'
 
@@ -48,7 +48,7 @@ function addInstall(schedule: Command): void {
     .addOption(new Option('--scheduler <name>', "default: this system's own").choices(SCHEDULER_NAMES))
     .option('--print', 'show the job, and install nothing')
   withExamples(
-    addOrigin(addRetention(command)),
+    addNew(addOrigin(addRetention(command))),
     'schedule install ~/dsh-backup --keep-daily 7 --keep-monthly 12',
     'schedule install ~/dsh-backup --at 12:30 --print',
   )

@@ -1,9 +1,7 @@
-import { groupBy, unique } from '../system/collections.js'
-import { formatTime } from '../system/dates.js'
-import { PackError } from '../system/errors.js'
-import { count } from '../system/words.js'
-import type { SnapshotRef } from './origin.js'
-import type { Loss } from './snapshot.js'
+import { append } from '../../system/collections.js'
+import { formatTime } from '../../system/dates.js'
+import { PackError } from '../../system/errors.js'
+import type { SnapshotRef } from '../format/names.js'
 
 /** Each count keeps the last snapshot of that many local days, weeks or months that have one. */
 export interface Retention {
@@ -11,7 +9,7 @@ export interface Retention {
   keepDaily?: number
   keepWeekly?: number
   keepMonthly?: number
-  /** Let go of the last whole copy of sessions that are now damaged, shortened or gone. */
+  /** Let go of what only older snapshots hold: deleted or replaced turns, and lost workspace titles and marks. */
   dropDeleted?: boolean
 }
 
@@ -60,32 +58,23 @@ export function retentionFlags(policy: Retention): string[] {
   return policy.dropDeleted ? [...flags, '--drop-deleted'] : flags
 }
 
-/** Why each snapshot, oldest first in `refs`, is kept. One with no reason goes. `losses` are those to honour. */
-export function reasonsToKeep(
-  refs: SnapshotRef[],
-  policy: Retention,
-  losses: Loss[],
-  now = Date.now(),
-): Map<string, string[]> {
-  const reasons = new Map(refs.map(({ id }) => [id, [] as string[]]))
-  reasons.get(refs.at(-1)?.id ?? '')?.push('the newest')
+/** Why the policy keeps each snapshot. `refs` are in the order in which they were made. */
+export function reasonsToKeep(refs: SnapshotRef[], policy: Retention, now = Date.now()): Map<SnapshotRef, string[]> {
+  const reasons = new Map<SnapshotRef, string[]>()
+  const newest = refs.at(-1)
+  if (newest) append(reasons, newest, 'the newest')
   // A snapshot from a wrong clock must not use up the places of real ones.
-  for (const { id, time } of refs) if (time > now) reasons.get(id)!.push('dated in the future')
-  const past = refs.filter(({ time }) => time <= now).sort((a, b) => b.time - a.time || b.number - a.number)
+  for (const ref of refs) if (ref.time > now) append(reasons, ref, 'dated in the future')
+  const lastMadeFirst = refs.filter(({ time }) => time <= now).reverse()
+  const latestFirst = lastMadeFirst.toSorted((a, b) => b.time - a.time)
 
   for (const { option, period, reason } of RULES) {
     const seen = new Set<string>()
-    for (const ref of past) {
+    for (const ref of option === 'keepLast' ? lastMadeFirst : latestFirst) {
       if (seen.size >= (policy[option] ?? 0) || seen.has(period(ref))) continue
       seen.add(period(ref))
-      reasons.get(ref.id)!.push(reason(period(ref)))
+      append(reasons, ref, reason(period(ref)))
     }
-  }
-  for (const [id, lost] of groupBy(losses, ({ snapshot }) => snapshot)) {
-    const sessions = unique(lost.map(({ session }) => session))
-    reasons
-      .get(id)
-      ?.push(`last whole copy of ${sessions.length === 1 ? sessions[0] : count(sessions.length, 'session')}`)
   }
   return reasons
 }

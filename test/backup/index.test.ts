@@ -1,0 +1,75 @@
+// Snapshots share their records, and pruning merges their packs.
+import fs from 'node:fs'
+import { describe, expect, it } from 'vitest'
+import { backup, inspect, prune, verify } from '../../src/index.js'
+import { edit, filesIn, flipped, remove } from '../support/files.js'
+import { expectWhole, packsIn, payloadOf, restoredPayload, sizeOf, snapshotFilesIn } from '../support/repositories.js'
+import { codesOf, twoMachines, work } from '../support/roots.js'
+
+async function withManySessions() {
+  const { at, A, builder, project } = await twoMachines()
+  const sessions = []
+  for (let count = 0; count < 60; count++) sessions.push(await builder.session({ cwd: project, size: 1 }))
+  builder.save()
+  const repository = at('repository')
+  const night = (options = {}) => backup({ root: A, repository, ...options })
+  await night()
+  const layers = () => filesIn(repository).filter((path) => path.endsWith('.layer'))
+  return { at, A, builder, project, repository, night, sessions, layers }
+}
+
+it('adds next to nothing on an idle night, and restores every snapshot through merged layers and packs', async () => {
+  const { at, A, builder, project, repository, night, sessions, layers } = await withManySessions()
+  const size = sizeOf(repository)
+  await night()
+  expect(sizeOf(repository) - size).toBeLessThan(1000)
+
+  const expected = new Map()
+  for (let count = 0; count < 18; count++) {
+    for (const { id } of sessions.slice(count, count + 12)) await work(A, id)
+    if (count % 4 === 0) await builder.session({ cwd: project, size: 1 })
+    if (count % 5 === 0) remove(sessions.pop().path)
+    builder.save()
+    const { snapshot } = await night()
+    expected.set(snapshot, { payload: payloadOf(A), workspaces: (await inspect({ source: repository })).workspaces })
+  }
+  expect(layers().length).toBeGreaterThan(2 * 4)
+  await prune({ root: A, repository, keepLast: 100 })
+  expect(packsIn(repository)).toHaveLength(1)
+  for (const [snapshot, { payload, workspaces }] of [...expected].filter((_, at) => at % 3 === 2)) {
+    expect(await restoredPayload(repository, snapshot, at('R'))).toEqual(payload)
+    expect((await inspect({ source: repository, snapshot })).workspaces).toEqual(workspaces)
+  }
+  await expectWhole(repository)
+
+  edit(packsIn(repository)[0], (bytes) => flipped(bytes, 20))
+  expect(codesOf(await verify({ paths: [repository] }))).toEqual(['damaged-pack'])
+  expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
+})
+
+describe.each([0, 1])('when copy %d of a layer', (index) => {
+  it.each([
+    ['rots', (path: string) => edit(path, (bytes) => flipped(bytes, 100))],
+    ['goes', remove],
+  ])('%s, nothing is lost and the next night leaves it behind', async (_, harm) => {
+    const { at, A, repository, night, layers } = await withManySessions()
+    harm(layers().sort()[index])
+    expect(codesOf(await verify({ paths: [repository] }))).toEqual(['damaged-snapshot'])
+    expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
+    expect(codesOf(await night({ keepLast: 1 }))).toEqual(['damaged-snapshot'])
+    await expectWhole(repository)
+  })
+})
+
+it('finds a pack or a snapshot that another valid one has overwritten', async () => {
+  const { A, repository, night, sessions } = await withManySessions()
+  await work(A, sessions[0].id)
+  await night()
+  const [small, large] = packsIn(repository).sort((a, b) => fs.statSync(a).size - fs.statSync(b).size)
+  fs.copyFileSync(large, small)
+  expect((await verify({ paths: [repository] })).problems).toMatchObject([
+    { code: 'damaged-pack', message: expect.stringContaining(sessions[0].id) },
+  ])
+  fs.copyFileSync(...(snapshotFilesIn(repository) as [string, string]))
+  expect(codesOf(await verify({ paths: [repository] }))).toEqual(['damaged-snapshot'])
+})

@@ -1,0 +1,199 @@
+// A snapshot goes only when what it holds is shown to be in one that stays.
+import fs from 'node:fs'
+import { dirname, join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { put } from '../../fixtures/root-builder.js'
+import { frameEnds } from '../../src/frames/scanner.js'
+import { inspect, prune, restore } from '../../src/index.js'
+import { copy, edit, editJson, filesIn, flipped, remove } from '../support/files.js'
+import {
+  backedUp,
+  controlClock,
+  packsIn,
+  snapshotFilesIn,
+  snapshotIds,
+  withoutPermission,
+} from '../support/repositories.js'
+import { carry, codesOf, logOf, work } from '../support/roots.js'
+
+const flipFrame = (path: string, index: number) => edit(path, (bytes) => flipped(bytes, frameEnds(bytes)[index] - 6))
+
+describe('turns', () => {
+  it('behind damage are kept when a longer copy that went another way replaces the log', async () => {
+    const { at, A, repository, night, plain } = await backedUp()
+    const other = copy(A, at('other'))
+    await work(A, plain.id)
+    flipFrame(plain.path, 1)
+    const damaged = await night()
+    for (let turn = 0; turn < 2; turn++) await work(other, plain.id)
+    fs.copyFileSync(logOf(other, plain.id), plain.path)
+
+    expect(codesOf(await night({ keepLast: 1 }))).toEqual(['source-shortened'])
+    await night({ keepLast: 1 })
+    expect(await snapshotIds(repository)).toEqual([damaged.snapshot, expect.anything()])
+  })
+
+  it('are kept when a damaged log is damaged further, at the same size', async () => {
+    const { A, repository, night, plain } = await backedUp()
+    await work(A, plain.id)
+    const last = frameEnds(fs.readFileSync(plain.path)).length - 1
+    flipFrame(plain.path, 1)
+    const { snapshot } = await night()
+    flipFrame(plain.path, last)
+    await night({ keepLast: 1 })
+    expect(await snapshotIds(repository)).toContain(snapshot)
+  })
+
+  it('that a restore replaced on purpose raise no alarm, and are kept', async () => {
+    const { A, B, toA, toB, repository, night, plain } = await backedUp()
+    await carry(A, B, toB)
+    await work(A, plain.id)
+    await work(B, plain.id)
+    const { snapshot } = await night()
+    await carry(B, A, { ...toA, onConflict: 'replace' })
+    expect(await night({ keepLast: 1 })).toMatchObject({
+      problems: [],
+      notes: [expect.stringContaining(`Snapshot ${snapshot} keeps the earlier copy`)],
+    })
+    expect(await snapshotIds(repository)).toContain(snapshot)
+  })
+
+  it('of a log that cannot be read are not taken for deleted', async () => {
+    const { repository, night, first, plain } = await backedUp()
+    fs.utimesSync(plain.path, 1, 1)
+    for (let count = 0; count < 3; count++)
+      await withoutPermission([plain.path], () => night({ keepLast: 1, dropDeleted: true }))
+    expect(await snapshotIds(repository)).toContain(first.snapshot)
+  })
+
+  it('come back by id from the last whole copy, when a log was damaged and then deleted', async () => {
+    const { A, B, repository, night, plain } = await backedUp()
+    const whole = fs.readFileSync(plain.path)
+    await work(A, plain.id)
+    flipFrame(plain.path, 1)
+    const { snapshot } = await night({ keepLast: 1 })
+    remove(dirname(plain.path))
+    await night({ keepLast: 1 })
+
+    const { problems, notes } = await restore({ source: repository, root: B, selection: { ids: [plain.id] } })
+    expect([problems, fs.readFileSync(logOf(B, plain.id))]).toEqual([[], whole])
+    expect(notes).toContainEqual(expect.stringContaining(`Snapshot ${snapshot} holds a longer but damaged copy`))
+  })
+
+  it('from before a rotten night are restored from the newest snapshot', async () => {
+    const { A, B, repository, night, plain } = await backedUp()
+    const [earlier, firstPacks] = [fs.readFileSync(plain.path), packsIn(repository)]
+    await work(A, plain.id)
+    await night({ keepLast: 1 })
+    edit(
+      packsIn(repository).find((path) => !firstPacks.includes(path)),
+      (bytes) => flipped(bytes, 50),
+    )
+    expect(codesOf(await restore({ source: repository, root: B }))).toEqual(['damaged-pack'])
+    expect(fs.readFileSync(logOf(B, plain.id))).toEqual(earlier)
+  })
+})
+
+describe('titles and marks', () => {
+  const registryIn = (root: string) => join(root, 'storages/workspace.json')
+  const retitle = (root: string, title: string) =>
+    editJson(registryIn(root), ({ tables }) => (Object.values<{ title: string }>(tables.workspaces)[0].title = title))
+  const rebuild = (path: string) =>
+    editJson(path, ({ global, tables }) => {
+      const records = Object.values<{ title: string }>(tables.workspaces).map((record) => ({ ...record, title: '' }))
+      tables.workspaces = Object.fromEntries(records.map((record, at) => [`new-${at}`, record]))
+      Object.assign(global, {
+        workspaceIds: Object.keys(tables.workspaces),
+        archivedSessionIds: [],
+        pinnedSessionIds: [],
+      })
+    })
+
+  it.each([
+    ['deleted', remove],
+    ['damaged', (path: string) => edit(path, (bytes) => bytes.subarray(0, 50))],
+    ['made anew by DSH', rebuild],
+  ])('are kept when workspace.json is %s', async (_, lose) => {
+    const { A, repository, night } = await backedUp()
+    retitle(A, 'My own title')
+    const { snapshot } = await night()
+    lose(registryIn(A))
+    expect(codesOf(await night({ keepLast: 1 }))).toContain('source-gone')
+    const { pruning } = await night({ keepLast: 1 })
+    expect(pruning.snapshots[0]).toMatchObject({ id: snapshot, reasons: ['last copy of workspace titles or marks'] })
+    expect((await inspect({ source: repository, snapshot })).workspaces[0].title).toBe('My own title')
+
+    await prune({ root: A, repository, keepLast: 1, dropDeleted: true })
+    expect(await snapshotIds(repository)).toHaveLength(1)
+  })
+
+  it('are kept when the same workspaces come back without them', async () => {
+    const { A, repository, night, first } = await backedUp()
+    const bytes = fs.readFileSync(registryIn(A))
+    remove(registryIn(A))
+    await night({ keepLast: 1 })
+    put(registryIn(A), bytes)
+    editJson(registryIn(A), ({ global }) => (global.archivedSessionIds = []))
+    await night({ keepLast: 1 })
+    await night({ keepLast: 1 })
+    expect(await snapshotIds(repository)).toContain(first.snapshot)
+  })
+
+  it('that the user changed hold no snapshot', async () => {
+    const { A, repository, night } = await backedUp()
+    retitle(A, 'My own title')
+    await night()
+    retitle(A, 'A better title')
+    editJson(registryIn(A), ({ global }) => Object.assign(global, { archivedSessionIds: [], pinnedSessionIds: [] }))
+    expect((await night({ keepLast: 1 })).problems).toEqual([])
+    expect(await snapshotIds(repository)).toHaveLength(1)
+  })
+})
+
+it('names a night that ran under another user by its true cause, and deletes nothing', async () => {
+  const { A, repository, night, builder, project } = await backedUp()
+  const before = filesIn(repository)
+  const { path } = await builder.session({ cwd: project })
+  await night()
+  const theirs = filesIn(repository).filter((file) => !before.includes(file))
+  remove(path)
+
+  const { problems } = await withoutPermission(theirs, () => night({ keepLast: 1 }))
+  expect(problems).toMatchObject([
+    { code: 'unreadable-snapshot', message: expect.stringContaining('permission is denied') },
+  ])
+  await withoutPermission(theirs, () => prune({ root: A, repository, keepLast: 1, dropDeleted: true }))
+  expect(filesIn(repository)).toEqual(expect.arrayContaining([...before, ...theirs]))
+})
+
+it('counts a whole snapshot whatever mark lies beside it, and not one that format 1 left half written', async () => {
+  const { B, repository, night, builder, project } = await backedUp()
+  const { id, path } = await builder.session({ cwd: project })
+  await night()
+  const marked = snapshotFilesIn(repository).at(-1)
+  const unfinished = marked.replace(/000002-(.*)-\w+\./, '000003-$1-0123abcd.')
+  put(unfinished, fs.readFileSync(marked).subarray(0, 40))
+  for (const file of [marked, unfinished]) put(`${file}.pending`, '')
+  remove(path)
+
+  expect(codesOf(await night({ keepLast: 1 }))).toEqual(['source-gone'])
+  await restore({ source: repository, root: B, selection: { ids: [id] } })
+  expect(logOf(B, id)).toBeDefined()
+})
+
+it('takes the snapshot nearest to a date, says which, and keeps the last ones whatever the clock said', async () => {
+  const passDays = controlClock()
+  const { repository, night, first } = await backedUp()
+  const date = new Date(Date.now() + 3_600_000).toISOString()
+  passDays(1)
+  const second = await night()
+  passDays(-9000)
+  const misdated = await night()
+  passDays(9001)
+  expect(misdated.notes).toEqual([expect.stringContaining('One of the two is wrong')])
+  expect((await inspect({ source: repository, snapshot: date })).notes).toEqual([
+    expect.stringContaining(`is ${first.snapshot}, of`),
+  ])
+  const { snapshot } = await night({ keepLast: 3 })
+  expect(await snapshotIds(repository)).toEqual([second.snapshot, misdated.snapshot, snapshot])
+})
