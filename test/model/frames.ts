@@ -88,6 +88,13 @@ export function wholeFrames(bytes: Buffer) {
   return frames
 }
 
+/** The whole frames before the first damage. */
+export function soundFrames(bytes: Buffer) {
+  const sound: ReturnType<typeof wholeFrames> = []
+  for (const frame of wholeFrames(bytes)) if (frame.start === (sound.at(-1)?.end ?? 0)) sound.push(frame)
+  return sound
+}
+
 /** Each prompt and each reply has a name, such as `prompt-a12.0` for the first one of step 12, in root a. */
 export function turnsIn(bytes: Buffer) {
   return wholeFrames(bytes).flatMap(({ text }) => text.match(/\b(?:prompt|reply)-[a-z]\d+\.\d+/g) ?? [])

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { isWithin } from './disk.js'
 import { type Call, runJob } from './job.js'
 import { Ledger } from './ledger.js'
-import { isLabel, restoredFacts } from './root.js'
+import { isLabel, isTurn, restoredFacts } from './root.js'
 import { remove, type World } from './world.js'
 
 /** A promise that the product broke. */
@@ -26,6 +26,11 @@ interface Restored {
   error?: string
   /** The repository's files that the restore read. */
   files: string[]
+}
+
+function kindOfLoss(missing: string[]) {
+  if (missing.some(isTurn)) return 'lost turn'
+  return missing.some(isLabel) ? 'lost label' : 'lost image'
 }
 
 function stampOf(path: string) {
@@ -116,7 +121,7 @@ export class Oracle {
     this.refresh()
     const missing = await this.missing()
     if (missing.length === 0) return
-    const kind = missing.every(isLabel) ? 'lost label' : 'lost turn'
+    const kind = kindOfLoss(missing)
     const named = missing.map((fact) => `${fact} (backed up in step ${this.ledger.owed.get(fact).step})`)
     throw new Violation(kind, `no snapshot of ${this.#origin} restores ${named.join(', ')}`)
   }

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { isWithin } from './disk.js'
-import { turnsIn, wholeFrames } from './frames.js'
+import { soundFrames, turnsIn, wholeFrames } from './frames.js'
 
 export const LOG_NAME = 'session.v4.jsonl.zstd'
 
@@ -17,6 +17,24 @@ export function filesIn(folder: string): string[] {
 
 export function logsIn(root: string) {
   return filesIn(join(root, 'sessions')).filter((path) => basename(path) === LOG_NAME)
+}
+
+export function imagesIn(root: string) {
+  return filesIn(join(root, 'attachments')).filter((path) => /^[0-9a-f]{64}$/.test(basename(path)))
+}
+
+export function imagePath(root: string, sha256: string) {
+  return join(root, 'attachments', 'v1', 'objects', sha256.slice(0, 2), sha256)
+}
+
+/** An image holds nothing but its name, such as `image-a12`. */
+function imageAt(path: string) {
+  return fs.existsSync(path) ? (fs.readFileSync(path, 'utf8').match(/^image-\w+$/) ?? []) : []
+}
+
+/** The digests of the images that a log shows before its first damage. */
+function imagesShownIn(bytes: Buffer) {
+  return soundFrames(bytes).flatMap(({ text }) => text.match(/(?<="sha256:)\w+/g) ?? [])
 }
 
 export function sessionOf(log: string) {
@@ -43,12 +61,16 @@ export function readRegistry(root: string) {
 }
 
 /**
- * A fact is the name of a prompt or reply, or a label such as `title of alpha: T12` or `mark of s3: pinned`.
+ * A fact is the name of a prompt, a reply or an image, or a label such as `title of alpha: T12` or `mark of s3: pinned`.
  * `workspaceIds` tell a registry that was edited from one that DSH made anew.
  */
 export interface Holdings {
   facts: Set<string>
   workspaceIds: string[]
+}
+
+export function isTurn(fact: string) {
+  return /^(?:prompt|reply)-/.test(fact)
 }
 
 export function isLabel(fact: string) {
@@ -78,7 +100,12 @@ export function holdingsOf(root: string, skipped: string[] = []): Holdings {
     if (isSkipped(log)) continue
     const bytes = fs.readFileSync(log)
     for (const turn of turnsIn(bytes)) facts.add(turn)
-    if (headerOf(bytes)) sessions.add(sessionOf(log))
+    if (!headerOf(bytes)) continue
+    sessions.add(sessionOf(log))
+    for (const sha256 of imagesShownIn(bytes)) {
+      const path = imagePath(root, sha256)
+      if (!isSkipped(path)) for (const image of imageAt(path)) facts.add(image)
+    }
   }
   const registry = isSkipped(registryPath(root)) ? undefined : readRegistry(root)
   if (!registry) return { facts, workspaceIds: [] }

@@ -60,6 +60,10 @@ const THEMES: Record<string, Weights> = {
   ],
   rot: [[surroundings.rotRepository, 0.7]],
   unplugging: [[commands.backupToUnpluggedDisk, 0.3]],
+  images: [
+    [work.showImage, 2],
+    [damage.loseImage, 1],
+  ],
 }
 
 export function themesOf(seed: number, without: string[]) {

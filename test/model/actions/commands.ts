@@ -5,7 +5,7 @@ import { turnsIn } from '../frames.js'
 import { runJob } from '../job.js'
 import { intersection } from '../ledger.js'
 import { requireAll, Violation } from '../oracle.js'
-import { holdingsOf, isLabel, logsIn, sessionOf } from '../root.js'
+import { holdingsOf, isTurn, logsIn, sessionOf } from '../root.js'
 import type { Context } from './action.js'
 import { settle } from './surroundings.js'
 import { anyFault, backupTask, conclude, describeFault, pruneTask, recoveryTask, type Task } from './tasks.js'
@@ -63,7 +63,7 @@ export async function exportSnapshot(context: Context) {
   oracle.refresh()
   const snapshot = random.pick(await oracle.snapshotIds())
   if (!snapshot) return undefined
-  const turns = [...(await oracle.restore(snapshot)).facts].filter((fact) => !isLabel(fact))
+  const turns = [...(await oracle.restore(snapshot)).facts].filter(isTurn)
   const options = { from: world.repository, root, origin, snapshot, selection: { all: true } }
   return perform(context, {
     call: { name: 'exportSessions', options },

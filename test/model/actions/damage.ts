@@ -1,9 +1,9 @@
 // What goes wrong in a root.
 import fs from 'node:fs'
 import { dirname } from 'node:path'
-import { wholeFrames } from '../frames.js'
+import { soundFrames, wholeFrames } from '../frames.js'
 import type { Random } from '../random.js'
-import { logsIn, registryPath, sessionOf } from '../root.js'
+import { imagesIn, logsIn, registryPath, sessionOf } from '../root.js'
 import { remove } from '../world.js'
 import type { Action, Context } from './action.js'
 import { withTurns } from './work.js'
@@ -53,8 +53,7 @@ export const padWithZeros = harmLog((bytes, { random }) => {
 /** The other copy never had this one's damage. */
 export const replaceByDivergedCopy = harmLog(async (bytes, context) => {
   const { random } = context
-  let soundBytes = 0
-  for (const { start, end } of wholeFrames(bytes)) if (start === soundBytes) soundBytes = end
+  const soundBytes = soundFrames(bytes).at(-1)?.end ?? 0
   const shared = framesUpToAny(bytes.subarray(0, soundBytes), random)
   const turns = random.between(1, 3)
   return [
@@ -68,6 +67,16 @@ export function deleteSession({ random, root }: Context) {
   if (!log) return undefined
   remove(random.chance(0.8) ? dirname(log) : log)
   return `delete ${sessionOf(log)}`
+}
+
+export function loseImage({ world, random, root }: Context) {
+  const path = random.pick(imagesIn(root))
+  if (!path) return undefined
+  const name = fs.readFileSync(path, 'utf8')
+  remove(path)
+  if (random.chance(0.7)) return `delete ${name}`
+  world.write(path, 'not an image')
+  return `overwrite ${name}`
 }
 
 export function deleteRoot({ root }: Context) {

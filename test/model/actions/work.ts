@@ -1,8 +1,9 @@
 // What DSH and its user do to a root.
+import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import { basename, join } from 'node:path'
 import { eventFrame, headerFrame, wholeFrames } from '../frames.js'
-import { headerOf, LOG_NAME, logsIn, readRegistry, registryPath, sessionOf } from '../root.js'
+import { headerOf, imagePath, LOG_NAME, logsIn, readRegistry, registryPath, sessionOf } from '../root.js'
 import type { Context } from './action.js'
 
 function slugOf(cwd: string) {
@@ -24,7 +25,7 @@ async function withEvents({ world }: Context, bytes: Buffer, events: [string, ob
   return Buffer.concat([whole, await eventFrame(rows)])
 }
 
-export async function withTurns(context: Context, bytes: Buffer, turns: number) {
+export async function withTurns(context: Context, bytes: Buffer, turns: number, attached: object[] = []) {
   const { world, random, origin } = context
   for (let index = 0; index < turns; index++) {
     const step = { turn: Math.floor(nextSeq(bytes) / 6) + 1, step: 1 }
@@ -32,7 +33,7 @@ export async function withTurns(context: Context, bytes: Buffer, turns: number) 
       const fact = `${name}-${origin}${world.step}.${index}`
       world.typedSinceRestore.get(origin).add(fact)
       const text = `${fact} ${random.hex()}`
-      return { role, content: [{ type: 'text', text }], id: random.uuid() }
+      return { role, content: [{ type: 'text', text }, ...(role === 'user' ? attached : [])], id: random.uuid() }
     }
     bytes = await withEvents(context, bytes, [
       ['turn/start', { turn: step.turn }],
@@ -107,6 +108,18 @@ export async function takeTurn(context: Context) {
   if (!log) return undefined
   context.world.write(log, await withTurns(context, fs.readFileSync(log), 1))
   return `take a turn in ${sessionOf(log)}`
+}
+
+export async function showImage(context: Context) {
+  const { world, random, root, origin } = context
+  const log = random.pick(logsIn(root))
+  if (!log) return undefined
+  const image = `image-${origin}${world.step}`
+  const sha256 = createHash('sha256').update(image).digest('hex')
+  world.write(imagePath(root, sha256), image)
+  const part = { type: 'image', attachment: { attachmentId: `sha256:${sha256}`, mediaType: 'image/png' } }
+  world.write(log, await withTurns(context, fs.readFileSync(log), 1, [part]))
+  return `show ${image} in ${sessionOf(log)}`
 }
 
 export async function openSession(context: Context) {
