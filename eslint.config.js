@@ -3,17 +3,7 @@ import { defineConfig } from 'eslint/config'
 import ts from 'typescript-eslint'
 
 /** A folder of src/ imports only from the rows below its own. */
-const LAYERS = [
-  ['cli'],
-  ['bench'],
-  ['restore', 'doctor', 'verify'],
-  ['transfer'],
-  ['archive', 'backup'],
-  ['source', 'changes'],
-  ['dsh'],
-  ['frames'],
-  ['system'],
-]
+const LAYERS = [['cli'], ['jobs'], ['sources', 'changes'], ['session'], ['dsh'], ['frames'], ['system']]
 
 const oneWayImports = LAYERS.flatMap((row, level) =>
   row.map((folder) => {

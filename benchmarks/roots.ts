@@ -2,8 +2,8 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { type BuiltSession, picture, RootBuilder, type RootSpec } from '../fixtures/root-builder.js'
-import { encodeFrames, Transcript } from '../src/bench/transcript.js'
-import type { Header } from '../src/dsh/header.js'
+import { encodeFrames, Transcript } from '../src/jobs/bench/transcript.js'
+import type { Header } from '../src/dsh/log/header.js'
 import { remove, WORK } from './measure.js'
 
 export interface Shape {

@@ -1,7 +1,7 @@
 // The one way in which anything is written to a root.
 import { refuseSqliteRoot, type RootOptions } from '../dsh/layout.js'
 import { readRootState, type RootState } from '../dsh/root-state.js'
-import { refuseRunningDsh } from '../dsh/running.js'
+import { refuseRunningDsh } from '../dsh/runtime/running.js'
 import type { Job } from '../system/job.js'
 import { applyPlan } from './apply.js'
 import { checkPlan } from './check-plan.js'

@@ -1,6 +1,6 @@
 import type { LogPlace } from '../dsh/inventory.js'
 import { logFormatAt, REGISTRY, slugOf } from '../dsh/layout.js'
-import { parseRegistry, registryFaults } from '../dsh/registry.js'
+import { parseRegistry, registryFaults } from '../dsh/storage/registry.js'
 import type { RootState } from '../dsh/root-state.js'
 import { logFaults, stopsDsh } from '../dsh/rules.js'
 import { collect } from '../system/chunks.js'

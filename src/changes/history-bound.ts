@@ -1,5 +1,5 @@
 // What the history holds, and how much of it is kept.
-import { commandFor } from '../dsh/command-line.js'
+import { commandFor } from '../dsh/runtime/command-line.js'
 import { sum } from '../system/collections.js'
 import { messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'

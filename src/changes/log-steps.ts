@@ -1,6 +1,6 @@
 import type { LogFile } from '../dsh/inventory.js'
 import { logName, sessionFolder } from '../dsh/layout.js'
-import type { Header } from '../dsh/header.js'
+import type { Header } from '../dsh/log/header.js'
 import { isSameFolder } from '../dsh/rules.js'
 import { byVersion } from '../dsh/sessions.js'
 import type { Chunks } from '../system/chunks.js'

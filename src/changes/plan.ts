@@ -1,4 +1,4 @@
-import type { Header } from '../dsh/header.js'
+import type { Header } from '../dsh/log/header.js'
 import { inRoot } from '../dsh/layout.js'
 import type { Chunks } from '../system/chunks.js'
 import { type FileStats, statOf } from '../system/read.js'

@@ -1,9 +1,9 @@
 // The registry and the aggregate cache hold every session's entries, and DSH rewrites them whole.
 import { isDeepStrictEqual } from 'node:util'
-import { aggregateChunks, parseAggregate, recordsOf } from '../dsh/cache.js'
+import { aggregateChunks, parseAggregate, recordsOf } from '../dsh/storage/cache.js'
 import { AGGREGATE_CACHE, inRoot, REGISTRY } from '../dsh/layout.js'
-import { rebaseRegistry } from '../dsh/registry-rebase.js'
-import { emptyRegistry, parseRegistry, registryBytes } from '../dsh/registry.js'
+import { rebaseRegistry } from '../dsh/storage/registry-rebase.js'
+import { emptyRegistry, parseRegistry, registryBytes } from '../dsh/storage/registry.js'
 import { readWhole, unlessMissing } from '../system/read.js'
 import { type JournalStep, savedPath } from './journal.js'
 

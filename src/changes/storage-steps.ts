@@ -1,11 +1,11 @@
 // The steps that bring the registry and the projection cache in line with a plan's logs.
 import { isDeepStrictEqual } from 'node:util'
-import type { SessionCache } from '../dsh/cache-record.js'
-import { type Aggregate, aggregateChunks, recordsOf } from '../dsh/cache.js'
+import type { SessionCache } from '../dsh/storage/cache-record.js'
+import { type Aggregate, aggregateChunks, recordsOf } from '../dsh/storage/cache.js'
 import { AGGREGATE_CACHE, cacheFileOf, REGISTRY } from '../dsh/layout.js'
-import { type Registry, registryBytes } from '../dsh/registry.js'
+import { type Registry, registryBytes } from '../dsh/storage/registry.js'
 import type { RootState } from '../dsh/root-state.js'
-import { hasByteOrderMark, type StorageFile } from '../dsh/storage-file.js'
+import { hasByteOrderMark, type StorageFile } from '../dsh/storage/storage-file.js'
 import { jsonBytes } from '../system/json.js'
 import { type Group, stampAt, stampOf } from './plan.js'
 

@@ -1,4 +1,4 @@
-import { commandFor } from '../dsh/command-line.js'
+import { commandFor } from '../dsh/runtime/command-line.js'
 import { requireRoot, resolveRoot, type RootOptions } from '../dsh/layout.js'
 import { unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'

@@ -1,9 +1,9 @@
 // Tells from a log's content what has been added since a change wrote it. Nothing goes by what is earlier or
 // later, because clocks get set back.
 import { isDeepStrictEqual } from 'node:util'
-import { type LogCopy, readBodyFacts, startOf } from '../dsh/log-copy.js'
-import { readTail, type Tail } from '../dsh/tail.js'
-import { holdsWorkOf, readWorkMarks } from '../dsh/work-marks.js'
+import { type LogCopy, readBodyFacts, startOf } from '../dsh/log/log-copy.js'
+import { readTail, type Tail } from '../dsh/log/tail.js'
+import { holdsWorkOf, readWorkMarks } from '../dsh/log/work-marks.js'
 import { checksumOf } from '../system/checksum.js'
 import type { JournalStep, Rows } from './journal.js'
 import { sizeInStamp } from './plan.js'

@@ -1,8 +1,8 @@
 // What the journal records of a log's content, so that undo can tell what has been added since.
 import { readFileHeader } from '../dsh/inventory.js'
 import { type LogFormat, logFormatAt } from '../dsh/layout.js'
-import { type Line, NEWLINE } from '../dsh/lines.js'
-import { type LogCopy, readBodyFacts } from '../dsh/log-copy.js'
+import { type Line, NEWLINE } from '../dsh/log/lines.js'
+import { type LogCopy, readBodyFacts } from '../dsh/log/log-copy.js'
 import { FrameScanner } from '../frames/scanner.js'
 import { Checksum } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'

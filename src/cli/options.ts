@@ -1,7 +1,7 @@
 // Options that several commands share.
 import type { Command } from 'commander'
-import type { DecryptionOptions } from '../archive/age.js'
-import type { Selection } from '../source/select.js'
+import type { DecryptionOptions } from '../sources/archive/age.js'
+import type { Selection } from '../sources/select.js'
 import type { Context } from './run.js'
 
 export function repeatable(value: string, earlier: string[] = []): string[] {

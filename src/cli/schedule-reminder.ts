@@ -1,6 +1,6 @@
 // Nobody watches a nightly backup, so whoever runs any command is told that one has stopped working.
-import { recordedProblems, withLastRun } from '../backup/schedule/health.js'
-import { readSchedules } from '../backup/schedule/records.js'
+import { recordedProblems, withLastRun } from '../jobs/schedule/health.js'
+import { readSchedules } from '../jobs/schedule/records.js'
 import { toPackError } from '../system/errors.js'
 import { writeLines } from './terminal/text.js'
 

@@ -1,10 +1,10 @@
 // Tables that several commands print.
 import type { Command } from 'commander'
-import type { Pruning } from '../backup/prune/prune-origin.js'
+import type { Pruning } from '../jobs/backup/prune/prune-origin.js'
 import type { ChangeResult } from '../changes/change-root.js'
 import { shortId } from '../dsh/layout.js'
-import type { SessionOutcome } from '../restore/draft.js'
-import type { SessionInfo } from '../source/describe.js'
+import type { SessionOutcome } from '../jobs/restore/draft.js'
+import type { SessionInfo } from '../sources/describe.js'
 import { groupBy, sum } from '../system/collections.js'
 import { formatTime } from '../system/dates.js'
 import { count, formatBytes, shellWord } from '../system/words.js'

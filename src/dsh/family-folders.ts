@@ -2,7 +2,7 @@
 import { attempt } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { withFile } from '../system/read.js'
-import { readHeadersOf } from './header-batch.js'
+import { readHeadersOf } from './log/header-batch.js'
 import { readFolders } from './inventory.js'
 import { inRoot, logName } from './layout.js'
 

@@ -14,7 +14,7 @@ import {
   whyNoFile,
   withFile,
 } from '../system/read.js'
-import { type ReadHeader, readHeadersOf } from './header-batch.js'
+import { type ReadHeader, readHeadersOf } from './log/header-batch.js'
 import {
   type Header,
   type HeaderFault,
@@ -23,9 +23,9 @@ import {
   MAX_HEADER_BYTES,
   readHeader,
   USUAL_HEADER_BYTES,
-} from './header.js'
+} from './log/header.js'
 import { inRoot, type LogFormat, parseLogName, SESSIONS } from './layout.js'
-import type { LogCopy } from './log-copy.js'
+import type { LogCopy } from './log/log-copy.js'
 
 /** Their headers share calls to the decoder. */
 const LOGS_IN_FLIGHT = 64

@@ -1,7 +1,7 @@
 import { decodeText } from '../frames/decode.js'
 import { ChunkReader, collect } from '../system/chunks.js'
 import { readFile } from '../system/read.js'
-import { type Header, MAX_HEADER_BYTES, readHeader } from './header.js'
+import { type Header, MAX_HEADER_BYTES, readHeader } from './log/header.js'
 import type { LogFile } from './inventory.js'
 import { inRoot } from './layout.js'
 

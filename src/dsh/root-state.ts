@@ -1,8 +1,8 @@
 import type { Job } from '../system/job.js'
-import { ProjectionCache } from './cache.js'
+import { ProjectionCache } from './storage/cache.js'
 import { findLogs, type LogFile, type Search } from './inventory.js'
-import { readRegistry, type Registry } from './registry.js'
-import type { StorageFile } from './storage-file.js'
+import { readRegistry, type Registry } from './storage/registry.js'
+import type { StorageFile } from './storage/storage-file.js'
 
 /** A root as it was found, however damaged. */
 export interface RootState {

@@ -3,7 +3,7 @@ import { posix } from 'node:path'
 import { groupBy } from '../system/collections.js'
 import { realFolder } from '../system/paths.js'
 import { listFolder, readWhole, unlessMissing } from '../system/read.js'
-import type { HeaderFault } from './header.js'
+import type { HeaderFault } from './log/header.js'
 import type { LogPlace } from './inventory.js'
 import { inRoot, logFormatAt, sessionFolder } from './layout.js'
 

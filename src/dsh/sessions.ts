@@ -1,5 +1,5 @@
 import { groupBy } from '../system/collections.js'
-import { type Header, parentOf } from './header.js'
+import { type Header, parentOf } from './log/header.js'
 import type { LogFile } from './inventory.js'
 import { faultOfFile, isCompressedRoot, isInPlace, type LogFault } from './rules.js'
 

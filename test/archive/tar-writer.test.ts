@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, it } from 'vitest'
-import { tarOf } from '../../src/archive/tar-writer.js'
+import { tarOf } from '../../src/sources/archive/tar-writer.js'
 import { collect } from '../../src/system/chunks.js'
 
 function entries(count: number, size: number, written = size) {

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { describe, expect, it } from 'vitest'
-import { Repository } from '../../src/backup/format/repository.js'
+import { Repository } from '../../src/sources/repository/format/repository.js'
 import { prune, verify } from '../../src/index.js'
 import { Job } from '../../src/system/job.js'
 import { cli, cliSignalledAt, wasKilled } from '../support/cli.js'

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { expect, it, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
-import { LocalStore } from '../../src/backup/stores/local.js'
+import { LocalStore } from '../../src/sources/repository/stores/local.js'
 import { prune, restore } from '../../src/index.js'
 import { isHeld } from '../../src/system/lock.js'
 import { hostLabel } from '../../src/system/host.js'

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { simulateYear } from '../../fixtures/year.js'
-import { reasonsToKeep } from '../../src/backup/prune/retention.js'
+import { reasonsToKeep } from '../../src/jobs/backup/prune/retention.js'
 import { inspect, prune } from '../../src/index.js'
 import { edit, filesIn, flipped, remove, scratch, tree } from '../support/files.js'
 import { backedUp, expectWhole, payloadOf, restoredPayload, sizeOf, snapshotIds } from '../support/repositories.js'

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { RootBuilder } from '../../fixtures/root-builder.js'
-import { encodeFrames, type Transcript } from '../../src/bench/transcript.js'
+import { encodeFrames, type Transcript } from '../../src/jobs/bench/transcript.js'
 import { clearHistory, listHistory, move, undo } from '../../src/index.js'
 import { edit, editJson, filesIn, folder, tree } from '../support/files.js'
 import {

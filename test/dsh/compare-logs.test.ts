@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { compareLogs } from '../../src/dsh/compare-logs.js'
+import { compareLogs } from '../../src/session/compare-logs.js'
 
 const line = (type: string, seq: number, data = {}, extra = {}) =>
   JSON.stringify({ type, seq, time: seq, data, ...extra })

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { knownHomes } from '../../src/dsh/known-homes.js'
+import { knownHomes } from '../../src/dsh/runtime/known-homes.js'
 import { cli, cliJson } from '../support/cli.js'
 import { copy, folder } from '../support/files.js'
 import { twoMachines } from '../support/roots.js'

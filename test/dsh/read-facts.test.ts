@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest'
-import { encodeFrames, Transcript } from '../../src/bench/transcript.js'
-import { factsSchema } from '../../src/dsh/facts-schema.js'
-import { factsOfHeader, hasSoundNumbers } from '../../src/dsh/facts.js'
-import { readFacts } from '../../src/dsh/read-facts.js'
+import { encodeFrames, Transcript } from '../../src/jobs/bench/transcript.js'
+import { factsSchema } from '../../src/dsh/log/facts-schema.js'
+import { factsOfHeader, hasSoundNumbers } from '../../src/dsh/log/facts.js'
+import { readFacts } from '../../src/dsh/log/read-facts.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 
 const [IMAGE, FILE, QUOTED] = ['a', 'b', 'c'].map((digit) => digit.repeat(64))

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
-import { Random } from '../../src/bench/random.js'
-import { admit, mend } from '../../src/dsh/registry-edit.js'
-import { emptyRegistry, listingsOf, registryFaults, workspacesOf } from '../../src/dsh/registry.js'
+import { Random } from '../../src/jobs/bench/random.js'
+import { admit, mend } from '../../src/dsh/storage/registry-edit.js'
+import { emptyRegistry, listingsOf, registryFaults, workspacesOf } from '../../src/dsh/storage/registry.js'
 
 const record = (path: string, sessionIds: string[], rest = {}) => ({
   path,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { Random } from '../../src/bench/random.js'
+import { Random } from '../../src/jobs/bench/random.js'
 import { addonZstd, nodeZstd } from '../../src/frames/backends.js'
 import { makeFrame } from '../../src/frames/encode.js'
 import { CHECKSUM_FLAG, frameEnds } from '../../src/frames/scanner.js'

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { Random } from '../../src/bench/random.js'
-import { encodeFrames } from '../../src/bench/transcript.js'
+import { Random } from '../../src/jobs/bench/random.js'
+import { encodeFrames } from '../../src/jobs/bench/transcript.js'
 import { makeFrame } from '../../src/frames/encode.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { decodeFrames } from '../../src/index.js'

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { Random } from '../../src/bench/random.js'
+import { Random } from '../../src/jobs/bench/random.js'
 import { makeFrame } from '../../src/frames/encode.js'
 import { zstd } from '../../src/frames/native.js'
 import { FrameScanner } from '../../src/index.js'

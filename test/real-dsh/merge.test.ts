@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { encodeFrames } from '../../src/bench/transcript.js'
+import { encodeFrames } from '../../src/jobs/bench/transcript.js'
 import { copy, folder, remove, scratch } from '../support/files.js'
 import { pluginRecord } from '../support/histories.js'
 import { DSH_01, DSH_02 } from '../support/real-dsh.js'

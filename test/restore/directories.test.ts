@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { describe, expect, it } from 'vitest'
 import { RootBuilder } from '../../fixtures/root-builder.js'
-import { encodeFrames } from '../../src/bench/transcript.js'
+import { encodeFrames } from '../../src/jobs/bench/transcript.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { edit, flipped, folder, scratch } from '../support/files.js'
 import { all, changeDirectory, event, rename } from '../support/histories.js'

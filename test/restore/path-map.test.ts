@@ -1,6 +1,6 @@
 import { posix, win32 } from 'node:path'
 import { expect, it } from 'vitest'
-import { MappingIndex, mapPath, parseMapping } from '../../src/restore/path-map.js'
+import { MappingIndex, mapPath, parseMapping } from '../../src/jobs/restore/path-map.js'
 
 it.each([
   ['D:\\demo=/srv', 'D:\\demo\\proj', posix, '/srv/proj'],

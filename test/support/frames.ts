@@ -1,4 +1,4 @@
-import type { Random } from '../../src/bench/random.js'
+import type { Random } from '../../src/jobs/bench/random.js'
 
 export function noise(random: Random, length: number) {
   return Buffer.from(Array.from({ length }, () => random.between(0, 255)))

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { put } from '../../fixtures/root-builder.js'
-import { encodeFrames } from '../../src/bench/transcript.js'
+import { encodeFrames } from '../../src/jobs/bench/transcript.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { copy, edit, editJson, flipped, folder, readJson, remove } from './files.js'
 import { bodyOf, linesOf, logOf, reheader, textOf } from './roots.js'

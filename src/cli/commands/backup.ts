@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { backup, type BackupOptions, type BackupResult } from '../../backup/backup.js'
-import { recordingRun } from '../../backup/schedule/records.js'
+import { backup, type BackupOptions, type BackupResult } from '../../jobs/backup/backup.js'
+import { recordingRun } from '../../jobs/schedule/records.js'
 import { count, formatBytes, shellWord } from '../../system/words.js'
 import { addDryRun, addNew, addOrigin, addRetention, withExamples } from '../options.js'
 import { run, type View } from '../run.js'

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { bench, type BenchResult } from '../../bench/bench.js'
+import { bench, type BenchResult } from '../../jobs/bench/bench.js'
 import { count, formatBytes } from '../../system/words.js'
 import { withExamples } from '../options.js'
 import { run } from '../run.js'

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { doctor, type DoctorOptions, type DoctorResult } from '../../doctor/doctor.js'
-import type { Finding, Severity } from '../../doctor/finding.js'
+import { doctor, type DoctorOptions, type DoctorResult } from '../../jobs/doctor/doctor.js'
+import type { Finding, Severity } from '../../jobs/doctor/finding.js'
 import { groupBy } from '../../system/collections.js'
 import { count, formatBytes } from '../../system/words.js'
 import { addChangeOptions, repeatable, withExamples } from '../options.js'

@@ -1,9 +1,9 @@
 import { basename } from 'node:path'
 import { type Command, InvalidArgumentError } from 'commander'
-import { isFiltered, type Selection } from '../../source/select.js'
+import { isFiltered, type Selection } from '../../sources/select.js'
 import { PackError } from '../../system/errors.js'
 import { shellWord } from '../../system/words.js'
-import { exportSessions, type ExportResult } from '../../transfer/export.js'
+import { exportSessions, type ExportResult } from '../../jobs/export/export.js'
 import {
   addSelection,
   addSnapshotChoice,
@@ -110,7 +110,7 @@ async function selectionAsAsked(
   if (given.all || isFiltered(given) || !context.prompts) return given
   const { sessions } =
     from === undefined
-      ? await (await import('../../transfer/list.js')).listSessions(context.common)
-      : await (await import('../../transfer/inspect.js')).inspect({ ...context.common, source: from, snapshot, origin })
+      ? await (await import('../../jobs/list.js')).listSessions(context.common)
+      : await (await import('../../jobs/inspect.js')).inspect({ ...context.common, source: from, snapshot, origin })
   return sessions.length === 0 ? { all: true } : { ids: await (await context.prompts()).pickSessions(sessions) }
 }

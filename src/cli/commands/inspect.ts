@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { inspect } from '../../transfer/inspect.js'
-import type { SnapshotChoice } from '../../backup/open-snapshot.js'
+import { inspect } from '../../jobs/inspect.js'
+import type { SnapshotChoice } from '../../sources/repository/open-snapshot.js'
 import { formatTime } from '../../system/dates.js'
 import { count } from '../../system/words.js'
 import {

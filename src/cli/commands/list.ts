@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { listSessions } from '../../transfer/list.js'
+import { listSessions } from '../../jobs/list.js'
 import { addSelection, type SelectionFlags, selectionOf, withExamples } from '../options.js'
 import { run } from '../run.js'
 import { rootFlagOf, sessionTable, sessionTotals } from '../views.js'

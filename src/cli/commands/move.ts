@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { move, type MoveOptions } from '../../restore/move.js'
+import { move, type MoveOptions } from '../../jobs/restore/move.js'
 import { addChangeOptions, addFolderOptions, withExamples } from '../options.js'
 import { run } from '../run.js'
 import { outcomeView, rootFlagOf } from '../views.js'

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { prune, type PruneOptions } from '../../backup/prune/prune.js'
+import { prune, type PruneOptions } from '../../jobs/backup/prune/prune.js'
 import { addDryRun, addOrigin, addRetention, withExamples } from '../options.js'
 import { run } from '../run.js'
 import { pruningLines } from '../views.js'

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
-import { parseMapping } from '../../restore/path-map.js'
-import { restore, type RestoreOptions } from '../../restore/restore.js'
+import { parseMapping } from '../../jobs/restore/path-map.js'
+import { restore, type RestoreOptions } from '../../jobs/restore/restore.js'
 import {
   addChangeOptions,
   addFolderOptions,

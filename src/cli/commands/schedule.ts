@@ -3,9 +3,9 @@ import {
   installSchedule,
   type InstallScheduleOptions,
   type InstallScheduleResult,
-} from '../../backup/schedule/install.js'
-import { removeSchedule, scheduleStatus, type ScheduleStatusResult } from '../../backup/schedule/manage.js'
-import { SCHEDULER_NAMES } from '../../backup/schedule/scheduler.js'
+} from '../../jobs/schedule/install.js'
+import { removeSchedule, scheduleStatus, type ScheduleStatusResult } from '../../jobs/schedule/manage.js'
+import { SCHEDULER_NAMES } from '../../jobs/schedule/scheduler.js'
 import { formatTime } from '../../system/dates.js'
 import { formatDuration, shellWord } from '../../system/words.js'
 import { addDryRun, addNew, addOrigin, addRetention, withExamples } from '../options.js'

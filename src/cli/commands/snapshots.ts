@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { listSnapshots, type SnapshotInfo } from '../../backup/snapshots.js'
+import { listSnapshots, type SnapshotInfo } from '../../jobs/snapshots.js'
 import { formatTime } from '../../system/dates.js'
 import { formatBytes, shellWord } from '../../system/words.js'
 import { addOrigin, withExamples } from '../options.js'

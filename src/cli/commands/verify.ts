@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { verify } from '../../verify/verify.js'
+import { verify } from '../../jobs/verify/verify.js'
 import { count, formatBytes } from '../../system/words.js'
 import { addIdentity, addOrigin, decryptionOf, withExamples } from '../options.js'
 import { run } from '../run.js'

@@ -1,6 +1,6 @@
 // Questions for a person at a terminal. They are drawn on standard error, like every message.
 import * as clack from '@clack/prompts'
-import type { SessionInfo } from '../../source/describe.js'
+import type { SessionInfo } from '../../sources/describe.js'
 import { groupBy } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import { interrupted } from '../../system/job.js'

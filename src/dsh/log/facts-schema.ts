@@ -1,0 +1,32 @@
+import * as z from 'zod/mini'
+import { isPortableName } from '../../system/paths.js'
+import { DIRECTORY_EVENTS } from './facts.js'
+import { naturalSchema } from './header.js'
+
+const attachmentRefSchema = z.object({
+  sha256: z.string().check(z.regex(/^[0-9a-f]{64}$/)),
+  name: z.optional(z.string().check(z.refine(isPortableName))),
+})
+
+/** Version 0.1.0 stored whatever number a log had, such as 0.5. `hasSoundNumbers` tells such facts. */
+const storedSeqSchema = z.number().check(z.gte(-1))
+
+export const factsSchema = z.object({
+  size: naturalSchema,
+  /** Complete frames; 0 in a plain log. */
+  frames: naturalSchema,
+  /** Where the last complete frame, or a plain log's last complete line, ends. */
+  wholeBytes: naturalSchema,
+  /** The first thing that stops DSH from opening the log. */
+  fault: z.optional(z.object({ offset: naturalSchema, cause: z.string() })),
+  /** -1 if there is no event. The complete lines of a torn frame count, here and below. */
+  lastSeq: storedSeqSchema,
+  turns: naturalSchema,
+  title: z.optional(z.object({ seq: storedSeqSchema, text: z.string() })),
+  /** The last directory change of each type. */
+  directories: z.array(z.object({ type: z.enum(DIRECTORY_EVENTS), cwd: z.string() })),
+  sandboxMode: z.optional(z.string()),
+  attachments: z.array(attachmentRefSchema),
+  /** The ids or names of the first few attachments that no file can stand for. */
+  oddAttachments: z.optional(z.array(z.string())),
+})

@@ -1,0 +1,51 @@
+import type * as z from 'zod/mini'
+import { PackError, reasonOf } from '../../system/errors.js'
+import { type Parsed, parseJson } from '../../system/json.js'
+import { type FileStats, readWhole, slimStats, statOf, unlessMissing } from '../../system/read.js'
+import { inRoot } from '../layout.js'
+
+/** A JSON file under storages/. One that does not exist has no bytes, no value and no fault; one that cannot be read has only a fault. */
+export interface StorageFile<Value> {
+  path: string
+  /** Taken before the bytes were read, so that a plan made from them notices any later write. */
+  stats?: FileStats
+  bytes?: Buffer
+  value?: Value
+  fault?: string
+}
+
+export function readStorageFile<Value>(
+  root: string,
+  path: string,
+  parse: (bytes: Buffer) => Parsed<Value>,
+): StorageFile<Value> {
+  let stats: FileStats | undefined
+  let bytes: Buffer | undefined
+  try {
+    const found = statOf(inRoot(root, path))
+    stats = found && slimStats(found)
+    bytes = unlessMissing(() => readWhole(inRoot(root, path)))
+  } catch (error) {
+    return { path, stats, fault: `it cannot be read (${reasonOf(error)})` }
+  }
+  if (!bytes) return { path }
+  const { value, fault } = parse(bytes)
+  return { path, stats, bytes, value, fault }
+}
+
+export function parserOf<Schema extends z.ZodMiniType>(schema: Schema): (bytes: Buffer) => Parsed<z.infer<Schema>> {
+  return (bytes) => parseJson(schema, bytes)
+}
+
+/** We read past a byte-order mark. DSH does not. */
+export function hasByteOrderMark({ bytes }: StorageFile<unknown>): boolean {
+  return bytes?.[0] === 0xef
+}
+
+export function badStorage(root: string, path: string, cause: string): PackError {
+  return new PackError(
+    'bad-storage',
+    `${inRoot(root, path)} is damaged: ${cause}.`,
+    'Run `dsh-pack doctor`, which says how to repair it.',
+  )
+}

@@ -1,0 +1,119 @@
+// Decides which repository and origin a root's backups go to, and remembers it.
+import fs from 'node:fs'
+import { join } from 'node:path'
+import * as z from 'zod/mini'
+import { textChecksum } from '../../system/checksum.js'
+import { attempt, messageOf, PackError } from '../../system/errors.js'
+import { hostLabel } from '../../system/host.js'
+import type { Job } from '../../system/job.js'
+import { jsonBytes, parseJson } from '../../system/json.js'
+import { foldCase, futureRealFolder, isPortableName } from '../../system/paths.js'
+import { listIfReadable } from '../../system/read.js'
+import { stateFolder } from '../../system/state-folder.js'
+import { saveFile } from '../../system/write.js'
+import type { Origin } from '../../sources/repository/format/origin.js'
+import { Repository } from '../../sources/repository/format/repository.js'
+
+const ORIGIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u
+
+const knownSchema = z.object({ root: z.string(), repository: z.string(), origin: z.string() })
+type Known = z.infer<typeof knownSchema>
+
+export interface DestinationOptions {
+  /** A folder or `rclone:REMOTE:PATH`; made on first use. */
+  repository: string
+  /** The name of this root's folder in the repository. The default is the one that it used last. */
+  origin?: string
+  /** Start again where this root's repository, or its folder in one, has gone. */
+  new?: boolean
+  /** For a run that nobody watches: never make a repository. */
+  unattended?: boolean
+  dryRun?: boolean
+}
+
+export interface Destination {
+  origin: Origin
+  /** The repository was made just now or, in a dry run, would be. */
+  created: boolean
+}
+
+function idOfRoot(root: string): string {
+  return textChecksum(foldCase(futureRealFolder(root)))
+}
+
+/** One file for each repository, so that jobs which run at once do not undo each other's entries. */
+function recordName(location: string): string {
+  return `${textChecksum(foldCase(location))}.json`
+}
+
+function recordFolder(root: string): string {
+  return join(stateFolder(), 'repositories', idOfRoot(root))
+}
+
+/** By file name. A record that cannot be read still shows that the repository was there. */
+function readRecords(root: string): Map<string, Known | undefined> {
+  const names = listIfReadable(recordFolder(root)).map(({ name }) => name)
+  const read = (name: string): Known | undefined =>
+    attempt(() => parseJson(knownSchema, fs.readFileSync(join(recordFolder(root), name))).value)
+  return new Map(names.map((name) => [name, read(name)]))
+}
+
+function checkOriginName(name: string): string {
+  if (ORIGIN_NAME.test(name) && isPortableName(name)) return name
+  throw new PackError(
+    'usage',
+    `--origin ${name} cannot name a folder on every system.`,
+    'Use up to 64 letters, digits, - and _.',
+  )
+}
+
+/** The origin that a root used here last, or in this repository under another path, or else one named after the host. */
+export function originNameOf(root: string, repository: Repository): string {
+  const records = readRecords(root)
+  const usedHere = records.get(recordName(repository.store.location))?.origin
+  const usedElsewhere = [...records.values()].flatMap((known) => known?.origin ?? [])
+  const fresh = `${hostLabel()}-${idOfRoot(root).slice(0, 8)}`
+  const found = [fresh, ...usedElsewhere].find((name) => repository.findOriginName(name))
+  return checkOriginName(usedHere ?? found ?? fresh)
+}
+
+/** Makes the repository if that is safe. One that has vanished is most often a disk that is not plugged in. */
+export async function openForBackup(root: string, options: DestinationOptions, job: Job): Promise<Destination> {
+  if (options.origin !== undefined) checkOriginName(options.origin)
+  const repository = await Repository.at(options.repository, job)
+  const { location } = repository.store
+  const origin = repository.originFor(options.origin ?? originNameOf(root, repository))
+  const records = readRecords(root)
+  const vanished = (what: string): PackError =>
+    new PackError('no-repository', `${what} Nothing was backed up.`, [
+      'If it is on a disk or a share, connect that and run the command again.',
+      'If it is really gone, run `dsh-pack backup` yourself with --new, to start again from nothing.',
+    ])
+
+  if (!repository.exists && options.unattended) throw vanished(`There is no repository at ${location}.`)
+  if (!repository.exists && records.has(recordName(location)) && !options.new)
+    throw vanished(`The repository at ${location}, which holds the backups of ${root}, is not there.`)
+  const wasUsed = records.get(recordName(location))?.origin === origin.name
+  if (wasUsed && !repository.findOriginName(origin.name) && !options.new)
+    throw vanished(`${origin.location}, which holds the backups of ${root}, is not there.`)
+  repository.refuseOtherFiles()
+
+  const created = !repository.exists
+  if (!options.dryRun) await repository.mark()
+  if (created) job.notes.push(`${options.dryRun ? 'It would make' : 'Made'} a new repository at ${location}.`)
+  else if (options.new && repository.findOriginName(origin.name))
+    job.notes.push(`--new was not needed, because the earlier backups in ${location} are still there.`)
+  return { origin, created }
+}
+
+/** Called once the origin has a snapshot. */
+export async function remember(root: string, origin: Origin, job: Job): Promise<void> {
+  const { location } = origin.store
+  if (readRecords(root).get(recordName(location))?.origin === origin.name) return
+  const known: Known = { root, repository: location, origin: origin.name }
+  try {
+    await saveFile(join(recordFolder(root), recordName(location)), jsonBytes(known, 2))
+  } catch (error) {
+    job.notes.push(`This repository could not be remembered, so its loss would go unnoticed: ${messageOf(error)}`)
+  }
+}

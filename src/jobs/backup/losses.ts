@@ -1,0 +1,106 @@
+// Tells the user what has happened to the root since the last snapshot.
+import { posix } from 'node:path'
+import { entryIds, hasStage } from '../../changes/history.js'
+import { readJournal, savedPath } from '../../changes/journal.js'
+import { commandFor } from '../../dsh/runtime/command-line.js'
+import { parentOf } from '../../dsh/log/header.js'
+import { REGISTRY } from '../../dsh/layout.js'
+import { checksumOf } from '../../system/checksum.js'
+import { flatten, groupBy } from '../../system/collections.js'
+import { attempt } from '../../system/errors.js'
+import type { Job } from '../../system/job.js'
+import { readFile } from '../../system/read.js'
+import type { Packs } from '../../sources/repository/format/packs.js'
+import type { Loss } from '../../sources/repository/format/records.js'
+import type { Snapshot } from '../../sources/repository/format/snapshot.js'
+import { isWhole, type StoredFile } from '../../sources/repository/format/stored-file.js'
+import { Holdings, lacksAnything } from './proof/holdings.js'
+
+type Harm = 'damaged' | 'shortened' | 'gone'
+
+const WHAT_HAPPENED: Record<Harm, string> = {
+  damaged: 'has turned corrupt',
+  shortened: 'has lost complete frames',
+  gone: 'has vanished, or cannot be read,',
+}
+
+export interface Night {
+  packs: Packs
+  previous: Snapshot
+  current: Snapshot
+}
+
+/** Reports what `current` lacks of `previous`. Returns the hints to store, and whether it lacks anything at all. */
+export async function reportLosses(night: Night, job: Job): Promise<{ losses: Loss[]; lacksAnything: boolean }> {
+  const { packs, previous, current } = night
+  const { root } = current.summary
+  const { origin } = packs
+  const restoreCommand = (...words: string[]): string => commandFor(root, 'restore', origin.store.location, ...words)
+  const holdings = new Holdings(packs, job)
+  holdings.add(current)
+  const lack = await holdings.lackOf(previous)
+
+  const present = new Set(origin.snapshots.map(({ id }) => id))
+  const losses = previous.records.losses.filter(({ snapshot }) => present.has(snapshot))
+  const setAside = lack.files.length > 0 ? filesSetAside(root) : new Map<string, SetAside[]>()
+  for (const file of lack.files) {
+    const { session, log } = file
+    const name = posix.basename(file.file)
+    if (await wasSetAside(file, setAside.get(session) ?? [])) {
+      job.notes.push(
+        `Session ${session}: dsh-pack replaced ${name}. Snapshot ${previous.ref.id} keeps the earlier copy.`,
+      )
+      continue
+    }
+    losses.push({ session, parent: log && parentOf(log.header), snapshot: previous.ref.id })
+    const harm = harmTo(file, holdings.holdersOf(file), current)
+    // Given an id alone, restore looks for an earlier copy that is whole.
+    const command =
+      log && !isWhole(file) ? restoreCommand(session) : restoreCommand(session, '--snapshot', previous.ref.id)
+    const message = `Session ${session}: ${name} ${WHAT_HAPPENED[harm]} since the last backup. To get it back: ${command}`
+    job.problems.push({ code: `source-${harm}`, session, path: file.file, message })
+  }
+
+  if (lack.lists && previous.head.lineage !== current.head.lineage && lack.files.length === 0) {
+    const message = `${REGISTRY} has lost workspace titles or archived and pinned marks since the last backup. Snapshot ${previous.ref.id} keeps them: ${restoreCommand('--snapshot', previous.ref.id)}`
+    job.problems.push({ code: 'source-gone', path: REGISTRY, message })
+  }
+  return { losses, lacksAnything: lacksAnything(lack) }
+}
+
+function harmTo(file: StoredFile, [successor]: StoredFile[], { records }: Snapshot): Harm {
+  if (successor) return isWhole(file) && !isWhole(successor) ? 'damaged' : 'shortened'
+  return records.strays.some(({ path }) => path === file.file) ? 'damaged' : 'gone'
+}
+
+interface SetAside {
+  session: string | undefined
+  path: string
+}
+
+/** The files that a restore or a repair replaced, and that the root's history still keeps. */
+function filesSetAside(root: string): Map<string | undefined, SetAside[]> {
+  const journals = entryIds(root)
+    .filter((id) => hasStage(root, id, 'done'))
+    .flatMap((id) => attempt(() => readJournal(root, id, 'done')) ?? [])
+  const files = flatten(journals, ({ id, groups }) =>
+    flatten(groups, ({ session, steps }) =>
+      steps.filter(({ before }) => before !== undefined).map((step) => ({ session, path: savedPath(root, id, step) })),
+    ),
+  )
+  return groupBy(files, ({ session }) => session)
+}
+
+async function wasSetAside({ ranges }: StoredFile, candidates: SetAside[]): Promise<boolean> {
+  const startsWithRanges = async (path: string): Promise<boolean> => {
+    let start = 0
+    for (const [, , length, checksum] of ranges) {
+      const found = await checksumOf(readFile(path, start, start + length)).catch(() => undefined)
+      if (found !== checksum) return false
+      start += length
+    }
+    return true
+  }
+  for (const { path } of candidates) if (await startsWithRanges(path)) return true
+  return false
+}

@@ -1,0 +1,31 @@
+import { inRoot, parseLogName, refuseSqliteRoot, requireRoot, SESSIONS } from '../../dsh/layout.js'
+import { join } from 'node:path'
+import { PackError } from '../../system/errors.js'
+import { futureRealFolder, segmentsBeneath } from '../../system/paths.js'
+import { listIfReadable } from '../../system/read.js'
+import { isRemoteLocation, resolveLocation } from '../../sources/repository/stores/open-store.js'
+
+function holdsLog(folder: string, depth: number): boolean {
+  return listIfReadable(folder).some((entry) =>
+    depth === 0 ? parseLogName(entry.name) : entry.isDirectory() && holdsLog(join(folder, entry.name), depth - 1),
+  )
+}
+
+/** Refuses, before anything is written, a backup that would look fine every night and be worth nothing. */
+export function checkBackupRoot(root: string, repository: string): void {
+  requireRoot(root)
+  refuseSqliteRoot(root)
+  const [sessions, location] = [inRoot(root, SESSIONS), resolveLocation(repository)]
+  if (!isRemoteLocation(location) && segmentsBeneath(futureRealFolder(sessions), futureRealFolder(location)))
+    throw new PackError(
+      'not-a-source',
+      `${location} is inside ${sessions}, where DSH would take it for sessions.`,
+      'Put the repository elsewhere, best on another disk.',
+    )
+  if (!holdsLog(sessions, 2))
+    throw new PackError(
+      'no-root',
+      `There are no sessions in ${root}, so no snapshot was made.`,
+      'Check --root and DSH_HOME: it is the folder that holds sessions/.',
+    )
+}

@@ -1,0 +1,166 @@
+// Shows, from the snapshots themselves, whether what an older one holds is in newer ones too.
+import { compareLogs } from '../../../session/compare-logs.js'
+import { attachmentFile } from '../../../sources/source.js'
+import { append } from '../../../system/collections.js'
+import { hasCode } from '../../../system/errors.js'
+import type { Job } from '../../../system/job.js'
+import type { SnapshotRef } from '../../../sources/repository/format/names.js'
+import type { Packs } from '../../../sources/repository/format/packs.js'
+import { hasSameBytes, keyOf, type Range } from '../../../sources/repository/format/range.js'
+import type { Content } from '../../../sources/repository/format/records.js'
+import type { Snapshot } from '../../../sources/repository/format/snapshot.js'
+import {
+  continues,
+  isWhole,
+  logCopyOf,
+  sharesRanges,
+  standIns,
+  type StoredFile,
+  storedLog,
+  storedStray,
+} from '../../../sources/repository/format/stored-file.js'
+import { holdsFramesOf } from './frames.js'
+import { HeldLists } from './lists.js'
+
+/** What one snapshot has that no newer one is shown to have. */
+export interface Lack {
+  files: StoredFile[]
+  attachments: number
+  lists: boolean
+  /** The snapshots that hold the rest. */
+  witnesses: Set<SnapshotRef>
+}
+
+export function lacksAnything({ files, attachments, lists }: Lack): boolean {
+  return files.length > 0 || attachments > 0 || lists
+}
+
+/**
+ * What the snapshots that stay hold between them. They are added newest first, and only a newer one vouches for an
+ * older one, so two prunes that run at once cannot each delete the other's witness.
+ */
+export class Holdings {
+  readonly #packs: Packs
+  readonly #job: Job
+  /** Snapshots share most of their records, and a record that stays needs no further proof. */
+  readonly #holderOfRecord = new WeakMap<Content, SnapshotRef>()
+  readonly #filesBySession = new Map<string, StoredFile[]>()
+  readonly #attachments = new Map<string, { snapshot: SnapshotRef; ranges: Range[] }[]>()
+  readonly #lists = new HeldLists()
+  readonly #soundRanges = new Set<string>()
+
+  constructor(packs: Packs, job: Job) {
+    this.#packs = packs
+    this.#job = job
+  }
+
+  /** Returns the records that no newer snapshot had. */
+  add(snapshot: Snapshot): Content[] {
+    const contents = this.#unheld(snapshot)
+    for (const file of filesAmong(snapshot, contents)) {
+      const holders = this.holdersOf(file)
+      if (!holders.some((holder) => sharesRanges(holder, file))) append(this.#filesBySession, file.session, file)
+    }
+    for (const { file, ranges } of attachmentsAmong(contents))
+      append(this.#attachments, file, { snapshot: snapshot.ref, ranges })
+    for (const content of contents.values()) this.#holderOfRecord.set(content, snapshot.ref)
+    this.#lists.add(snapshot)
+    return [...contents.values()]
+  }
+
+  /** The other copies of a log's generation or, for a stray, every file of its session. */
+  holdersOf({ session, log }: StoredFile): StoredFile[] {
+    const files = this.#filesBySession.get(session) ?? []
+    return log ? files.filter((each) => each.log?.header.version === log.header.version) : files
+  }
+
+  /** What would be lost with a snapshot that is older than all that were added. */
+  async lackOf(snapshot: Snapshot): Promise<Lack> {
+    const listWitnesses = this.#lists.witnessesFor(snapshot)
+    const lack: Lack = { files: [], attachments: 0, lists: !listWitnesses, witnesses: new Set(listWitnesses) }
+    const contents = this.#unheld(snapshot, lack.witnesses)
+    for (const file of filesAmong(snapshot, contents)) {
+      const witness = await this.#witnessOfFile(file)
+      if (witness) lack.witnesses.add(witness)
+      else lack.files.push(file)
+      await this.#job.advance()
+    }
+    for (const content of attachmentsAmong(contents)) {
+      const witness = await this.#witnessOfAttachment(content)
+      if (witness) lack.witnesses.add(witness)
+      else lack.attachments++
+    }
+    return lack
+  }
+
+  /** The records that no snapshot that stays shares, by file. Those that share the others are added to `witnesses`. */
+  #unheld({ records }: Snapshot, witnesses?: Set<SnapshotRef>): Map<string, Content> {
+    const unheld = new Map<string, Content>()
+    for (const content of records.contents.values()) {
+      const holder = this.#holderOfRecord.get(content)
+      if (holder) witnesses?.add(holder)
+      else unheld.set(content.file, content)
+    }
+    return unheld
+  }
+
+  async #witnessOfFile(file: StoredFile): Promise<SnapshotRef | undefined> {
+    const holders = this.holdersOf(file)
+    for (const holder of holders) {
+      const isSameKind = !holder.log === !file.log
+      if (isSameKind && continues(holder, file) && (await this.#areSound(standIns(holder.ranges, file.ranges))))
+        return holder.snapshot
+    }
+    for (const holder of holders) if (await this.#holdsWork(holder, file)) return holder.snapshot
+    return undefined
+  }
+
+  async #witnessOfAttachment({ file, ranges }: Content): Promise<SnapshotRef | undefined> {
+    for (const holder of this.#attachments.get(file) ?? []) {
+      const hasBytes = ranges.every((range, at) => hasSameBytes(range, holder.ranges[at]))
+      if (hasBytes && (await this.#areSound(standIns(holder.ranges, ranges)))) return holder.snapshot
+    }
+    return undefined
+  }
+
+  /** For copies whose bytes differ, which have to be read. If either cannot be, nothing is shown. */
+  async #holdsWork(holder: StoredFile, file: StoredFile): Promise<boolean> {
+    const [older, newer] = [logCopyOf(file, this.#packs), logCopyOf(holder, this.#packs)]
+    try {
+      if (!isWhole(file)) return await holdsFramesOf(newer, older)
+      if (!isWhole(holder) || (holder.facts?.turns ?? 0) < (file.facts?.turns ?? 0)) return false
+      const { localWork, localRename, localDamaged, incomingDamaged } = await compareLogs(older, newer)
+      if (localDamaged || incomingDamaged) return false
+      return !localWork && localRename === undefined
+    } catch (error) {
+      if (hasCode(error, 'bad-repository')) return false
+      throw error
+    }
+  }
+
+  async #areSound(ranges: Range[]): Promise<boolean> {
+    const unknown = ranges.filter((range) => !this.#soundRanges.has(keyOf(range)))
+    if (unknown.length > 0 && (await this.#packs.check(unknown, 'Checking', this.#job)).size > 0) return false
+    for (const range of unknown) this.#soundRanges.add(keyOf(range))
+    return true
+  }
+}
+
+function filesAmong(snapshot: Snapshot, contents: Map<string, Content>): StoredFile[] {
+  const files: StoredFile[] = []
+  for (const { logs } of contents.size > 0 ? snapshot.records.sessions.values() : []) {
+    for (const log of logs) {
+      const content = contents.get(log.file)
+      if (content) files.push(storedLog(snapshot, log, content))
+    }
+  }
+  for (const stray of snapshot.records.strays) {
+    const content = contents.get(stray.file)
+    if (content) files.push(storedStray(snapshot, stray, content))
+  }
+  return files
+}
+
+function attachmentsAmong(contents: Map<string, Content>): Content[] {
+  return [...contents.values()].filter(({ file }) => file.startsWith(attachmentFile('')))
+}

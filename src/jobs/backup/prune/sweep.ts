@@ -1,0 +1,118 @@
+// Decides which files hold bytes that no snapshot needs, and whether those have waited long enough.
+import { append, sum } from '../../../system/collections.js'
+import {
+  isLayerName,
+  isPackName,
+  isUnfinishedName,
+  parseSnapshotName,
+  snapshotName,
+  tableBytesOf,
+} from '../../../sources/repository/format/names.js'
+import type { Packs } from '../../../sources/repository/format/packs.js'
+import { lengthOf, type Range } from '../../../sources/repository/format/range.js'
+import { SEAL_BYTES } from '../../../sources/repository/format/seal.js'
+import type { Ledger } from './ledger.js'
+import type { Needs, Survey } from './survey.js'
+
+/** Rewriting waits until this share of a pack, and of all packs, is waste. */
+const TOLERATED_WASTE = 0.05
+const SMALL_PACK_BYTES = 8 * 1024 * 1024
+
+export interface UsedPack {
+  name: string
+  size: number
+  ranges: Range[]
+  /** Bytes that no snapshot needs. */
+  waste: number
+}
+
+export interface Sweep {
+  /** Files to delete. */
+  unused: string[]
+  /** Packs whose needed ranges go into merged ones. */
+  toMerge: UsedPack[]
+  /** Bytes that both give back. */
+  freed: number
+  /** Bytes that a later prune gives back, if no snapshot has come to need them. */
+  waiting: number
+}
+
+/** `smallPacksToMerge` is how many small packs are worth merging. */
+export async function planSweep(
+  survey: Survey,
+  packs: Packs,
+  ledger: Ledger,
+  smallPacksToMerge: number,
+): Promise<Sweep> {
+  const { files } = packs.origin
+  const needed = rangesByPack(survey.kept, packs)
+  for (const name of [...rangesByPack(survey.dropped, packs).keys(), ...survey.dropped.layerFiles])
+    if (!needed.has(name) && !survey.kept.layerFiles.has(name)) ledger.released.add(name)
+
+  // With `dropsDeleted`, bytes go at once if they are known to be no late snapshot's own.
+  const mayFree = (name: string, waste: number): boolean =>
+    ledger.hasWaitedFor(`${waste} bytes of ${name}`) ||
+    (survey.dropsDeleted && (needed.has(name) || ledger.released.has(name)))
+
+  const sizeOf = (name: string): number => files.get(name) ?? 0
+  const spare = await spareFiles(survey, packs, needed)
+  const unused = spare.filter((name) => mayFree(name, sizeOf(name)))
+  const used = [...needed].map(([name, ranges]) => usedPack(name, sizeOf(name), ranges))
+  const rewritable = used.filter(({ name, waste }) => waste === 0 || mayFree(name, waste))
+  const toMerge = choosePacks(rewritable, used, packs, { smallPacksToMerge, leaveNoWaste: survey.dropsDeleted })
+
+  const wasteIn = (some: UsedPack[]): number => sum(some, ({ waste }) => waste)
+  return {
+    unused,
+    toMerge,
+    freed: sum(unused, sizeOf) + wasteIn(toMerge),
+    waiting: sum(spare, sizeOf) - sum(unused, sizeOf) + wasteIn(used) - wasteIn(rewritable),
+  }
+}
+
+function rangesByPack({ ranges }: Needs, packs: Packs): Map<string, Range[]> {
+  const byPack = new Map<string, Range[]>()
+  for (const range of ranges.values()) for (const { name } of packs.placesOf(range)) append(byPack, name, range)
+  return byPack
+}
+
+/** Files of ours that no snapshot that stays needs. A merged pack without a table could hold anything, so it is not one. */
+async function spareFiles({ verdicts, kept }: Survey, packs: Packs, needed: Map<string, Range[]>): Promise<string[]> {
+  const snapshots = new Set(verdicts.map(({ ref }) => snapshotName(ref)))
+  const withoutTable = new Set((await packs.loadTables()).map(({ name }) => name))
+  return [...packs.origin.files.keys()].filter((name) => {
+    if (isPackName(name)) return !needed.has(name) && !withoutTable.has(name)
+    if (isLayerName(name)) return !kept.layerFiles.has(name)
+    return parseSnapshotName(name) ? !snapshots.has(name) : isUnfinishedName(name)
+  })
+}
+
+function usedPack(name: string, size: number, ranges: Range[]): UsedPack {
+  const overhead = SEAL_BYTES + 2 * (tableBytesOf(name) ?? 0)
+  return { name, size, ranges, waste: Math.max(0, size - overhead - lengthOf(ranges)) }
+}
+
+function choosePacks(
+  rewritable: UsedPack[],
+  all: UsedPack[],
+  packs: Packs,
+  { smallPacksToMerge, leaveNoWaste }: { smallPacksToMerge: number; leaveNoWaste: boolean },
+): UsedPack[] {
+  const tolerated = leaveNoWaste ? 0 : TOLERATED_WASTE
+  const wasteful = rewritable.filter(({ waste, size }) => waste > tolerated * size)
+  const isWasteWorthIt = sum(wasteful, ({ waste }) => waste) > tolerated * sum(all, ({ size }) => size)
+  const small = rewritable.filter(({ size }) => size < SMALL_PACK_BYTES)
+
+  // A merge that was interrupted leaves ranges in two places.
+  const names = new Set(rewritable.map(({ name }) => name))
+  const isDoubled = (range: Range): boolean => {
+    const places = packs.placesOf(range)
+    return places.length > 1 && places.every(({ name }) => names.has(name))
+  }
+  const hasMerged = all.some(({ name }) => tableBytesOf(name) !== undefined)
+  const doubled = hasMerged ? rewritable.filter(({ ranges }) => ranges.some(isDoubled)) : []
+
+  return [
+    ...new Set([...(isWasteWorthIt ? wasteful : []), ...(small.length >= smallPacksToMerge ? small : []), ...doubled]),
+  ]
+}

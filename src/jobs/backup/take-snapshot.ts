@@ -1,0 +1,165 @@
+// One night's snapshot, from checking the last one to reading back the new one.
+import { RootSource } from '../../sources/root/root-source.js'
+import { keyBy } from '../../system/collections.js'
+import { formatTime } from '../../system/dates.js'
+import { PackError } from '../../system/errors.js'
+import type { Job } from '../../system/job.js'
+import { Capture } from './capture.js'
+import type { FileFault } from '../../sources/repository/format/fault.js'
+import { randomId, type SnapshotRef } from '../../sources/repository/format/names.js'
+import { PackWriter } from '../../sources/repository/format/pack-writer.js'
+import { distinctFaults, type Packs, type RangeFaults } from '../../sources/repository/format/packs.js'
+import { lengthOf, type Range } from '../../sources/repository/format/range.js'
+import type { Records } from '../../sources/repository/format/records.js'
+import type { SnapshotReader } from '../../sources/repository/format/snapshot-reader.js'
+import { writeSnapshot } from '../../sources/repository/format/snapshot-writer.js'
+import { catalogOf, type Layer, rangesOf, type Snapshot } from '../../sources/repository/format/snapshot.js'
+import { reportLosses } from './losses.js'
+import { sharesWorkspace } from './proof/lists.js'
+
+export interface SnapshotTask {
+  root: string
+  reader: SnapshotReader
+  packs: Packs
+  rehash: boolean
+}
+
+export interface TakenSnapshot {
+  /** As it was read back. */
+  snapshot: Snapshot
+  /** The one before, if it holds something that the root has just lost. */
+  lastCopy: SnapshotRef | undefined
+}
+
+/** Each newer one that does not open is a problem. */
+export async function lastReadable(reader: SnapshotReader, job: Job): Promise<Snapshot | undefined> {
+  const { origin } = reader
+  const faults: FileFault[] = []
+  let snapshot: Snapshot | undefined
+  for (const ref of origin.snapshots.toReversed()) {
+    const read = await reader.open(ref)
+    snapshot = read.value
+    if (!read.fault) break
+    faults.push(read.fault)
+  }
+  for (const fault of distinctFaults(faults))
+    job.problems.push(origin.problemOf(fault, 'The new snapshot does not depend on it.'))
+  return snapshot
+}
+
+/** The root, of which nothing is read that has not changed since a snapshot. */
+export function openRootSince(root: string, earlier: Snapshot | undefined, job: Job): Promise<RootSource> {
+  const sessions = earlier ? catalogOf(earlier).sessions : []
+  return RootSource.open(root, job, { since: { sessions, cacheFingerprint: earlier?.head.cacheFingerprint } })
+}
+
+export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenSnapshot> {
+  const { root, reader, packs, rehash } = task
+  const { origin } = packs
+  const previous = await lastReadable(reader, job)
+  const source = await openRootSince(root, rehash ? undefined : previous, job)
+  const rotten = await findRot(task, rangesOf(previous?.records.contents.values() ?? []), job)
+  const ref = origin.nextRef(source.catalog.createdAt)
+  if (previous && ref.time < previous.ref.time)
+    job.notes.push(
+      `The clock says ${formatTime(ref.time)}, which is before the last snapshot, of ${formatTime(previous.ref.time)}. One of the two is wrong.`,
+    )
+
+  const writer = new PackWriter(origin)
+  let draft: Snapshot
+  let lastCopy: SnapshotRef | undefined
+  try {
+    // Format 1 missed the attachments of logs that another program had written again.
+    const trustsFacts = previous?.head.layers !== undefined
+    const capture = new Capture(source, writer, { records: previous?.records, rotten, rehash, trustsFacts }, job)
+    await capture.run()
+    await writer.finish()
+    const [fault] = (await packs.check(writer.ranges, 'Reading back', job)).values()
+    if (fault) throw origin.notReadBack(fault)
+
+    draft = draftOf(ref, { source, capture, previous, added: writer.ranges, layers: soundLayers(task, previous, job) })
+    if (previous) {
+      const { losses, lacksAnything } = await reportLosses({ packs, previous, current: draft }, job)
+      draft = { ...draft, records: { ...draft.records, losses } }
+      lastCopy = lacksAnything ? previous.ref : undefined
+    }
+    await job.advance()
+  } catch (error) {
+    await writer.abandon()
+    throw error
+  }
+  await writeSnapshot(origin, draft)
+  return { snapshot: await readBack(task, ref, previous), lastCopy }
+}
+
+async function findRot({ packs, rehash }: SnapshotTask, ranges: Range[], job: Job): Promise<RangeFaults> {
+  const { origin } = packs
+  const rotten =
+    origin.store.isRemote && !rehash ? await packs.absent(ranges) : await packs.check(ranges, 'Checking', job)
+  const effect =
+    'What the root still has of it was stored again; `dsh-pack verify` shows which earlier snapshots it harms.'
+  for (const fault of distinctFaults(rotten.values())) job.problems.push(origin.problemOf(fault, effect))
+  return rotten
+}
+
+/** The layers of the last snapshot, as far as each still has both its copies. */
+function soundLayers({ packs }: SnapshotTask, previous: Snapshot | undefined, job: Job): Layer[] {
+  const layers: Layer[] = []
+  for (const layer of previous?.layers ?? []) {
+    if (layer.fault) {
+      const effect = 'Its second copy is whole, and the new snapshot depends on neither.'
+      job.problems.push(packs.origin.problemOf(layer.fault, effect))
+      break
+    }
+    layers.push(layer)
+  }
+  return layers
+}
+
+interface Parts {
+  source: RootSource
+  capture: Capture
+  previous: Snapshot | undefined
+  added: Range[]
+  layers: Layer[]
+}
+
+function draftOf(ref: SnapshotRef, { source, capture, previous, added, layers }: Parts): Snapshot {
+  const { catalog } = source
+  const records: Records = {
+    sessions: keyBy(catalog.sessions, ({ id }) => id),
+    contents: capture.contents,
+    workspaces: keyBy(catalog.workspaces, ({ id }) => id),
+    strays: catalog.strays,
+    losses: [],
+  }
+  const inherited = previous && sharesWorkspace(previous.records, records) ? previous.head.lineage : undefined
+  const head = {
+    catalog: { ...catalog, sessions: [], workspaces: [], strays: [] },
+    lineage: inherited ?? randomId(),
+    incomplete: capture.isIncomplete || undefined,
+    cacheFingerprint: source.cacheFingerprint,
+  }
+  const size = lengthOf(rangesOf(records.contents.values()))
+  const summary = { root: source.location, sessions: records.sessions.size, size, added: lengthOf(added) }
+  return { ref, summary, head, layers, records }
+}
+
+/** Opens the new snapshot as a restore would, from a fresh listing. */
+async function readBack({ reader, packs }: SnapshotTask, ref: SnapshotRef, previous?: Snapshot): Promise<Snapshot> {
+  const { origin } = packs
+  await origin.refresh()
+  // A prune deletes snapshots, then looks for new ones, then deletes bytes. So it sees ours, or we see this.
+  if (previous && !origin.has(previous.ref))
+    throw new PackError(
+      'locked',
+      `Another dsh-pack pruned ${origin.location} during this backup, so snapshot ${ref.id} may be incomplete.`,
+      'Run the backup again.',
+    )
+  const { value: snapshot, fault } = await reader.open(ref)
+  if (fault) throw origin.notReadBack(fault)
+  const [absent] = (await packs.absent(rangesOf(snapshot.records.contents.values()))).values()
+  const lateFault = absent ?? snapshot.layers.find((layer) => layer.fault)?.fault
+  if (lateFault) throw origin.notReadBack(lateFault)
+  return snapshot
+}

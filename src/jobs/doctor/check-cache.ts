@@ -1,0 +1,150 @@
+// The projection cache: titles, and what its rows say about logs.
+import { cacheGroups } from '../../changes/storage-steps.js'
+import { withFigures } from '../../dsh/storage/cache-figures.js'
+import {
+  cacheFor,
+  cachedTitleOf,
+  generationsOf,
+  isListedBy,
+  lastSeqIn,
+  type SessionCache,
+  titleIn,
+} from '../../dsh/storage/cache-record.js'
+import { type CacheEntry, recordFaults, recordSchema, recordsOf } from '../../dsh/storage/cache.js'
+import { isSubagent } from '../../dsh/log/header.js'
+import { AGGREGATE_CACHE, inRoot } from '../../dsh/layout.js'
+import { hasByteOrderMark } from '../../dsh/storage/storage-file.js'
+import { mapConcurrently } from '../../system/concurrency.js'
+import { validate } from '../../system/json.js'
+import { statOf } from '../../system/read.js'
+import { checkStorageFile } from './check-storage-file.js'
+import type { Examination } from './examination.js'
+import { factsOf, knownLogsOf, type Session } from './session.js'
+
+const REBUILDS = '--fix rebuilds the record from the log.'
+
+interface Entries {
+  entries: CacheEntry[]
+  /** The one that this home's DSH lists the session by. */
+  shown: CacheEntry | undefined
+}
+
+export async function checkCache(exam: Examination, sessions: Map<string, Session>): Promise<void> {
+  const { cache } = exam.state
+  const isBroken = await checkStorageFile(
+    exam,
+    cache.aggregate,
+    exam.stopsOnly('0.1'),
+    '--fix rebuilds it from the logs, and quarantines the original.',
+  )
+  if (cache.aggregate.fault && !isBroken) return
+  const faults = recordFaults(cache.aggregate.value)
+  for (const [session, fault] of faults)
+    exam.repairable({
+      code: 'bad-cache-record',
+      severity: exam.stopsOnly('0.1'),
+      session,
+      path: AGGREGATE_CACHE,
+      message: `${AGGREGATE_CACHE}: ${fault}.`,
+      fix: REBUILDS,
+    })
+
+  const records = new Map<string, SessionCache>()
+  const isExplained =
+    (!!cache.aggregate.fault && !usesFiles(exam)) ||
+    (!cache.hasAggregate && !cache.hasFolder && !exam.state.registry.bytes)
+  await mapConcurrently([...sessions], 4, async ([id, session]) => {
+    await exam.job.advance()
+    const { entries, shown, isFileBroken } = readEntries(exam, id)
+    const isReported = isFileBroken || faults.has(id)
+    const isWanted = await checkRecord(exam, session, { entries, shown }, isExplained || isReported)
+    if (exam.options.deep && !session.outdatesCache) await checkLogEnd(exam, session, entries)
+    const isOutdated = session.outdatesCache && entries.length > 0
+    if (exam.options.fix && (isWanted || isReported || isOutdated)) {
+      const logs = await knownLogsOf(session)
+      records.set(id, await withFigures(cacheFor(logs, session.outdatesCache ? [] : entries), logs))
+    }
+  })
+
+  const sound = (): Map<string, unknown> =>
+    new Map([...recordsOf(cache.aggregate.value)].filter(([id]) => !faults.has(id)))
+  exam.groups.push(...cacheGroups(exam.state, records, isBroken || faults.size > 0 ? sound() : undefined))
+}
+
+/** 0.2 reads the aggregate only to import it, before it has a folder of its own. */
+function usesFiles({ dsh, state }: Examination): boolean {
+  return dsh === '0.2' && state.cache.hasFolder
+}
+
+/** DSH passes over a per-session file that it cannot use. */
+function readEntries(exam: Examination, session: string): Entries & { isFileBroken: boolean } {
+  const { cache } = exam.state
+  const file = cache.fileOf(session)
+  const own = cache.fromFile(session, file)
+  const shared = cache.fromAggregate(session)
+  const entries = [own, shared].filter((entry) => entry !== undefined)
+  const shown = usesFiles(exam) ? own : shared
+  const offSchema = file?.value && validate(recordSchema, file.value.record).fault
+  const fault =
+    offSchema ?? file?.fault ?? (file && hasByteOrderMark(file) ? 'it starts with a byte-order mark' : undefined)
+  if (fault)
+    exam.repairable({
+      code: 'bad-cache-record',
+      severity: 'cosmetic',
+      session,
+      path: file!.path,
+      message: `${file!.path}: ${fault}.`,
+      fix: REBUILDS,
+    })
+  return { entries, shown, isFileBroken: !!fault }
+}
+
+/** Whether the session needs a new record. */
+async function checkRecord(
+  exam: Examination,
+  { header, read }: Session,
+  { entries, shown }: Entries,
+  isExplained: boolean,
+): Promise<boolean> {
+  const { id: session } = header
+  const isStale = shown !== undefined && !isListedBy(exam.dsh, shown.record, header)
+  const isOptional = isSubagent(header) && !isExplained
+  if (!isStale && (isOptional || titleIn(shown?.record) !== undefined)) return false
+  if (!isStale && cachedTitleOf(header, entries) === undefined && !(await factsOf(read)).title) return false
+  const finding = isStale
+    ? {
+        code: 'stale-identity',
+        message: `The cache record of session ${session} does not match its header, so DSH shows no title.`,
+      }
+    : {
+        code: 'missing-title',
+        message: `Session ${session} has no title in the cache, so DSH shows its folder's name.`,
+      }
+  if (!isExplained) exam.repairable({ ...finding, severity: 'cosmetic', session, fix: REBUILDS })
+  return true
+}
+
+/** A log that is cut at a frame boundary looks whole. A row from beyond its end is the one sign. */
+async function checkLogEnd(exam: Examination, { header, generations }: Session, entries: CacheEntry[]): Promise<void> {
+  const logs = generations.map((generation) => ({ header: generation.log.header!, generation }))
+  for (const { record } of entries) {
+    const candidates = generationsOf(record, logs).map(({ generation }) => generation)
+    const facts = await mapConcurrently(candidates, 1, factsOf)
+    const [reached, lastSeq] = [lastSeqIn(record), Math.max(...facts.map((each) => each.lastSeq))]
+    // DSH may have written both since the log was read.
+    const isUnchanged = candidates.every(
+      ({ file }) => statOf(inRoot(exam.state.root, file.path))?.size === file.stats.size,
+    )
+    if (facts.length === 0 || reached <= lastSeq || facts.some(({ fault }) => fault) || !isUnchanged) continue
+    const { path } = candidates.at(-1)!.file
+    const message = `${path} ends at event ${lastSeq}, but the cache has seen event ${reached}, so its end is lost.`
+    return exam.unrepairable({
+      code: 'log-cut-short',
+      severity: 'loses-session',
+      session: header.id,
+      path,
+      message,
+      fix: exam.restoreAdvice(header.id),
+    })
+  }
+}

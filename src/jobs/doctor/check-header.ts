@@ -1,0 +1,30 @@
+// A header that we can read and DSH will not.
+import { mendedHeader, refusalOf } from '../../dsh/log/header-rules.js'
+import type { Examination } from './examination.js'
+import type { Symptom } from './finding.js'
+import { withHeader } from './salvage-log.js'
+import type { Generation } from './settle.js'
+
+/** `generation` is the one that DSH reads. It is given the mended header, if there is one. */
+export async function checkHeader(exam: Examination, generation: Generation): Promise<void> {
+  const { file, log } = generation
+  const refusal = log.header && refusalOf(log.header, exam.dsh)
+  if (!log.header || !refusal) return
+  const symptom: Symptom = {
+    code: 'bad-header',
+    severity: refusal.stopsDsh ? 'stops-dsh' : 'loses-session',
+    session: log.header.id,
+    path: file.path,
+    message: `${file.path}: its header ${refusal.cause}, which DSH ${exam.dsh} refuses.`,
+  }
+  const mended = mendedHeader(log.header)
+  if (!mended) {
+    const restore = exam.command('restore', 'SOURCE', log.header.id)
+    exam.unrepairable({ ...symptom, fix: `Move its folder out of sessions/. Then, if you have a backup: ${restore}` })
+    return
+  }
+  exam.repairable({ ...symptom, fix: '--fix mends the header, and quarantines the original.' })
+  exam.groups.push({ steps: await exam.quarantine(file.path) })
+  generation.log = await withHeader(log, mended)
+  generation.isMended = true
+}

@@ -1,0 +1,131 @@
+// One session, out of all the files that claim to be it.
+import type { LogFile } from '../../dsh/inventory.js'
+import { readBodyFacts } from '../../dsh/log/log-copy.js'
+import { trimPadding } from '../../dsh/log/padding.js'
+import { generationReadBy } from '../../dsh/verdicts.js'
+import { checkHeader } from './check-header.js'
+import type { Examination } from './examination.js'
+import type { Symptom } from './finding.js'
+import { repairSession } from './repair-session.js'
+import type { Session } from './session.js'
+import { type Choice, type Generation, healHeaderless, settleCopies, settleGenerations } from './settle.js'
+
+const MOVED_HOME = '--fix moves it to where its header says, merging it with any copy there.'
+const MENDED_FROM_COPY = '--fix mends it from another copy of the session, if there is one, and quarantines it.'
+const FIXES: Record<string, string> = {
+  'header-not-alone': '--fix splits the header off into a frame of its own.',
+  'version-mismatch': '--fix renames it.',
+  'mixed-encoding': "--fix converts it to the root's encoding, merging it with any copy.",
+  'bad-first-frame': '--fix gives it the encoding that its name says.',
+  'duplicate-session': '--fix keeps the copy that has all the work, and quarantines the other.',
+}
+
+export interface Claims {
+  files: Generation[]
+  /** Files in a folder of its name that hold no header. */
+  headerless: LogFile[]
+  symptoms: Symptom[]
+  /** The path of the workspace that lists it. */
+  listedAt: string | undefined
+}
+
+/** Undefined if the user has to choose between copies. */
+export async function checkSession(
+  exam: Examination,
+  { files, headerless, symptoms, listedAt }: Claims,
+): Promise<Session | undefined> {
+  const { id } = files[0]!.log.header!
+  const offer = (symptom: Symptom, { reason, options }: Choice): void =>
+    exam.unrepairable({
+      ...symptom,
+      fix: `Choose which to keep, since ${reason}. The other goes to the quarantine.`,
+      choices: options.map((path) =>
+        exam.command('doctor', '--fix', ...(exam.options.deep ? ['--deep'] : []), '--keep', path),
+      ),
+    })
+
+  const settled = await settleCopies(exam, files, listedAt)
+  if ('reason' in settled) {
+    for (const symptom of symptoms) offer(symptom, settled)
+    return undefined
+  }
+  for (const symptom of symptoms) {
+    const isHeaderless = headerless.some(({ path }) => path === symptom.path)
+    exam.repairable({ ...symptom, fix: isHeaderless ? MENDED_FROM_COPY : (FIXES[symptom.code] ?? MOVED_HOME) })
+  }
+
+  let generations: Session['generations'] = await healHeaderless(exam, settled.winners, headerless)
+  const visible = await settleGenerations(exam, generations)
+  if (visible) {
+    const { path } = generations.at(-1)!.file
+    const symptom: Symptom = {
+      code: 'hidden-generation',
+      severity: exam.dsh === '0.2' ? 'loses-session' : 'cosmetic',
+      session: id,
+      path,
+      message: `DSH 0.2 reads ${path}, but an older format beside it has newer turns.`,
+    }
+    if ('reason' in visible) offer(symptom, visible)
+    else {
+      exam.repairable({
+        ...symptom,
+        fix: '--fix quarantines the generation that is behind; a newer DSH migrates the other again.',
+      })
+      generations = visible
+    }
+  }
+  const read = readGenerationOf(exam, generations)
+  await checkHeader(exam, read)
+  if (exam.options.deep) for (const generation of generations) await checkBody(exam, generation, generation === read)
+
+  if (symptoms.length > 0 || generations.length < files.length || generations.some(({ isMended }) => isMended)) {
+    const all = [...files.filter(({ isSpare }) => !isSpare).map(({ file }) => file), ...headerless]
+    await repairSession(exam, {
+      files: all,
+      winners: generations,
+      cwd: settled.cwd,
+      faulty: new Set(symptoms.map(({ path }) => path)),
+    })
+  }
+  const top = generations.at(-1)!
+  return {
+    header: top.written?.header ?? top.log.header!,
+    generations,
+    read,
+    outdatesCache: generations.length < files.length,
+  }
+}
+
+/** A session that 0.1 cannot see is judged by the generation that a later DSH would read. */
+function readGenerationOf({ dsh }: Examination, generations: Generation[]): Generation {
+  const logs = generations.map(({ log }) => log)
+  const read = generationReadBy(dsh, logs)
+  return generations.find(({ log }) => log === read) ?? generations.at(-1)!
+}
+
+async function checkBody(
+  exam: Examination,
+  generation: Session['generations'][number],
+  isRead: boolean,
+): Promise<void> {
+  const { file, log } = generation
+  const session = log.header!.id
+  generation.facts = await readBodyFacts({ ...log, read: () => exam.job.track(log.read()) }, { thorough: true })
+  const { fault } = generation.facts
+  if (!fault) return
+  const symptom = {
+    severity: isRead ? 'loses-session' : 'cosmetic',
+    session,
+    path: file.path,
+    message: `${file.path} is damaged at byte ${fault.offset}: ${fault.cause}.`,
+  } as const
+  const trimmed = await trimPadding(log, generation.facts)
+  if (!trimmed)
+    return exam.unrepairable({
+      code: fault.cause.startsWith('seq ') ? 'seq-break' : 'damaged-log',
+      ...symptom,
+      fix: exam.restoreAdvice(session),
+    })
+  exam.repairable({ code: 'zero-padding', ...symptom, fix: `--fix trims the zeros after byte ${trimmed.size}.` })
+  Object.assign(generation, { log: trimmed, facts: undefined, isMended: true })
+}

@@ -1,0 +1,71 @@
+import type { ChangeOptions, ChangeResult } from '../../changes/change-root.js'
+import { noteUnfinishedChange } from '../../changes/history.js'
+import type { Plan } from '../../changes/plan.js'
+import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
+import { inRoot, requireRoot, resolveRoot, SQLITE_MARK } from '../../dsh/layout.js'
+import { readRootState } from '../../dsh/root-state.js'
+import { unique } from '../../system/collections.js'
+import { PackError } from '../../system/errors.js'
+import { type Job, type Report, runJob } from '../../system/job.js'
+import { statOf } from '../../system/read.js'
+import type { ExamineOptions } from './examination.js'
+import { type Diagnosis, examine } from './examine.js'
+import { asRepaired, type Finding } from './finding.js'
+import { isNamedBy } from './settle.js'
+
+export interface DoctorOptions extends ChangeOptions, ExamineOptions {}
+
+/** `findings` is what is wrong now. Those that stop DSH or lose a session are also `problems`. */
+export interface DoctorResult extends Diagnosis, ChangeResult, Report {
+  /** What `fix` repaired or, in a dry run, would repair. */
+  repaired: Finding[]
+}
+
+export function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
+  return runJob(options, async (job) => {
+    const root = resolveRoot(options.root)
+    noteOtherHomes(options, job)
+    requireRoot(root)
+    if (options.keep?.length && !options.fix)
+      throw new PackError('usage', '--keep goes with --fix.', 'Add --fix, and --dry-run to only see its effect.')
+    const result = await (options.fix ? repair(root, options, job) : diagnose(root, options, job))
+    for (const { severity, code, message, session, path } of result.findings)
+      if (severity !== 'cosmetic') job.problems.push({ code, message, session, path })
+    // A repair examines the root twice.
+    job.notes.splice(0, Infinity, ...unique(job.notes))
+    return result
+  })
+}
+
+async function diagnose(root: string, options: DoctorOptions, job: Job): Promise<Omit<DoctorResult, keyof Report>> {
+  noteUnfinishedChange(root, job)
+  if (statOf(inRoot(root, SQLITE_MARK)))
+    job.notes.push("This root uses DSH's SQLite store, which is not checked. Its log files may be stale.")
+  return { root, dryRun: false, change: null, repaired: [], ...(await diagnosisOf(root, options, job)) }
+}
+
+async function repair(root: string, options: DoctorOptions, job: Job): Promise<Omit<DoctorResult, keyof Report>> {
+  const { changeRoot } = await import('../../changes/change-root.js')
+  const result = await changeRoot(root, options, job, async (state) => {
+    const unknown = options.keep?.find((typed) => !state.logs.some((log) => isNamedBy(typed, root, log)))
+    if (unknown !== undefined)
+      throw new PackError('usage', `--keep ${unknown} names no log of ${root}.`, 'Copy the command from the finding.')
+    const { groups, findings, ...counts } = await examine(state, options, job)
+    const repaired = findings.filter(({ repairable }) => repairable)
+    const plan: Plan = {
+      kind: 'repair',
+      summary: unique(repaired.map(({ code }) => code)).join(', '),
+      groups: repaired.length > 0 ? groups : [],
+    }
+    return { plan, outcome: { ...counts, repaired, findings: findings.filter(({ repairable }) => !repairable) } }
+  })
+  if (result.change === null) return result
+  // What is left is found by looking again, not assumed.
+  const diagnosis = await diagnosisOf(root, options, job)
+  return { ...result, ...diagnosis, repaired: result.repaired.map(asRepaired) }
+}
+
+async function diagnosisOf(root: string, options: DoctorOptions, job: Job): Promise<Diagnosis> {
+  const { findings, dsh, sessions, archived } = await examine(await readRootState(root, job), options, job)
+  return { findings, dsh, sessions, archived }
+}

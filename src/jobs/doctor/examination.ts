@@ -1,0 +1,70 @@
+import type { Group, Step } from '../../changes/plan.js'
+import { quarantineStep } from '../../changes/quarantine.js'
+import { commandFor } from '../../dsh/runtime/command-line.js'
+import { dshOfHome, type DshVersion } from '../../dsh/home-version.js'
+import { inRoot } from '../../dsh/layout.js'
+import type { RootState } from '../../dsh/root-state.js'
+import { checksumOf } from '../../system/checksum.js'
+import type { Job } from '../../system/job.js'
+import { readFile, statOf } from '../../system/read.js'
+import type { Finding, Severity } from './finding.js'
+
+export interface ExamineOptions {
+  /** Also decode every log and hash every attachment. */
+  deep?: boolean
+  /** Repair whatever has one right answer. */
+  fix?: boolean
+  /** Folders or logs that win a choice. */
+  keep?: string[]
+}
+
+/** What the checks share. Each adds its findings and, for those that have one right answer, its repairs. */
+export class Examination {
+  readonly state: RootState
+  /** The DSH whose verdicts the findings give. */
+  readonly dsh: DshVersion
+  readonly options: ExamineOptions
+  readonly job: Job
+  readonly findings: Finding[] = []
+  readonly groups: Group[] = []
+  readonly #quarantined = new Set<string>()
+
+  constructor(state: RootState, options: ExamineOptions, job: Job) {
+    this.state = state
+    this.dsh = dshOfHome(state)
+    this.options = options
+    this.job = job
+  }
+
+  repairable(finding: Omit<Finding, 'repairable'>): void {
+    this.findings.push({ ...finding, repairable: true })
+  }
+
+  unrepairable(finding: Omit<Finding, 'repairable'>): void {
+    this.findings.push({ ...finding, repairable: false })
+  }
+
+  /** For a fault that stops one version of DSH, and that the other gets over. */
+  stopsOnly(dsh: DshVersion): Severity {
+    return this.dsh === dsh ? 'stops-dsh' : 'cosmetic'
+  }
+
+  /** A command line for this root. */
+  command(...words: string[]): string {
+    return commandFor(this.state.root, ...words)
+  }
+
+  restoreAdvice(session: string): string {
+    return `Restore it from a backup or an archive: ${this.command('restore', 'SOURCE', session)}`
+  }
+
+  /** The steps that put a copy of a file into the quarantine; none if it is there already. */
+  async quarantine(path: string): Promise<Step[]> {
+    const { root } = this.state
+    const content = (): Iterable<Buffer> => readFile(inRoot(root, path))
+    const step = quarantineStep(path, await checksumOf(content()), statOf(inRoot(root, path))?.size ?? 0, content)
+    if (this.#quarantined.has(step.path) || statOf(inRoot(root, step.path))) return []
+    this.#quarantined.add(step.path)
+    return [step]
+  }
+}

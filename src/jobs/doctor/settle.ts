@@ -1,0 +1,148 @@
+// Makes one session out of all the files that claim to be it.
+import { resolve } from 'node:path'
+import { compareLogs } from '../../session/compare-logs.js'
+import { compareSessions, type Verdict } from '../../session/compare-sessions.js'
+import { copyOfFile, type LogFile } from '../../dsh/inventory.js'
+import { inRoot, logName } from '../../dsh/layout.js'
+import type { LogCopy } from '../../dsh/log/log-copy.js'
+import { isInPlace } from '../../dsh/rules.js'
+import { byVersion } from '../../dsh/sessions.js'
+import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../../dsh/log/work-marks.js'
+import { groupBy } from '../../system/collections.js'
+import { expandHome, realFolder, segmentsBeneath } from '../../system/paths.js'
+import type { Examination } from './examination.js'
+
+/** A generation, and the file that it comes from. */
+export interface Generation {
+  file: LogFile
+  log: LogCopy
+  /** A title that the losing copy had, to append. */
+  rename?: string
+  /** Its bytes are no longer those of `file`. */
+  isMended?: boolean
+  /** `file` has a name that DSH does not look at. */
+  isSpare?: boolean
+}
+
+export interface Choice {
+  reason: string
+  /** Each can be given to `--keep`. */
+  options: string[]
+}
+
+export function isNamedBy(typed: string, root: string, { path }: LogFile): boolean {
+  return [root, '.'].some((base) => segmentsBeneath(resolve(base, expandHome(typed)), inRoot(root, path)))
+}
+
+function isChosen({ state, options }: Examination, { file }: Generation): boolean {
+  return !!options.keep?.some((typed) => isNamedBy(typed, state.root, file))
+}
+
+/** Files of one folder make one copy, unless two are the same generation. The copy to prefer comes first. */
+function copiesOf(exam: Examination, generations: Generation[], listedAt: string | undefined): Generation[][] {
+  if (generations.length === 1) return [generations]
+  const isRightlyNamed = ({ file, log }: Generation): boolean => file.path === `${file.folder}/${logName(log)}`
+  const copies = [...groupBy(generations, ({ file }) => file.folder).values()].flatMap((inFolder) => {
+    const ranked = inFolder.toSorted((a, b) => Number(isRightlyNamed(b)) - Number(isRightlyNamed(a)))
+    const firsts = ranked.filter((each) => ranked.find(({ log }) => log.version === each.log.version) === each)
+    return [
+      firsts.sort((a, b) => byVersion(a.log, b.log)),
+      ...ranked.filter((each) => !firsts.includes(each)).map((each) => [each]),
+    ]
+  })
+  const merits = (copy: Generation[]): number[] => {
+    const { file, log } = copy.at(-1)!
+    const cwd = log.header!.cwd ?? ''
+    const tests = [
+      copy.some((each) => isChosen(exam, each)),
+      realFolder(cwd),
+      isInPlace(exam.state.root, file),
+      cwd === listedAt,
+      copy.every(isRightlyNamed),
+    ]
+    return [...tests.map((test) => Number(!!test)), file.stats.mtimeMs]
+  }
+  const rank = (a: number[], b: number[]): number => a.map((merit, at) => b[at]! - merit).find(Boolean) ?? 0
+  return copies.length > 1 ? copies.sort((a, b) => rank(merits(a), merits(b))) : copies
+}
+
+function compare(local: Generation[], incoming: Generation[]): Promise<Verdict> {
+  return compareSessions(
+    local.map(({ log }) => log),
+    incoming.map(({ log }) => log),
+  )
+}
+
+/** A file that has lost only its header may still have the latest turns. */
+export async function healHeaderless(
+  exam: Examination,
+  winners: Generation[],
+  headerless: LogFile[],
+): Promise<Generation[]> {
+  const healed = [...winners]
+  for (const file of headerless) {
+    const at = healed.findIndex(({ log }) => log.version === file.version && log.compressed === file.compressed)
+    const comparison = healed[at] && (await compareLogs(copyOfFile(exam.state.root, file), healed[at].log))
+    if (comparison?.localWork && !comparison.incomingWork && comparison.replacement)
+      healed[at] = { file: healed[at]!.file, log: comparison.replacement.log, isMended: true }
+  }
+  return healed
+}
+
+/** By restore's comparison. `cwd` is that of the preferred copy, whichever copy's bytes win. */
+export async function settleCopies(
+  exam: Examination,
+  generations: Generation[],
+  listedAt: string | undefined,
+): Promise<{ cwd: string | undefined; winners: Generation[] } | Choice> {
+  const copies = copiesOf(exam, generations, listedAt)
+  let winners = copies[0]!
+  const { cwd } = winners.at(-1)!.log.header!
+  const isDecided = winners.some((each) => isChosen(exam, each))
+  for (const other of copies.slice(1)) {
+    let [base, rival] = [winners, other]
+    let verdict = await compare(base, rival)
+    // Only the local side is ever healed, so a damaged copy with turns of its own takes that place.
+    if (verdict.outcome === 'incoming-damaged' && !isDecided)
+      verdict = await compare(...([base, rival] = [rival, base]))
+    if (isDecided && verdict.outcome !== 'incoming-ahead') continue
+    if (verdict.outcome === 'conflict' || verdict.outcome === 'incoming-damaged')
+      return { reason: verdict.reason, options: copies.map((copy) => copy.at(-1)!.file.path) }
+    const taken = verdict.replacements.map(({ log, rename }): Generation => {
+      const source = rival.find((each) => each.log.version === log.version)!
+      return { file: source.file, log, rename, isMended: log !== source.log }
+    })
+    const { outdated, retitled } = verdict
+    const staying = base
+      .filter(({ log }) => !outdated.includes(log) && !taken.some((each) => each.log.version === log.version))
+      .map((each) => (each.log === retitled?.log ? { ...each, rename: retitled.rename } : each))
+    winners = [...staying, ...taken]
+    winners.sort((a, b) => byVersion(a.log, b.log))
+  }
+  return { cwd, winners }
+}
+
+/**
+ * DSH reads the highest generation, while an older runtime goes on writing its own. Undefined if no turn is hidden.
+ * Otherwise the generations to keep: without the higher ones if those have no turns of their own, since DSH migrates again.
+ */
+export async function settleGenerations(
+  exam: Examination,
+  generations: Generation[],
+): Promise<Generation[] | Choice | undefined> {
+  const top = generations.at(-1)!
+  // File times cannot rule a generation out: copying resets them, and many disks keep no time of birth.
+  const suspects = generations.slice(0, -1)
+  if (suspects.length === 0) return undefined
+  const read = await readWorkMarks(top.log)
+  for (const lower of suspects.reverse()) {
+    await exam.job.advance()
+    const written = await readWorkMarks(lower.log)
+    if (read.facts.fault || holdsTurnsOf(read, written)) continue
+    if (isChosen(exam, top)) return generations.filter((each) => each !== lower)
+    if (isChosen(exam, lower) || (holdsWorkOf(written, read) && !written.facts.fault))
+      return generations.filter(({ log }) => log.version <= lower.log.version)
+    return { reason: 'each has work that the other lacks', options: [lower.file.path, top.file.path] }
+  }
+  return undefined
+}

@@ -1,0 +1,85 @@
+import type { Writable } from 'node:stream'
+import { encrypterFor, type EncryptionOptions } from '../../sources/archive/age.js'
+import { readBackArchive, WrittenBytes } from '../../sources/archive/read-back.js'
+import { archiveOf } from '../../sources/archive/write.js'
+import type { SnapshotChoice } from '../../sources/repository/open-snapshot.js'
+import { noteUnfinishedChange } from '../../changes/history.js'
+import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
+import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
+import { leaveBlankAtHome } from '../../sources/blank.js'
+import { describeSessions, type SessionInfo } from '../../sources/describe.js'
+import { RootSource } from '../../sources/root/root-source.js'
+import { isFiltered, requireSessions, type Selection } from '../../sources/select.js'
+import type { Source } from '../../sources/source.js'
+import type { Chunks } from '../../system/chunks.js'
+import { PackError } from '../../system/errors.js'
+import { type Job, type Report, runJob } from '../../system/job.js'
+import { type Output, outputTo } from './output.js'
+
+export interface ExportOptions extends RootOptions, EncryptionOptions, SnapshotChoice {
+  selection: Selection
+  /** A path, or a stream, which is left open. */
+  output: string | Writable
+  overwrite?: boolean
+  /** A backup repository to read, in place of the root. */
+  from?: string
+}
+
+export interface ExportResult extends Report {
+  /** Null for a stream. */
+  output: string | null
+  /** Bytes written. */
+  size: number
+  sessions: SessionInfo[]
+}
+
+/** Writes the chosen sessions as one archive. It is safe while DSH is running. */
+export function exportSessions(options: ExportOptions): Promise<ExportResult> {
+  return runJob(options, async (job) => {
+    const { selection, from } = options
+    if (!selection.all && !isFiltered(selection))
+      throw new PackError(
+        'usage',
+        'Say which sessions to export.',
+        'Give ids, --workspace, --title, --since or --all. `dsh-pack list` shows them.',
+      )
+    if (from === undefined && (options.snapshot !== undefined || options.origin !== undefined))
+      throw new PackError('usage', '--snapshot and --origin need a repository.', 'Add --from REPO.')
+    const root = resolveRoot(options.root)
+    if (from === undefined) noteOtherHomes(options, job)
+    const output = outputTo(options.output, root, options)
+    const encrypt = await encrypterFor(options)
+
+    const write = async (source: Source): Promise<Omit<ExportResult, keyof Report>> => {
+      requireSessions(source, selection)
+      await leaveBlankAtHome(source, selection, job)
+      const size = await writeArchive(source, output, encrypt, job)
+      job.notes.push(
+        "Logs are not redacted: they hold prompts, code and any secret that the agent saw, and a fork holds its parent's turns.",
+      )
+      return { output: output.path, size, sessions: describeSessions(source) }
+    }
+
+    if (from === undefined) {
+      noteUnfinishedChange(root, job)
+      return write(await RootSource.open(root, job, { selection }))
+    }
+    const { prepareSelected, withStoredSource } = await import('../../sources/stored.js')
+    return withStoredSource({ ...options, source: from }, job, async (source) => {
+      await prepareSelected(source, selection, job)
+      return write(source)
+    })
+  })
+}
+
+function writeArchive(
+  source: Source,
+  output: Output,
+  encrypt: ((plain: Chunks) => Chunks) | undefined,
+  job: Job,
+): Promise<number> {
+  if (!encrypt)
+    return output.write(archiveOf(source, job, { willBeReadBack: output.isFile }), (path) => readBackArchive(path, job))
+  const written = new WrittenBytes()
+  return output.write(written.watch(encrypt(archiveOf(source, job))), (path) => written.readBack(path, job))
+}

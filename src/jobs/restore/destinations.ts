@@ -1,0 +1,161 @@
+// Decides which folder of this machine each session belongs in.
+import { homedir } from 'node:os'
+import path from 'node:path'
+import { isSubagent } from '../../dsh/log/header.js'
+import { workspacesOf } from '../../dsh/storage/registry.js'
+import { type Catalog, headerOf, type SessionEntry, workspacesBySession } from '../../sources/catalog.js'
+import { groupBy, unique } from '../../system/collections.js'
+import { PackError } from '../../system/errors.js'
+import { Spellings } from '../../system/letter-case.js'
+import { isAbsoluteOn, realFolder, segmentsBeneath, styleOf } from '../../system/paths.js'
+import { count, shellWord } from '../../system/words.js'
+import { foldersOfKnownSessions } from './known-folders.js'
+import { localFolder, type Mapping, MappingIndex, mapPath, resolveMappings } from './path-map.js'
+import type { Target } from './target.js'
+
+export interface DestinationOptions {
+  map?: Mapping[]
+  /** The new folder, where the sessions all come from one. */
+  to?: string
+  /** Make the mapped folders that do not exist. */
+  mkdir?: boolean
+  /** Accept folders that do not exist here yet. */
+  keepPaths?: boolean
+  /** Asked for each folder that nothing else places. The answer is made if need be; undefined leaves it unmapped. */
+  chooseFolder?: (from: string, likely: string[]) => Promise<string | undefined>
+}
+
+interface Unplaced {
+  from: string
+  sessions: number
+  /** Where it is mapped to, if that does not exist. */
+  missing?: string
+}
+
+/** Each guess looks beside every workspace. */
+const MAX_GUESSES = 50
+
+export class Destinations {
+  /** Folders to make. */
+  readonly toMake: string[] = []
+  readonly #catalog: Catalog
+  readonly #target: Target
+  readonly #options: DestinationOptions
+  readonly #given: Mapping[]
+  readonly #spellings = new Spellings()
+  /** Absent for a folder that is gone and that cannot be kept. */
+  readonly #placed = new Map<string, string>()
+  readonly #placedMappings = new MappingIndex()
+
+  constructor(catalog: Catalog, target: Target, options: DestinationOptions) {
+    this.#catalog = catalog
+    this.#target = target
+    this.#options = options
+    this.#given = resolveMappings(options.map ?? [], catalog.origin.home)
+    if (options.to !== undefined) this.#given.push(...this.#mappingTo(options.to))
+  }
+
+  /** Mappings that apply to none of the sessions, which may be a typing mistake. */
+  get unused(): Mapping[] {
+    const folders = foldersOf(this.#catalog.sessions)
+    return this.#given.filter(({ from }) => ![...folders.keys()].some((folder) => segmentsBeneath(from, folder)))
+  }
+
+  /** Places the folders of these sessions, or throws with the flag to give for each that it cannot. */
+  async place(sessions: SessionEntry[]): Promise<void> {
+    const unplaced: Unplaced[] = []
+    const likeLocal = foldersOfKnownSessions(this.#catalog, this.#target)
+    const workspaces = workspacesBySession(this.#catalog)
+    const local = workspacesOf(this.#target.registry)
+    for (const [from, members] of [...foldersOf(sessions)].sort(([a], [b]) => a.length - b.length)) {
+      const isGone = members.every(({ folderGone }) => folderGone)
+      const sameWorkspace = members.map(({ id }) => local.get(workspaces.get(id)?.id ?? '')?.path).find(Boolean)
+      const given = mapPath(this.#given, from)
+      const to = given
+        ? this.#accept(given, isGone)
+        : await this.#infer(from, [sameWorkspace, likeLocal.get(from)], isGone)
+      if (to) {
+        this.#placed.set(from, to)
+        this.#placedMappings.add({ from, to })
+      } else if (!isGone) unplaced.push({ from, sessions: members.length, missing: given })
+    }
+    if (unplaced.length > 0) throw this.#unmapped(unplaced)
+  }
+
+  folderFor(from: string): string | undefined {
+    return this.#placed.get(from)
+  }
+
+  /** Where a folder that a session changed into is now; the session's own folder if that is not known. */
+  innerFolder(inner: string, session: Mapping): string {
+    const mapped = mapPath([session, ...this.#given, ...this.#placedMappings.near(inner)], inner)
+    return (
+      mapped ??
+      (session.from === session.to && isAbsoluteOn(path, inner) ? inner : realFolder(inner) && inner) ??
+      session.to
+    )
+  }
+
+  #mappingTo(typed: string): Mapping[] {
+    if (this.#given.length > 0)
+      throw new PackError('usage', '--to cannot be combined with --map.', 'Give a --map for each folder.')
+    const led = this.#catalog.sessions.filter((session) => !isSubagent(headerOf(session)))
+    const folders = [...foldersOf(led.length > 0 ? led : this.#catalog.sessions).keys()]
+    if (folders.length <= 1) return folders.map((from) => ({ from, to: localFolder(typed, '--to') }))
+    const flags = folders.map((from) => `--map ${shellWord(`${from}=NEW`)}`)
+    throw new PackError('usage', `--to takes the sessions of one workspace, and these come from ${folders.length}.`, [
+      'Choose one with --workspace, or map each:',
+      ...flags,
+    ])
+  }
+
+  #accept(to: string, isGone: boolean, mkdir = this.#options.mkdir): string | undefined {
+    const real = realFolder(to)
+    if (real || !(mkdir || isGone || this.#options.keepPaths)) return real
+    const future = this.#spellings.futureFolder(to)
+    if (mkdir) this.toMake.push(future)
+    return future
+  }
+
+  async #infer(from: string, local: (string | undefined)[], isGone: boolean): Promise<string | undefined> {
+    const atHome = mapPath([{ from: this.#catalog.origin.home, to: homedir() }], from)
+    for (const candidate of [...local, from, atHome, mapPath(this.#placedMappings.near(from), from)]) {
+      const real = candidate && realFolder(candidate)
+      if (real) return real
+    }
+    if ((isGone || this.#options.keepPaths) && isAbsoluteOn(path, from)) return from
+    const answer = isGone ? undefined : await this.#options.chooseFolder?.(from, this.#likely(from))
+    return answer && this.#accept(localFolder(answer, 'The folder'), false, true)
+  }
+
+  /** Existing folders of the same name: in workspaces, beside them, here, and at home. */
+  #likely(from: string): string[] {
+    const name = styleOf(from).basename(from)
+    const known = [
+      ...[...workspacesOf(this.#target.registry).values()].map((each) => each.path),
+      ...this.#placed.values(),
+    ]
+    const parents = [...known.map((each) => path.dirname(each)), process.cwd(), path.dirname(process.cwd()), homedir()]
+    return unique(unique(parents).flatMap((parent) => realFolder(path.join(parent, name)) ?? []))
+  }
+
+  #unmapped(unplaced: Unplaced[]): PackError {
+    const lines = unplaced.map(({ from, sessions, missing }, index) => {
+      const likely = index < MAX_GUESSES ? this.#likely(from) : []
+      const guess = likely[0] ?? path.join(homedir(), styleOf(from).basename(from))
+      const flag = missing ? `${missing} does not exist; add --mkdir` : `--map ${shellWord(`${from}=${guess}`)}`
+      return `${from} (${count(sessions, 'session')}): ${flag}`
+    })
+    return new PackError(
+      'unmapped',
+      `${count(unplaced.length, 'project folder')} cannot be found on this machine. Nothing was changed.`,
+      [...lines, '--mkdir makes mapped folders; --keep-paths accepts folders that will exist later.'],
+    )
+  }
+}
+
+function foldersOf(sessions: SessionEntry[]): Map<string, SessionEntry[]> {
+  const folders = groupBy(sessions, (session) => headerOf(session).cwd ?? '')
+  folders.delete('')
+  return folders
+}

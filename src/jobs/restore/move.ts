@@ -1,0 +1,145 @@
+import nodePath from 'node:path'
+import { type ChangeOptions, type ChangeResult, changeRoot } from '../../changes/change-root.js'
+import type { Plan } from '../../changes/plan.js'
+import type { Replacement } from '../../session/compare-logs.js'
+import { isSubagent } from '../../dsh/log/header.js'
+import { copyOfFile } from '../../dsh/inventory.js'
+import { requireRoot, resolveRoot } from '../../dsh/layout.js'
+import { readBodyFacts } from '../../dsh/log/log-copy.js'
+import { repath } from '../../dsh/storage/registry-edit.js'
+import { listingsOf, marksOf } from '../../dsh/storage/registry.js'
+import type { SessionLog } from '../../dsh/sessions.js'
+import { damagedLog } from '../../sources/problems.js'
+import { memoize, sum, unique } from '../../system/collections.js'
+import { mapConcurrently } from '../../system/concurrency.js'
+import { PackError } from '../../system/errors.js'
+import { type Job, type Report, runJob } from '../../system/job.js'
+import { Spellings } from '../../system/letter-case.js'
+import {
+  futureRealFolder,
+  isAbsoluteOn,
+  realFolder,
+  resolveTypedAnywhere,
+  segmentsBeneath,
+} from '../../system/paths.js'
+import { Draft, type SessionOutcome } from './draft.js'
+import { localFolder, mapPath } from './path-map.js'
+import { type Target, targetOf } from './target.js'
+
+export interface MoveOptions extends ChangeOptions {
+  /** Where the project folder was. It may be another system's path. */
+  from: string
+  to: string
+  /** Make `to` if it does not exist. */
+  mkdir?: boolean
+  /** Accept a `to` that does not exist yet. */
+  keepPaths?: boolean
+}
+
+export interface MoveResult extends ChangeResult, Report {
+  sessions: SessionOutcome[]
+}
+
+type NewPath = (path: string) => string | undefined
+
+/** Re-homes the sessions of a project folder that was moved, and of the folders beneath it. It moves no project files. */
+export function move(options: MoveOptions): Promise<MoveResult> {
+  return runJob(options, (job) => {
+    const root = resolveRoot(options.root)
+    requireRoot(root)
+    if (options.from.trim() === '')
+      throw new PackError('usage', 'OLD is blank.', 'Give the folder where the project was.')
+    const from = resolveTypedAnywhere(options.from)
+    const to = futureRealFolder(localFolder(options.to, 'NEW'))
+    if (!realFolder(to) && !options.mkdir && !options.keepPaths)
+      throw new PackError(
+        'unmapped',
+        `${to} does not exist.`,
+        'Move the project folder there first, or add --mkdir or --keep-paths.',
+      )
+
+    return changeRoot(root, options, job, async (state, recovered) => {
+      const { groups, sessions, homes } = await planMove(targetOf(state), newPaths(from, to), job)
+      if (sessions.length + groups.length === 0 && !recovered.some(({ kind, isDone }) => kind === 'move' && isDone))
+        throw new PackError(
+          'no-match',
+          `No session or workspace in ${root} needs moving from ${from}.`,
+          '`dsh-pack list` shows their folders.',
+        )
+      const missing = homes.filter((home) => !realFolder(home))
+      for (const home of options.mkdir ? [] : missing)
+        job.notes.push(`${home} does not exist. DSH hides its sessions until it does.`)
+      const plan: Plan = {
+        kind: 'move',
+        summary: `${from} to ${to}`,
+        groups,
+        folders: options.mkdir ? [to, ...missing] : [],
+      }
+      return { plan, outcome: { sessions } }
+    })
+  })
+}
+
+/** Undefined for a path that stays. DSH records real paths, so OLD is also tried with its links resolved. */
+function newPaths(from: string, to: string): NewPath {
+  const spellings = isAbsoluteOn(nodePath, from) ? [from, futureRealFolder(from)] : [from]
+  const mappings = spellings.map((spelling) => ({ from: spelling, to }))
+  const isInward = !!segmentsBeneath(from, to)?.length
+  const toMake = new Spellings()
+  return memoize((path) => {
+    const mapped = isInward && segmentsBeneath(to, path) ? undefined : mapPath(mappings, path)
+    const real = mapped && toMake.futureFolder(mapped)
+    return real === path ? undefined : real
+  })
+}
+
+async function planMove(
+  target: Target,
+  newPath: NewPath,
+  job: Job,
+): Promise<Pick<Plan, 'groups'> & { sessions: SessionOutcome[]; homes: string[] }> {
+  const { root, cache } = target.state
+  const draft = new Draft(target, job)
+  const [listings, marks] = [listingsOf(target.registry), marksOf(target.registry)]
+  const moving = [...target.sessions]
+    .filter(([, logs]) => logs.at(-1)!.header.cwd && newPath(logs.at(-1)!.header.cwd!))
+    .sort(([, a], [, b]) => b[0]!.header.createdAt - a[0]!.header.createdAt)
+  job.begin(
+    'Reading',
+    sum(moving, ([, logs]) => sum(logs, ({ stats }) => stats.size)),
+  )
+
+  const read = async (file: SessionLog): Promise<Replacement> => {
+    const log = copyOfFile(root, file)
+    const facts = await readBodyFacts(log)
+    if (facts.fault) job.problems.push(damagedLog(file.header.id, file.path, facts.fault))
+    await job.advance(log.size)
+    return { log, facts }
+  }
+  const copies = await mapConcurrently(moving, 4, ([, files]) => mapConcurrently(files, 1, read))
+
+  const sessions = moving.map(([id, files], index): SessionOutcome => {
+    const { header } = files.at(-1)!
+    const [logs, cwd] = [copies[index]!, newPath(header.cwd!)!]
+    const outcome = { id, title: logs.at(-1)!.facts.title?.text ?? null, from: header.cwd!, to: cwd }
+    const stray = target.strays.get(id)?.[0]
+    if (stray) {
+      const reason = `${stray.log.path}: ${stray.cause}; run \`dsh-pack doctor --fix\` first`
+      job.problems.push({ code: 'skipped', session: id, message: `Session ${id} was not moved: ${reason}.` })
+      return { ...outcome, action: 'skip', reason }
+    }
+    draft.install({
+      id,
+      cwd,
+      logs,
+      outgoing: files,
+      cache: cache.entriesOf(id),
+      mapInner: (folder) => newPath(folder) ?? folder,
+    })
+    if (listings.has(id) || (!isSubagent(header) && marks.get(id) !== 'archived'))
+      draft.arrivals.push({ id, home: { path: cwd } })
+    return { ...outcome, action: 'move', reason: 'its folder has moved' }
+  })
+  const homes = unique(draft.arrivals.map(({ home }) => home!.path))
+  return { groups: draft.groups(repath(target.registry, newPath)), sessions, homes }
+}

@@ -1,0 +1,36 @@
+import { AGGREGATE_CACHE, inRoot, REGISTRY } from '../../dsh/layout.js'
+import type { LogFile } from '../../dsh/inventory.js'
+import { emptyRegistry, isOfLaterVersion, type Registry, registryFaults } from '../../dsh/storage/registry.js'
+import type { RootState } from '../../dsh/root-state.js'
+import type { LogFault } from '../../dsh/rules.js'
+import { idOfFile, type SessionLog, sortLogs } from '../../dsh/sessions.js'
+import { badStorage } from '../../dsh/storage/storage-file.js'
+import { groupBy } from '../../system/collections.js'
+import { PackError } from '../../system/errors.js'
+
+/** A root whose storages are sound enough to merge into. */
+export interface Target {
+  state: RootState
+  registry: Registry
+  sessions: Map<string, SessionLog[]>
+  /** By the session that they seem to belong to. */
+  strays: Map<string, LogFault<LogFile>[]>
+}
+
+export function targetOf(state: RootState): Target {
+  const { root, logs, registry: file, cache } = state
+  const fault = file.fault ?? (file.value && registryFaults(file.value)[0])
+  if (file.fault && isOfLaterVersion(file))
+    throw new PackError(
+      'unknown-format',
+      `${inRoot(root, REGISTRY)} is of a later DSH than this dsh-pack knows.`,
+      'Update dsh-pack.',
+    )
+  if (fault) throw badStorage(root, REGISTRY, fault)
+  if (cache.aggregate.fault) throw badStorage(root, AGGREGATE_CACHE, cache.aggregate.fault)
+
+  // DSH groups the sessions of a root that is not initialized at its next start, and never afterwards.
+  const registry = file.value ?? emptyRegistry(logs.length === 0)
+  const { sessions, strays } = sortLogs(root, logs)
+  return { state, registry, sessions, strays: groupBy(strays, ({ log }) => idOfFile(log)) }
+}

@@ -1,0 +1,69 @@
+import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
+import { PackError } from '../../system/errors.js'
+import { type Problem, type Report, runJob } from '../../system/job.js'
+import { foldCase } from '../../system/paths.js'
+import { shellWord } from '../../system/words.js'
+import { resolveLocation } from '../../sources/repository/stores/open-store.js'
+import { INSTALL_AGAIN, problemOf, recordedProblems, type ScheduleState, withLastRun } from './health.js'
+import { forgetSchedule, readSchedules, type Schedule } from './records.js'
+import { SCHEDULERS } from './schedulers.js'
+
+/** With neither `root` nor `repository`, every job of this user. */
+export interface ScheduleFilter extends RootOptions {
+  repository?: string
+}
+
+export interface ScheduleStatusResult extends Report {
+  schedules: ScheduleState[]
+}
+
+function matching({ root, repository }: ScheduleFilter): Schedule[] {
+  return readSchedules().filter(
+    (schedule) =>
+      (root === undefined || foldCase(schedule.root) === foldCase(resolveRoot(root))) &&
+      (repository === undefined || foldCase(schedule.repository) === foldCase(resolveLocation(repository))),
+  )
+}
+
+async function problemsOf(schedule: ScheduleState): Promise<Problem[]> {
+  const { name, scheduler } = schedule
+  const problems = recordedProblems(schedule)
+  if (await SCHEDULERS[scheduler].isInstalled(name)) return problems
+  return [problemOf(schedule, 'schedule-broken', `is no longer in ${scheduler}. ${INSTALL_AGAIN}`), ...problems]
+}
+
+export function scheduleStatus(options: ScheduleFilter = {}): Promise<ScheduleStatusResult> {
+  return runJob(options, async (job) => {
+    const schedules = matching(options).map(withLastRun)
+    if (schedules.length === 0)
+      job.problems.push({
+        code: 'no-schedule',
+        message: 'No nightly backup is installed. `dsh-pack schedule install REPO` installs one.',
+      })
+    for (const schedule of schedules) job.problems.push(...(await problemsOf(schedule)))
+    return { schedules }
+  })
+}
+
+export interface RemoveScheduleResult extends Report {
+  dryRun: boolean
+  removed: Schedule[]
+}
+
+/** The repository is left as it is. */
+export function removeSchedule(options: ScheduleFilter & { dryRun?: boolean } = {}): Promise<RemoveScheduleResult> {
+  return runJob(options, async () => {
+    const { dryRun = false } = options
+    const removed = matching(options)
+    if (removed.length > 1)
+      throw new PackError('ambiguous', `${removed.length} nightly backups are installed.`, [
+        'Name one:',
+        ...removed.map(({ repository, root }) => `${shellWord(repository)} --root ${shellWord(root)}`),
+      ])
+    for (const { name, scheduler } of dryRun ? [] : removed) {
+      await SCHEDULERS[scheduler].remove(name)
+      forgetSchedule(name)
+    }
+    return { dryRun, removed }
+  })
+}

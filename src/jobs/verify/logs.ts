@@ -1,0 +1,61 @@
+import { basename } from 'node:path'
+import { isTorn, type LogFacts } from '../../dsh/log/facts.js'
+import { readFileHeader } from '../../dsh/inventory.js'
+import { parseLogName } from '../../dsh/layout.js'
+import { readFacts } from '../../dsh/log/read-facts.js'
+import { FrameScanner } from '../../frames/scanner.js'
+import type { Chunks } from '../../system/chunks.js'
+import { sum } from '../../system/collections.js'
+import { mapConcurrently } from '../../system/concurrency.js'
+import { reasonOf } from '../../system/errors.js'
+import type { Job, Problem } from '../../system/job.js'
+import { readAt, readFile, sizeOfFile, statOf, withFile } from '../../system/read.js'
+import { isSystemError } from '../../system/system-errors.js'
+import type { Checked } from './checked.js'
+
+async function scan(chunks: Chunks): Promise<Pick<LogFacts, 'size' | 'wholeBytes' | 'fault'>> {
+  const scanner = new FrameScanner()
+  for await (const chunk of chunks) scanner.push(chunk)
+  return scanner.result
+}
+
+async function problemIn(path: string, deep: boolean, job: Job): Promise<Problem | undefined> {
+  const size = withFile(path, sizeOfFile)
+  const compressed =
+    parseLogName(basename(path))?.compressed ?? withFile(path, (fd) => readAt(fd, 0, 1).toString() !== '{')
+  const problem = (code: string, offset: number, what: string): Problem => ({
+    code,
+    path,
+    offset,
+    message: `${path} ${what}`,
+  })
+  const { header, fault } = await readFileHeader(path, compressed)
+  if (!header) return problem(fault.code, 0, `is not a usable log at byte 0: ${fault.cause}.`)
+
+  const chunks = job.track(readFile(path, 0, size))
+  const format = { version: header.version, compressed }
+  const facts = await (deep || !compressed ? readFacts(chunks, format, { thorough: true }) : scan(chunks))
+  if (facts.fault)
+    return problem('damaged-log', facts.fault.offset, `is corrupt at byte ${facts.fault.offset}: ${facts.fault.cause}.`)
+  if (!isTorn(facts)) return undefined
+  return problem(
+    'torn-log',
+    facts.wholeBytes,
+    `is torn at byte ${facts.wholeBytes} of ${facts.size}. DSH keeps the complete lines; if this is a copy, it was cut short.`,
+  )
+}
+
+function unreadable(path: string, error: unknown): Problem {
+  if (!isSystemError(error)) throw error
+  return { code: 'unreadable-log', path, message: `${path} cannot be read: ${reasonOf(error)}.` }
+}
+
+export async function verifyLogs(path: string, logs: string[], deep: boolean, job: Job): Promise<Checked> {
+  const size = sum(logs, (log) => statOf(log)?.size ?? 0)
+  job.begin('Verifying', size)
+  for (const problem of await mapConcurrently(logs, 4, (log) =>
+    problemIn(log, deep, job).catch((error: unknown) => unreadable(log, error)),
+  ))
+    if (problem) job.problems.push(problem)
+  return { path, kind: 'logs', files: logs.length, size }
+}

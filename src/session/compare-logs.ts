@@ -1,0 +1,93 @@
+// Compares two copies of one generation.
+import { commonLength } from '../system/chunks.js'
+import type { LogFacts } from '../dsh/log/facts.js'
+import { alignBody, heal } from './heal.js'
+import { bodyOf, type LogCopy, startOf, textOf } from '../dsh/log/log-copy.js'
+import { sharedText } from './shared-text.js'
+import { hasWork, readTail, type Tail } from '../dsh/log/tail.js'
+
+/** A log to put in place of the local one. */
+export interface Replacement {
+  log: LogCopy
+  facts: LogFacts
+  /** A title that only the other copy had, to append. */
+  rename?: string
+}
+
+export interface LogComparison {
+  localWork: boolean
+  incomingWork: boolean
+  localDamaged?: boolean
+  incomingDamaged?: boolean
+  /** A title that only the local copy was given. */
+  localRename?: string
+  /** A title that only the incoming copy was given, if that copy is not taken. */
+  incomingRename?: string
+  /** Where each copy was given another title: that of the copy that loses. */
+  lostTitle?: string
+  /** Absent if the copies did not have to be decoded. */
+  localFacts?: LogFacts
+  /** What should replace the local copy, unless there is a conflict. */
+  replacement?: Replacement
+  /** The first `seq` that the copies do not share, and how many turns each starts from there on. */
+  parting?: { seq: number; localTurns: number; incomingTurns: number }
+}
+
+const NO_DIFFERENCE: LogComparison = { localWork: false, incomingWork: false }
+
+async function hasSameBody(left: LogCopy, right: LogCopy): Promise<boolean> {
+  const length = left.size - left.headerBytes
+  return length === right.size - right.headerBytes && (await commonLength(bodyOf(left), bodyOf(right))) === length
+}
+
+/** By text rather than by frame, because DSH rewrites the lines of a torn frame into a new one. */
+async function tailsOf(local: LogCopy, incoming: LogCopy): Promise<[Tail, Tail]> {
+  const [inLocal, inIncoming] = await sharedText(textOf(bodyOf(local), local), textOf(bodyOf(incoming), incoming))
+  const tailOf = (log: LogCopy, shared: number): Promise<Tail> => readTail(log, (_, line) => line.position >= shared)
+  return [await tailOf(local, inLocal), await tailOf(incoming, inIncoming)]
+}
+
+/** A damaged incoming copy never wins. */
+export async function compareLogs(found: LogCopy, incoming: LogCopy): Promise<LogComparison> {
+  if (found.header && (await hasSameBody(found, incoming))) return NO_DIFFERENCE
+  const local = found.header ? found : await alignBody(found, incoming)
+  const [ours, theirs] = await tailsOf(local, incoming)
+  if (theirs.facts.fault) return { ...NO_DIFFERENCE, incomingDamaged: true }
+  if (local.header && !ours.facts.fault) return weigh(ours, theirs, incoming)
+
+  const healed = await heal(local, incoming, await hasWorkBeforeFault(local, ours, incoming))
+  if (!healed) return { ...weigh(ours, theirs, incoming), localWork: true, incomingWork: true, localDamaged: true }
+  const [mended, others] = await tailsOf(healed, incoming)
+  const comparison = weigh(mended, others, incoming)
+  return { replacement: { log: healed, facts: mended.facts }, ...comparison, localDamaged: true }
+}
+
+async function hasWorkBeforeFault(local: LogCopy, { facts }: Tail, incoming: LogCopy): Promise<boolean> {
+  const [ours, theirs] = await tailsOf(startOf(local, facts.fault?.offset ?? local.size), incoming)
+  return hasWork(ours, theirs)
+}
+
+/** The title that a tail gives, unless the other copy has that title too. */
+function ownRename(tail: Tail, other: Tail): string | undefined {
+  return tail.rename === other.facts.title?.text ? undefined : tail.rename
+}
+
+function weigh(ours: Tail, theirs: Tail, incoming: LogCopy): LogComparison {
+  const localWork = hasWork(ours, theirs)
+  const incomingWork = hasWork(theirs, ours)
+  const isRenamedHere = ours.rename !== undefined
+  const isRenamedThere = theirs.rename !== undefined
+  const takesIncoming = incomingWork || (isRenamedThere && !isRenamedHere && !localWork)
+  const losingTitle = takesIncoming ? ownRename(ours, theirs) : ownRename(theirs, ours)
+  const comparison: LogComparison = {
+    localWork,
+    incomingWork,
+    localRename: isRenamedThere ? undefined : ownRename(ours, theirs),
+    incomingRename: isRenamedHere || takesIncoming ? undefined : ownRename(theirs, ours),
+    lostTitle: isRenamedHere && isRenamedThere ? losingTitle : undefined,
+    localFacts: ours.facts,
+    parting: { seq: theirs.firstSeq ?? theirs.facts.lastSeq + 1, localTurns: ours.turns, incomingTurns: theirs.turns },
+  }
+  if (!takesIncoming) return comparison
+  return { ...comparison, replacement: { log: incoming, facts: theirs.facts, rename: comparison.localRename } }
+}

@@ -1,0 +1,70 @@
+import fs from 'node:fs'
+import { type Chunks, ChunkReader, collect, concat } from '../../system/chunks.js'
+import { PackError } from '../../system/errors.js'
+import type { Job } from '../../system/job.js'
+import { readAt, readFile, statOf, withFile } from '../../system/read.js'
+import { Spool } from '../../system/spool.js'
+import { decrypt, type DecryptionOptions, isEncrypted } from './age.js'
+import { ArchiveSource } from './archive-source.js'
+import { MANIFEST } from './format.js'
+import { damagedArchive } from './metadata.js'
+import { TAR_BLOCK } from './tar-index.js'
+
+/** Either mark is enough, so that an archive with a flipped bit in one is called damaged rather than foreign. */
+function isTar(start: Buffer): boolean {
+  return start.toString('latin1').startsWith(`${MANIFEST}\0`) || start.toString('latin1', 257, 262) === 'ustar'
+}
+
+export function looksLikeArchive(path: string): boolean {
+  const start = withFile(path, (fd) => readAt(fd, 0, TAR_BLOCK))
+  return isTar(start) || isEncrypted(start)
+}
+
+function notAnArchive(location: string, start: Buffer): PackError {
+  const fail = (cause: string, hint: string): PackError => new PackError('not-a-source', `${location} ${cause}.`, hint)
+  if (start.length === 0) return damagedArchive(location, 'it is empty')
+  if (start[0] === 0xff && start[1] === 0xfe)
+    return fail(
+      'was turned into UTF-16 text, as Windows PowerShell does to a pipe or `>`',
+      'Export again with -o FILE.',
+    )
+  if (start.includes('BEGIN AGE ENCRYPTED FILE'))
+    return fail('is an armored age file', 'Pipe it through `age -d` and name - as the source.')
+  return fail(
+    'is not a dsh-pack archive',
+    'Name a file that `dsh-pack export` wrote; unpack it first if it was zipped.',
+  )
+}
+
+/** Piped or encrypted input is first copied to a private temporary file. */
+export async function openArchive(
+  input: string | Chunks,
+  options: DecryptionOptions,
+  job: Job,
+): Promise<ArchiveSource> {
+  const location = typeof input === 'string' ? input : 'the piped archive'
+  const stats = typeof input === 'string' ? statOf(input) : undefined
+  const reader = new ChunkReader(
+    typeof input !== 'string' ? input : stats?.isFile() ? readFile(input) : fs.createReadStream(input),
+  )
+  let fd: number | undefined
+  try {
+    const start = await collect(reader.take(TAR_BLOCK))
+    if (!isTar(start) && !isEncrypted(start)) throw notAnArchive(location, start)
+    if (stats?.isFile() && !isEncrypted(start)) fd = fs.openSync(location, 'r')
+    else {
+      job.begin('Reading', stats?.size ?? 0)
+      const bytes = job.track(concat([start], reader.take()))
+      const spool = new Spool()
+      fd = spool.fd
+      for await (const chunk of isEncrypted(start) ? decrypt(bytes, start, location, options) : bytes)
+        spool.write(chunk)
+    }
+    return new ArchiveSource(fd, location)
+  } catch (error) {
+    if (fd !== undefined) fs.closeSync(fd)
+    throw error
+  } finally {
+    await reader.close()
+  }
+}

@@ -1,0 +1,60 @@
+import type { DecryptionOptions } from './archive/age.js'
+import { openArchive } from './archive/open.js'
+import { openSnapshot, type SnapshotChoice } from './repository/open-snapshot.js'
+import { isRemoteLocation } from './repository/stores/open-store.js'
+import { filesOf } from './catalog.js'
+import { requireSessions, select, type Selection } from './select.js'
+import type { StoredSource } from './source.js'
+import { PackError } from '../system/errors.js'
+import type { Job, JobOptions } from '../system/job.js'
+import { resolveTyped } from '../system/paths.js'
+import { statOf } from '../system/read.js'
+
+export interface StoredOptions extends JobOptions, DecryptionOptions, SnapshotChoice {
+  /** The path of an archive, a repository (a folder or `rclone:REMOTE:PATH`), or the bytes of an archive. */
+  source: string | AsyncIterable<Buffer>
+  selection?: Selection
+}
+
+export function resolveExisting(typed: string): string {
+  if (typed.trim() === '') throw new PackError('usage', 'A path is blank.', 'Name a file or a folder.')
+  if (isRemoteLocation(typed)) return typed
+  const path = resolveTyped(typed)
+  if (!statOf(path)) throw new PackError('not-a-source', `${path} does not exist.`, 'Check the path.')
+  return path
+}
+
+async function openStored(options: StoredOptions, job: Job): Promise<StoredSource> {
+  const input = typeof options.source === 'string' ? resolveExisting(options.source) : options.source
+  if (typeof input === 'string' && (isRemoteLocation(input) || statOf(input)?.isDirectory()))
+    return openSnapshot(input, options, options.selection?.ids ?? [], job)
+  if (options.snapshot !== undefined || options.origin !== undefined)
+    throw new PackError(
+      'usage',
+      '--snapshot and --origin apply to a backup repository, and this is an archive.',
+      'Leave them out.',
+    )
+  return openArchive(input, options, job)
+}
+
+/** Opens an archive or a snapshot, narrowed to the selection, for as long as `use` runs. */
+export async function withStoredSource<Result>(
+  options: StoredOptions,
+  job: Job,
+  use: (source: StoredSource) => Promise<Result> | Result,
+): Promise<Result> {
+  const source = await openStored(options, job)
+  try {
+    source.catalog = select(source, options.selection ?? {})
+    return await use(source)
+  } finally {
+    source.close()
+  }
+}
+
+/** Gets a source ready to be read, and fails if nothing that was asked for can be. */
+export async function prepareSelected(source: StoredSource, selection: Selection, job: Job): Promise<void> {
+  requireSessions(source, selection)
+  await source.prepare?.(job)
+  if (filesOf(source.catalog).length === 0) throw source.damaged('the bytes of every chosen session have rotted')
+}
