@@ -58,7 +58,4 @@ process.stdout.on('error', ({ code }: NodeJS.ErrnoException) => {
   if (code !== 'EPIPE' && code !== 'EOF') process.exitCode = 1
 })
 
-// With nothing left to do, taking the heap apart would only cost time.
-process.once('beforeExit', () => process.exit())
-
 void main(process.argv.slice(2))

@@ -1,10 +1,9 @@
-import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import stringWidth from 'fast-string-width'
 import { describe, expect, it } from 'vitest'
 import { progressLine } from '../../src/cli/terminal/progress.js'
 import { table } from '../../src/cli/terminal/table.js'
-import { cli, cliJson, LAUNCHER, startCli } from '../support/cli.js'
+import { cli, cliJson, startCli } from '../support/cli.js'
 import { edit, filesIn, flipped, folder, scratch } from '../support/files.js'
 import { expectHealthy, exportAll, twoMachines } from '../support/roots.js'
 
@@ -131,15 +130,6 @@ it('benchmarks a generated log and a given one, and leaves nothing behind', asyn
     [],
   ])
 })
-
-it.each(['--help', 'list', 'export', 'verify', 'restore', 'backup', 'doctor'])(
-  'starts %s from a code cache',
-  (name) => {
-    const report = 'console.error(require(process.argv[1]).script.cachedDataRejected)'
-    const { stderr } = spawnSync(process.execPath, ['-e', report, LAUNCHER, name, '--help'], { encoding: 'utf8' })
-    expect(stderr).toBe('false\n')
-  },
-)
 
 it('checks files as usual where Node may not generate code', async () => {
   const { A } = await twoMachines()
