@@ -1,5 +1,6 @@
 // With memory to spare, V8 lets some 100 MB of garbage pile up, and frees a buffer's bytes only when it collects.
-import module from 'node:module'
+import v8 from 'node:v8'
+import vm from 'node:vm'
 
 const COLLECT_EVERY_BYTES = 4 * 1024 * 1024
 /** By now the young generation has grown to a few megabytes, which is enough. */
@@ -7,38 +8,33 @@ const SETTLE_AFTER_BYTES = 600 * 1024
 /** Beyond this, buffers have outlived the young generation, and only a full collection frees them. */
 const MAX_BUFFER_BYTES = 28 * 1024 * 1024
 
-const load = module.createRequire(import.meta.url)
-const v8 = (): typeof import('node:v8') => load('node:v8') as typeof import('node:v8')
-let allocated = 0
-let isHeapToSettle = false
-let collect: ((options?: { type: 'minor' }) => void) | undefined
+type Collect = (options?: { type: 'minor' }) => void
 
-function setFlags(...flags: string[]): void {
-  for (const flag of flags) v8().setFlagsFromString(flag)
-}
+let ownsHeap = false
+let bytesSinceCollection = 0
+let collect: Collect | undefined
 
-function findCollector(): NonNullable<typeof collect> {
-  setFlags('--expose-gc')
-  const collector = (load('node:vm') as typeof import('node:vm')).runInNewContext('gc') as NonNullable<typeof collect>
-  setFlags('--no-expose-gc')
-  return collector
-}
-
-/** For the command line, which owns its process. It takes effect once there is real work, since it slows the start. */
+/** For the command line, which owns its process. Without this call, the heap is left to the host. */
 export function preferSmallHeap(): void {
-  isHeapToSettle = true
+  ownsHeap = true
 }
 
 /** Called for each buffer of a stream. Collecting the young ones takes about a millisecond, and keeps memory flat. */
 export function noteAllocation(bytes: number): void {
-  allocated += bytes
-  if (isHeapToSettle && allocated >= SETTLE_AFTER_BYTES) {
-    isHeapToSettle = false
-    setFlags('--semi-space-growth-factor=1', '--heap-growing-percent=60')
-  }
-  if (allocated < COLLECT_EVERY_BYTES) return
-  allocated = 0
-  collect ??= findCollector()
-  if (v8().getHeapStatistics().external_memory > MAX_BUFFER_BYTES) collect()
+  if (!ownsHeap) return
+  bytesSinceCollection += bytes
+  if (bytesSinceCollection < SETTLE_AFTER_BYTES) return
+  collect ??= takeOverHeap()
+  if (bytesSinceCollection < COLLECT_EVERY_BYTES) return
+  bytesSinceCollection = 0
+  if (v8.getHeapStatistics().external_memory > MAX_BUFFER_BYTES) collect()
   else collect({ type: 'minor' })
+}
+
+/** Put off until there is real work, because Node loads its own modules more slowly once a flag has changed. */
+function takeOverHeap(): Collect {
+  v8.setFlagsFromString('--semi-space-growth-factor=1')
+  v8.setFlagsFromString('--heap-growing-percent=60')
+  v8.setFlagsFromString('--expose-gc')
+  return vm.runInNewContext('gc') as Collect
 }
