@@ -3,25 +3,23 @@ import { makeRawFrame } from '../../frames/encode.js'
 import { FrameScanner } from '../../frames/scanner.js'
 import { decodeWholeFrames } from '../../frames/shared-calls.js'
 import { attempt } from '../../system/errors.js'
-import { forMany, jsonBytes, parseJson, validate } from '../../system/json.js'
+import { jsonBytes, parseJson, validate } from '../../system/json.js'
 import { NEWLINE } from './lines.js'
 
 export const naturalSchema = z.int().check(z.nonnegative())
 
-export const headerSchema = forMany(
-  z.object({
-    type: z.literal('session'),
-    version: naturalSchema,
-    id: z.string().check(z.minLength(1)),
-    createdAt: naturalSchema,
-    cwd: z.optional(z.string().check(z.minLength(1))),
-    parentSession: z.optional(z.string()),
-    origin: z.optional(z.string()),
-    agentPreset: z.optional(z.string()),
-    isSeeded: z.optional(z.boolean()),
-    seedLength: z.optional(naturalSchema),
-  }),
-)
+export const headerSchema = z.object({
+  type: z.literal('session'),
+  version: naturalSchema,
+  id: z.string().check(z.minLength(1)),
+  createdAt: naturalSchema,
+  cwd: z.optional(z.string().check(z.minLength(1))),
+  parentSession: z.optional(z.string()),
+  origin: z.optional(z.string()),
+  agentPreset: z.optional(z.string()),
+  isSeeded: z.optional(z.boolean()),
+  seedLength: z.optional(naturalSchema),
+})
 
 /** The first line of a log. The object also holds every key that is not listed here, in the file's order. */
 export type Header = z.infer<typeof headerSchema>

@@ -1,6 +1,6 @@
 // The projection cache, which gives DSH's list its titles, in both layouts.
 import * as z from 'zod/mini'
-import { forMany, validate } from '../../system/json.js'
+import { validate } from '../../system/json.js'
 import { largeJson } from '../../system/large-json.js'
 import { fingerprintOf, statOf } from '../../system/read.js'
 import { naturalSchema } from '../log/header.js'
@@ -9,18 +9,16 @@ import { parserOf, readStorageFile, type StorageFile } from './storage-file.js'
 
 const rowSchema = z.object({ ver: naturalSchema, seq: z.int().check(z.gte(-1)), val: z.nonoptional(z.unknown()) })
 
-export const recordSchema = forMany(
-  z.object({
-    identity: z.object({
-      createdAt: naturalSchema,
-      cwd: z.optional(z.string()),
-      formatVersion: z.optional(naturalSchema),
-      isSeeded: z.optional(z.boolean()),
-      inheritedEventCount: z.optional(naturalSchema),
-    }),
-    rows: z.record(z.string(), rowSchema),
+export const recordSchema = z.object({
+  identity: z.object({
+    createdAt: naturalSchema,
+    cwd: z.optional(z.string()),
+    formatVersion: z.optional(naturalSchema),
+    isSeeded: z.optional(z.boolean()),
+    inheritedEventCount: z.optional(naturalSchema),
   }),
-)
+  rows: z.record(z.string(), rowSchema),
+})
 export type CacheRecord = z.infer<typeof recordSchema>
 
 /** A per-session file. A record of the aggregate is handled in the same shape. */

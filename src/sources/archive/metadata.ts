@@ -81,7 +81,7 @@ export function parseMetadata(
     throw damaged(`${TRAILER} fails its checksum`)
   const trailer = parse(trailerSchema, TRAILER, trailerBytes)
   if (manifest?.checksum !== trailer.manifestChecksum) throw damaged(`${MANIFEST} fails its checksum`)
-  const { value: listed, fault } = validate(catalogSchema, manifest.value, found.get(MANIFEST)?.size)
+  const { value: listed, fault } = validate(catalogSchema, manifest.value)
   const contradiction = listed ? contradictionIn(listed) : fault
   if (!listed || contradiction) throw damaged(`in ${MANIFEST}, ${contradiction}`)
 
