@@ -1,13 +1,14 @@
 // Nobody watches a nightly backup, so whoever runs any command is told that one has stopped working.
 import { recordedProblems, withLastRun } from '../jobs/schedule/health.js'
 import { readSchedules } from '../jobs/schedule/records.js'
+import { render } from '../messages/render.js'
 import { toPackError } from '../system/errors.js'
 import { writeLines } from './terminal/text.js'
 
 function reminders(): string[] {
   try {
     const problems = readSchedules().map(withLastRun).flatMap(recordedProblems)
-    return problems.map(({ message }) => message)
+    return problems.map(({ message }) => render(message))
   } catch (error) {
     return [`The state of the nightly backup is not known. ${toPackError(error).message}`]
   }

@@ -2,7 +2,7 @@
 import { type AttachmentRef, isImage } from '../dsh/attachments.js'
 import { isTorn, type LogFacts } from '../dsh/log/facts.js'
 import { logName } from '../dsh/layout.js'
-import type { Problem, Report } from '../system/job.js'
+import type { Problem, Reporter } from '../system/job.js'
 import { formatOf, type StrayEntry } from './catalog.js'
 import { attachmentUses, type Described } from './describe.js'
 import { attachmentFile, type StoredSource } from './source.js'
@@ -31,7 +31,7 @@ function oddAttachment(session: string, label: string): Problem {
 }
 
 /** Damage is a problem. A torn tail, which DSH mends by itself, is a note. */
-export function reportLogs(source: Described, report: Report): void {
+export function reportLogs(source: Described, report: Reporter): void {
   for (const { id, logs } of source.catalog.sessions) {
     for (const log of logs) {
       const facts = source.factsOf(log.file)
@@ -48,7 +48,7 @@ export function reportLogs(source: Described, report: Report): void {
 }
 
 /** Everything that was already wrong at the source when an archive or a snapshot was made. */
-export function reportStored(source: StoredSource, report: Report): void {
+export function reportStored(source: StoredSource, report: Reporter): void {
   reportLogs(source, report)
   for (const stray of source.catalog.strays) report.problems.push(strayProblem(stray, 'It is kept as bytes.'))
   for (const { session, ref } of attachmentUses(source))

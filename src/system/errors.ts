@@ -1,3 +1,5 @@
+import type { Text } from '../messages/message.js'
+import { type Language, render, renderHint } from '../messages/render.js'
 import { describeCall, isSystemError, reasonOfCall } from './system-errors.js'
 
 /** Every error code, with the exit status that it gives. */
@@ -39,16 +41,36 @@ const EXIT_STATUS = {
 
 export type ErrorCode = keyof typeof EXIT_STATUS
 
-/** A job that failed. `message` names the file and the cause; `hint` is the next step, one line each. */
+/** A job that failed. `message` names the file and the cause; `hint` is the next step, one line each. Both are English. */
 export class PackError extends Error {
   override readonly name = 'PackError'
   readonly code: ErrorCode
   readonly hint: string[]
+  readonly #text: Text
+  readonly #moreHint: Text[]
 
-  constructor(code: ErrorCode, message: string, hint: string | string[] = [], options?: ErrorOptions) {
-    super(message, options)
+  /** `moreHint` follows the next steps that the catalogue gives with `text`. */
+  constructor(code: ErrorCode, text: Text, moreHint: Text | Text[] = [], options?: ErrorOptions) {
+    super(render(text), options)
     this.code = code
-    this.hint = [hint].flat()
+    this.#text = text
+    this.#moreHint = [moreHint].flat()
+    this.hint = this.inLanguage('en').hint
+  }
+
+  /** `message` as data, to nest in another message or to store. */
+  get text(): Text {
+    return this.#text
+  }
+
+  addHint(...lines: Text[]): void {
+    this.#moreHint.push(...lines)
+    this.hint.push(...lines.map((line) => render(line)))
+  }
+
+  inLanguage(language: Language): { message: string; hint: string[] } {
+    const hint = [...renderHint(this.#text, language), ...this.#moreHint.map((line) => render(line, language))]
+    return { message: render(this.#text, language), hint }
   }
 
   get exitStatus(): number {

@@ -1,5 +1,8 @@
+import type { Text } from '../messages/message.js'
+import { type Language, render } from '../messages/render.js'
 import { loadChecksums } from './checksum.js'
 import type { Chunks } from './chunks.js'
+import { unique } from './collections.js'
 import { PackError, toPackError } from './errors.js'
 
 export interface Progress {
@@ -12,39 +15,66 @@ export interface Progress {
 
 export interface JobOptions {
   signal?: AbortSignal
+  /** Of the texts in the result. The default is English. */
+  language?: Language
   onProgress?: (progress: Progress) => void
 }
 
 /** Something wrong that did not stop the job. */
 export interface Problem {
   code: string
-  message: string
+  message: Text
   session?: string
   path?: string
   offset?: number
 }
 
+export interface ShownProblem extends Problem {
+  message: string
+}
+
+/** Where a job collects what its `Report` will say. */
+export interface Reporter {
+  problems: Problem[]
+  notes: Text[]
+}
+
 /** The part that every result has. Any problem gives exit status 3; a note does not. */
 export interface Report {
-  problems: Problem[]
+  problems: ShownProblem[]
   notes: string[]
 }
 
 const BREATH_MS = 40
 
 /** One run of a command: its progress, its cancellation, and what it has to report. */
-export class Job implements Report {
+export class Job implements Reporter {
   readonly problems: Problem[] = []
-  readonly notes: string[] = []
+  readonly notes: Text[] = []
   readonly signal: AbortSignal | undefined
+  readonly #language: Language | undefined
   readonly #onProgress: JobOptions['onProgress']
   #progress: Progress = { phase: '', done: 0, total: 0 }
   #nextBreath = Date.now() + BREATH_MS
   #breath: Promise<void> | undefined
 
-  constructor({ signal, onProgress }: JobOptions = {}) {
+  constructor({ signal, language, onProgress }: JobOptions = {}) {
+    this.#language = language
     this.signal = signal
     this.#onProgress = onProgress
+  }
+
+  /** Puts a text into words, for the result. */
+  say(text: Text): string {
+    return render(text, this.#language)
+  }
+
+  get report(): Report {
+    return {
+      problems: this.problems.map((problem) => ({ ...problem, message: this.say(problem.message) })),
+      // A job that looks twice, as a repair does, notes the same things twice.
+      notes: unique(this.notes.map((note) => this.say(note))),
+    }
   }
 
   begin(phase: string, total: number): void {
@@ -116,11 +146,11 @@ export async function runJob<Result extends object>(
   try {
     if (usesChecksums) await loadChecksums()
     await job.advance()
-    return { ...(await work(job)), problems: job.problems, notes: job.notes }
+    return { ...(await work(job)), ...job.report }
   } catch (error) {
     const failure = job.signal?.aborted ? interrupted() : toPackError(error)
     // A note may tell of something that was done before the failure, such as finishing an interrupted change.
-    failure.hint.push(...job.notes)
+    failure.addHint(...job.notes)
     throw failure
   }
 }

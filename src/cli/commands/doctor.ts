@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { doctor, type DoctorOptions, type DoctorResult } from '../../jobs/doctor/doctor.js'
-import type { Finding, Severity } from '../../jobs/doctor/finding.js'
+import type { ShownFinding, Severity } from '../../jobs/doctor/finding.js'
 import { groupBy } from '../../system/collections.js'
 import { count, formatBytes } from '../../system/words.js'
 import { addChangeOptions, repeatable, withExamples } from '../options.js'
@@ -31,7 +31,7 @@ export function define(command: Command): void {
   )
 }
 
-function findingLines(findings: Finding[], prefix = ''): Line[] {
+function findingLines(findings: ShownFinding[], prefix = ''): Line[] {
   return [...groupBy(findings, ({ severity, code }) => `${severity} ${code}`).values()].flatMap((kind) => {
     const shown = kind[0]!.severity === 'cosmetic' ? kind.slice(0, MAX_COSMETIC_OF_A_KIND) : kind
     const lines = shown.flatMap(({ severity, code, message, fix, choices = [] }): Line[] => {

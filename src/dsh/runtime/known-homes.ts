@@ -2,7 +2,7 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { attempt } from '../../system/errors.js'
-import type { Report } from '../../system/job.js'
+import type { Reporter } from '../../system/job.js'
 import { futureRealFolder } from '../../system/paths.js'
 import { shellWord } from '../../system/words.js'
 import { holdsSessions, resolveRoot, type RootOptions } from '../layout.js'
@@ -20,7 +20,7 @@ export function knownHomes(env = process.env, home = homedir()): string[] {
 }
 
 /** Says where else there are sessions, unless the user named the root. Call it first, so that a failure says it too. */
-export function noteOtherHomes({ root }: RootOptions, report: Report): void {
+export function noteOtherHomes({ root }: RootOptions, report: Reporter): void {
   if (root !== undefined) return
   const used = resolveRoot(undefined)
   const seen = new Set([futureRealFolder(used)])

@@ -10,14 +10,19 @@ import { type Job, type Report, runJob } from '../../system/job.js'
 import { statOf } from '../../system/read.js'
 import type { ExamineOptions } from './examination.js'
 import { type Diagnosis, examine } from './examine.js'
-import { asRepaired, type Finding } from './finding.js'
+import { asRepaired, type Finding, showFinding, type ShownFinding } from './finding.js'
 import { isNamedBy } from './settle.js'
 
 export interface DoctorOptions extends ChangeOptions, ExamineOptions {}
 
 /** `findings` is what is wrong now. Those that stop DSH or lose a session are also `problems`. */
 export interface DoctorResult extends Diagnosis, ChangeResult, Report {
+  findings: ShownFinding[]
   /** What `fix` repaired or, in a dry run, would repair. */
+  repaired: ShownFinding[]
+}
+
+interface Outcome extends Diagnosis, ChangeResult {
   repaired: Finding[]
 }
 
@@ -31,20 +36,19 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
     const result = await (options.fix ? repair(root, options, job) : diagnose(root, options, job))
     for (const { severity, code, message, session, path } of result.findings)
       if (severity !== 'cosmetic') job.problems.push({ code, message, session, path })
-    // A repair examines the root twice.
-    job.notes.splice(0, Infinity, ...unique(job.notes))
-    return result
+    const show = (finding: Finding): ShownFinding => showFinding(finding, job)
+    return { ...result, findings: result.findings.map(show), repaired: result.repaired.map(show) }
   })
 }
 
-async function diagnose(root: string, options: DoctorOptions, job: Job): Promise<Omit<DoctorResult, keyof Report>> {
+async function diagnose(root: string, options: DoctorOptions, job: Job): Promise<Outcome> {
   noteUnfinishedChange(root, job)
   if (statOf(inRoot(root, SQLITE_MARK)))
     job.notes.push("This root uses DSH's SQLite store, which is not checked. Its log files may be stale.")
   return { root, dryRun: false, change: null, repaired: [], ...(await diagnosisOf(root, options, job)) }
 }
 
-async function repair(root: string, options: DoctorOptions, job: Job): Promise<Omit<DoctorResult, keyof Report>> {
+async function repair(root: string, options: DoctorOptions, job: Job): Promise<Outcome> {
   const { changeRoot } = await import('../../changes/change-root.js')
   const result = await changeRoot(root, options, job, async (state) => {
     const unknown = options.keep?.find((typed) => !state.logs.some((log) => isNamedBy(typed, root, log)))

@@ -11,7 +11,7 @@ import { admit, type Arrival } from '../../dsh/storage/registry-edit.js'
 import type { Registry } from '../../dsh/storage/registry.js'
 import { rewriteLog } from '../../session/rewrite.js'
 import { byVersion } from '../../dsh/sessions.js'
-import type { Job, Report } from '../../system/job.js'
+import type { Job, Reporter } from '../../system/job.js'
 import type { Target } from './target.js'
 
 export interface SessionOutcome {
@@ -48,9 +48,9 @@ export class Draft {
   readonly #records = new Map<string, SessionCache>()
   readonly #generations = new Map<string, KnownLog[]>()
 
-  readonly #report: Report
+  readonly #report: Reporter
 
-  constructor(target: Target, report: Report) {
+  constructor(target: Target, report: Reporter) {
     this.target = target
     this.#report = report
   }

@@ -1,0 +1,41 @@
+import { archive } from './archive.js'
+import { backup } from './backup.js'
+import { bench } from './bench.js'
+import { changes } from './changes.js'
+import { cli } from './cli.js'
+import { common } from './common.js'
+import { doctor } from './doctor.js'
+import { dsh } from './dsh.js'
+import { exporting } from './export.js'
+import { frames } from './frames.js'
+import { help } from './help.js'
+import { prune } from './prune.js'
+import { repository } from './repository.js'
+import { restore } from './restore.js'
+import { schedule } from './schedule.js'
+import { session } from './session.js'
+import { sources } from './sources.js'
+import { system } from './system.js'
+import { verify } from './verify.js'
+
+export const english = {
+  ...archive,
+  ...backup,
+  ...bench,
+  ...changes,
+  ...cli,
+  ...common,
+  ...doctor,
+  ...dsh,
+  ...exporting,
+  ...frames,
+  ...help,
+  ...prune,
+  ...repository,
+  ...restore,
+  ...schedule,
+  ...session,
+  ...sources,
+  ...system,
+  ...verify,
+}

@@ -1,0 +1,30 @@
+// A message is plain data: it can be stored, or cross a thread, and is put into words only where it is shown.
+import type { NamesIn } from './catalogue.js'
+import type { english } from './en/index.js'
+
+export type Code = keyof typeof english
+
+export interface Message {
+  /** A `Code`, unless a later version stored it. */
+  code: string
+  values?: Record<string, Value>
+}
+
+/** A string is shown as it is: a path, a title, another program's words, or the English that 0.1.0 stored. */
+export type Text = Message | string
+
+/** An array is shown as a list. */
+export type Value = Text | number | readonly (Text | number)[]
+
+export type ValuesOf<Of extends Code> = [NamesIn<(typeof english)[Of]>] extends [never]
+  ? []
+  : [values: Record<NamesIn<(typeof english)[Of]>, Value>]
+
+export function msg<Of extends Code>(code: Of, ...[values]: ValuesOf<Of>): Message {
+  return values ? { code, values } : { code }
+}
+
+/** Whole sentences, one after the other. */
+export function sentences(first: Text, ...others: (Text | false | undefined)[]): Text {
+  return others.reduce<Text>((before, next) => (next ? msg('common.sentences', { before, next }) : before), first)
+}

@@ -1,0 +1,4 @@
+import { translationOf } from '../catalogue.js'
+import type { cli as english } from '../en/cli.js'
+
+export const cli = translationOf<typeof english>()({})
