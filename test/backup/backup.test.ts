@@ -221,7 +221,10 @@ describe('rot in the repository', () => {
       const bytes = fs.readFileSync(path)
       for (let offset = 0; offset < bytes.length; offset += offset < 20 || offset > bytes.length - 40 ? 1 : 19) {
         put(path, flipped(bytes, offset, offset % 8))
-        expect((await verify({ paths: [repository] })).problems, `${path} at ${offset}`).toHaveLength(1)
+        const { problems, notes } = await verify({ paths: [repository] })
+        // No snapshot needs a pack's seal.
+        const isHarmless = path.endsWith('.pack') && offset >= bytes.length - 16
+        expect([problems.length, notes.length], `${path} at ${offset}`).toEqual(isHarmless ? [0, 1] : [1, 0])
       }
       if (!firstFiles.includes(path)) expect(await restoredPayload(repository, first.snapshot, at('R'))).toEqual(before)
       put(path, bytes)

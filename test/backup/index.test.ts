@@ -1,5 +1,6 @@
 // Snapshots share their records, and pruning merges their packs.
 import fs from 'node:fs'
+import { decompress } from 'fzstd'
 import { describe, expect, it } from 'vitest'
 import { backup, inspect, prune, verify } from '../../src/index.js'
 import { edit, filesIn, flipped, remove } from '../support/files.js'
@@ -43,8 +44,29 @@ it('adds next to nothing on an idle night, and restores every snapshot through m
   await expectWhole(repository)
 
   edit(packsIn(repository)[0], (bytes) => flipped(bytes, 20))
-  expect(codesOf(await verify({ paths: [repository] }))).toEqual(['damaged-pack'])
+  expect(await verify({ paths: [repository] })).toMatchObject({
+    problems: [],
+    notes: [expect.stringContaining(packsIn(repository)[0].slice(-20))],
+  })
   expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
+})
+
+it('leaves no word of a deleted session once its last snapshot is dropped', async () => {
+  const { A, builder, project, repository, night } = await withManySessions()
+  const { path } = await builder.session({ cwd: project, title: 'A secret title' })
+  for (let count = 0; count < 20; count++) await builder.session({ cwd: project, size: 1 })
+  builder.save()
+  await night()
+  const holders = () =>
+    filesIn(repository).filter(
+      (file) => /\.(layer|snapshot)$/.test(file) && Buffer.from(decompress(fs.readFileSync(file))).includes('A secret'),
+    )
+  expect(holders()).toEqual([expect.stringContaining('.a.layer'), expect.stringContaining('.b.layer')])
+  remove(path)
+  await night()
+  await prune({ root: A, repository, keepLast: 1, dropDeleted: true })
+  expect(holders()).toEqual([])
+  await expectWhole(repository)
 })
 
 describe.each([0, 1])('when copy %d of a layer', (index) => {

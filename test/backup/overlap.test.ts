@@ -95,6 +95,30 @@ it('keeps what a late newest snapshot needs, whatever is merged or dropped meanw
   await expectWhole(repository)
 })
 
+it('keeps the bytes of a snapshot that is late after they were merged with those of others', async () => {
+  const { at, A, repository, night, plain } = await withSmallNights()
+  await work(A, plain.id)
+  const { snapshot } = await night({ keepLast: 2 })
+  expect(packsIn(repository)).toHaveLength(1)
+  const deliver = withhold([snapshotFilesIn(repository).at(-1)])
+  await prune({ root: A, repository, keepLast: 1, dropDeleted: true })
+  deliver()
+  expect(await restoredPayload(repository, snapshot, at('R'))).toEqual(payloadOf(A))
+})
+
+it('does not take the work of a night for deleted because late snapshots have higher numbers', async () => {
+  const passDays = controlClock()
+  const { A, repository, night, plain } = await backedUp()
+  for (let count = 0; count < 2; count++) await night()
+  const deliver = withhold(snapshotFilesIn(repository).slice(1))
+  passDays(1)
+  await work(A, plain.id)
+  const { snapshot } = await night()
+  deliver()
+  await prune({ root: A, repository, keepLast: 1, dropDeleted: true })
+  expect(await snapshotIds(repository)).toContain(snapshot)
+})
+
 it('deletes nothing for a week while a snapshot or a pack is missing, and no jump of the clock ends the wait', async () => {
   const passDays = controlClock()
   const { repository, night } = await backedUp()

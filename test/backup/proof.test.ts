@@ -44,6 +44,13 @@ describe('turns', () => {
     expect(await snapshotIds(repository)).toContain(snapshot)
   })
 
+  it('of a whole frame are kept when the log is torn inside that frame', async () => {
+    const { repository, night, first, plain } = await backedUp()
+    edit(plain.path, (bytes) => bytes.subarray(0, -2))
+    expect(codesOf(await night({ keepLast: 1 }))).toEqual(['source-shortened'])
+    expect(await snapshotIds(repository)).toContain(first.snapshot)
+  })
+
   it('that a restore replaced on purpose raise no alarm, and are kept', async () => {
     const { A, B, toA, toB, repository, night, plain } = await backedUp()
     await carry(A, B, toB)
@@ -123,8 +130,25 @@ describe('titles and marks', () => {
     expect(pruning.snapshots[0]).toMatchObject({ id: snapshot, reasons: ['last copy of workspace titles or marks'] })
     expect((await inspect({ source: repository, snapshot })).workspaces[0].title).toBe('My own title')
 
-    await prune({ root: A, repository, keepLast: 1, dropDeleted: true })
+    remove(registryIn(A))
+    await night({ keepLast: 1, dropDeleted: true })
     expect(await snapshotIds(repository)).toHaveLength(1)
+  })
+
+  it('are reported as lost though a session goes on the same night', async () => {
+    const { A, night, pictured } = await backedUp()
+    retitle(A, 'My own title')
+    await night()
+    remove(registryIn(A))
+    remove(pictured.path)
+    expect((await night()).problems).toContainEqual(expect.objectContaining({ path: 'storages/workspace.json' }))
+  })
+
+  it('are not taken for deleted while workspace.json cannot be read', async () => {
+    const { A, repository, night, first } = await backedUp()
+    for (let count = 0; count < 3; count++)
+      await withoutPermission([registryIn(A)], () => night({ keepLast: 1, dropDeleted: true }))
+    expect(await snapshotIds(repository)).toContain(first.snapshot)
   })
 
   it('are kept when the same workspaces come back without them', async () => {

@@ -61,7 +61,9 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
     job.problems.push({ code: `source-${harm}`, session, path: file.file, message })
   }
 
-  if (lack.lists && previous.head.lineage !== current.head.lineage && lack.files.length === 0) {
+  // The labels of a session that has gone went with it, and it has been reported.
+  const hasLostLabels = lack.labelled.some((session) => current.records.sessions.has(session))
+  if (hasLostLabels && previous.head.lineage !== current.head.lineage) {
     const message = `${REGISTRY} has lost workspace titles or archived and pinned marks since the last backup. Snapshot ${previous.ref.id} keeps them: ${restoreCommand('--snapshot', previous.ref.id)}`
     job.problems.push({ code: 'source-gone', path: REGISTRY, message })
   }

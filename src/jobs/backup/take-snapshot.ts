@@ -137,7 +137,7 @@ function draftOf(ref: SnapshotRef, { source, capture, previous, added, layers }:
   const head = {
     catalog: { ...catalog, sessions: [], workspaces: [], strays: [] },
     lineage: inherited ?? randomId(),
-    incomplete: capture.isIncomplete || undefined,
+    incomplete: capture.isIncomplete || source.hasRegistryFault || undefined,
     cacheFingerprint: source.cacheFingerprint,
   }
   const size = lengthOf(rangesOf(records.contents.values()))

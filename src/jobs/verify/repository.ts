@@ -1,3 +1,4 @@
+import { msg } from '../../messages/message.js'
 import { damagedFile, faultOfError, type FileFault } from '../../sources/repository/format/fault.js'
 import type { Origin } from '../../sources/repository/format/origin.js'
 import {
@@ -80,13 +81,13 @@ class OriginCheck {
     const ranges = new Map<string, Range>()
     const seen = new WeakSet<Content>()
     const snapshots: SnapshotRef[] = []
-    const failures: { fault: FileFault; id: string }[] = []
+    const failures: { fault: FileFault; ref: SnapshotRef }[] = []
     const layerFaults: FileFault[] = []
     for (const ref of this.#origin.snapshots.toReversed()) {
       await this.#job.advance()
       const { value: snapshot, fault } = await this.#reader.open(ref)
       if (fault) {
-        failures.push({ fault, id: ref.id })
+        failures.push({ fault, ref })
         continue
       }
       if (snapshots.length === 0) await this.#withSource(snapshot, (source) => reportStored(source, this.#job))
@@ -99,13 +100,16 @@ class OriginCheck {
       }
     }
 
-    for (const fault of distinctFaults(failures.map((failure) => failure.fault))) {
-      const ids = failures.filter((failure) => failure.fault.name === fault.name).map(({ id }) => id)
+    // A prune may have taken a snapshot away since the listing.
+    if (failures.length > 0) await this.#origin.refresh()
+    const standing = failures.filter(({ ref }) => this.#origin.has(ref))
+    for (const fault of distinctFaults(standing.map((failure) => failure.fault))) {
+      const ids = standing.filter((failure) => failure.fault.name === fault.name).map(({ ref }) => ref.id)
       const effect = `So ${count(ids.length, 'snapshot')} cannot be opened: ${ids.join(', ')}.`
       this.#job.problems.push(this.#origin.problemOf(fault, effect))
     }
-    for (const fault of distinctFaults(layerFaults))
-      this.#job.problems.push(this.#origin.problemOf(fault, 'Its second copy is whole, so no snapshot is harmed.'))
+    const advice = 'Its second copy is whole, so no snapshot is harmed. Copy that one over it: they are the same.'
+    for (const fault of distinctFaults(layerFaults)) this.#job.problems.push(this.#origin.problemOf(fault, advice))
     return { ranges: [...ranges.values()], snapshots }
   }
 
@@ -126,9 +130,7 @@ class OriginCheck {
       const { fault, failed } = await this.#readPack(name, files.get(name) ?? 0, inPack)
       for (const { range } of failed) suspects.push(range)
       // A pack that has gone since the listing was pruned, and its ranges are looked for again.
-      if (!fault || fault.kind === 'missing') continue
-      if (inPack.length > 0 || fault.kind === 'unreadable') packFaults.push(fault)
-      else this.#job.notes.push(`${this.#origin.explain(fault)}. No snapshot uses it, and a prune removes it in time.`)
+      if (fault && fault.kind !== 'missing') packFaults.push(fault)
     }
     return { packFaults, suspects }
   }
@@ -183,8 +185,13 @@ class OriginCheck {
     await checkStoredLogs(source, logs, true, this.#job)
   }
 
+  /** Damage that costs no snapshot anything is only noted, or a repository that has been put right would never pass. */
   #report(fault: FileFault): void {
     const harms = this.#harms.get(fault.name) ?? []
+    if (harms.length === 0 && fault.kind !== 'unreadable') {
+      this.#job.notes.push(msg('verify.harmless-damage', { fault: this.#origin.explain(fault) }))
+      return
+    }
     const sessions = unique(harms.map(({ session }) => session))
     const snapshots = unique(harms.map(({ snapshot }) => snapshot))
     const effect =

@@ -61,6 +61,10 @@ export class RootSource implements Source {
     return this.#state.cache.aggregateFingerprint
   }
 
+  get hasRegistryFault(): boolean {
+    return this.#state.registry.fault !== undefined
+  }
+
   open(file: string): LiveLog | undefined {
     return unlessMissing(() => openLiveLog(inRoot(this.location, file)))
   }

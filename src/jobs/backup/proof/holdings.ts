@@ -1,5 +1,4 @@
 // Shows, from the snapshots themselves, whether what an older one holds is in newer ones too.
-import { compareLogs } from '../../../session/compare-logs.js'
 import { attachmentFile } from '../../../sources/source.js'
 import { append } from '../../../system/collections.js'
 import { hasCode } from '../../../system/errors.js'
@@ -11,28 +10,27 @@ import type { Content } from '../../../sources/repository/format/records.js'
 import type { Snapshot } from '../../../sources/repository/format/snapshot.js'
 import {
   continues,
-  isWhole,
-  logCopyOf,
   sharesRanges,
   standIns,
   type StoredFile,
   storedLog,
   storedStray,
 } from '../../../sources/repository/format/stored-file.js'
-import { holdsFramesOf } from './frames.js'
 import { HeldLists } from './lists.js'
+import { holdsWorkOf } from './work.js'
 
 /** What one snapshot has that no newer one is shown to have. */
 export interface Lack {
   files: StoredFile[]
   attachments: number
-  lists: boolean
+  /** The sessions whose mark, or whose workspace's title, it alone has. */
+  labelled: string[]
   /** The snapshots that hold the rest. */
   witnesses: Set<SnapshotRef>
 }
 
-export function lacksAnything({ files, attachments, lists }: Lack): boolean {
-  return files.length > 0 || attachments > 0 || lists
+export function lacksAnything({ files, attachments, labelled }: Lack): boolean {
+  return files.length > 0 || attachments > 0 || labelled.length > 0
 }
 
 /**
@@ -76,8 +74,11 @@ export class Holdings {
 
   /** What would be lost with a snapshot that is older than all that were added. */
   async lackOf(snapshot: Snapshot): Promise<Lack> {
-    const listWitnesses = this.#lists.witnessesFor(snapshot)
-    const lack: Lack = { files: [], attachments: 0, lists: !listWitnesses, witnesses: new Set(listWitnesses) }
+    const lack: Lack = { files: [], attachments: 0, labelled: [], witnesses: new Set() }
+    for (const { sessions, witness } of this.#lists.labelsOf(snapshot)) {
+      if (witness) lack.witnesses.add(witness)
+      else lack.labelled = lack.labelled.concat(sessions)
+    }
     const contents = this.#unheld(snapshot, lack.witnesses)
     for (const file of filesAmong(snapshot, contents)) {
       const witness = await this.#witnessOfFile(file)
@@ -125,13 +126,8 @@ export class Holdings {
 
   /** For copies whose bytes differ, which have to be read. If either cannot be, nothing is shown. */
   async #holdsWork(holder: StoredFile, file: StoredFile): Promise<boolean> {
-    const [older, newer] = [logCopyOf(file, this.#packs), logCopyOf(holder, this.#packs)]
     try {
-      if (!isWhole(file)) return await holdsFramesOf(newer, older)
-      if (!isWhole(holder) || (holder.facts?.turns ?? 0) < (file.facts?.turns ?? 0)) return false
-      const { localWork, localRename, localDamaged, incomingDamaged } = await compareLogs(older, newer)
-      if (localDamaged || incomingDamaged) return false
-      return !localWork && localRename === undefined
+      return await holdsWorkOf(holder, file, this.#packs)
     } catch (error) {
       if (hasCode(error, 'bad-repository')) return false
       throw error

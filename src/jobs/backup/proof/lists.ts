@@ -28,6 +28,14 @@ function keyOfMark(session: string, mark: string): string {
   return `${mark} ${session}`
 }
 
+/** A workspace's title, or a session's mark. */
+export interface Label {
+  /** Those that it belongs to. A snapshot lists no workspace that has none. */
+  sessions: string[]
+  /** A newer snapshot that has it too, or shows that the user changed it. With none, it was lost. */
+  witness: SnapshotRef | undefined
+}
+
 /** The titles and marks of the snapshots that stay. They are added newest first. */
 export class HeldLists {
   readonly #holders = new Map<string, SnapshotRef>()
@@ -41,21 +49,23 @@ export class HeldLists {
     this.#oldest = snapshot
   }
 
-  /** The snapshots that hold each title and mark of an older one, or show it changed. Undefined if one was lost. */
-  witnessesFor(older: Snapshot): SnapshotRef[] | undefined {
+  /** Each title and mark of a snapshot that is older than all that were added. */
+  labelsOf(older: Snapshot): Label[] {
     const next = this.#oldest && isSameRegistry(older, this.#oldest) ? this.#oldest : undefined
-    const witnesses: (SnapshotRef | undefined)[] = []
+    const labels: Label[] = []
     for (const workspace of older.records.workspaces.values()) {
       if (!hasOwnTitle(workspace)) continue
-      const holder = keysOfTitle(workspace).map((key) => this.#holders.get(key))
-      witnesses.push(holder.find(Boolean) ?? (next && wasRetitled(workspace, next) ? next.ref : undefined))
+      const holders = keysOfTitle(workspace).map((key) => this.#holders.get(key))
+      const changer = next && wasRetitled(workspace, next) ? next.ref : undefined
+      labels.push({ sessions: workspace.sessionIds, witness: holders.find(Boolean) ?? changer })
     }
     for (const { id, mark } of older.records.sessions.values()) {
       if (!mark) continue
       const holder = this.#holders.get(keyOfMark(id, mark))
-      witnesses.push(holder ?? (next && wasUnmarked(id, older, next) ? next.ref : undefined))
+      const changer = !holder && next && wasUnmarked(id, older, next) ? next.ref : undefined
+      labels.push({ sessions: [id], witness: holder ?? changer })
     }
-    return witnesses.every((witness) => witness !== undefined) ? witnesses : undefined
+    return labels
   }
 }
 

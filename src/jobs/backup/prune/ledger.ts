@@ -22,8 +22,8 @@ const ledgerSchema = z.object({
   gone: z.array(z.tuple([naturalSchema, naturalSchema])),
   /** How long each thing has waited, in milliseconds. */
   waiting: z.record(z.string(), naturalSchema),
-  /** Files that were seen to belong to snapshots that are now deleted, so that no late one can be their writer. */
-  released: z.array(z.string()),
+  /** How many bytes of each file were seen to belong to snapshots that are now deleted, and so not to a late one. */
+  released: z.record(z.string(), naturalSchema),
 })
 type Entries = z.infer<typeof ledgerSchema>
 
@@ -33,7 +33,7 @@ export class Ledger {
   /** Those of them that may be whole but cannot be read. */
   readonly faults: FileFault[]
   gone: Numbers[]
-  readonly released: Set<string>
+  readonly released: Map<string, number>
   readonly #origin: Origin
   readonly #last: Entries | undefined
   readonly #time = Date.now()
@@ -45,7 +45,7 @@ export class Ledger {
     this.faults = faults
     this.#last = found.at(-1)
     this.gone = found.flatMap(({ gone }) => gone)
-    this.released = new Set(found.flatMap(({ released }) => released))
+    this.released = new Map(found.flatMap(({ released }) => Object.entries(released)))
   }
 
   static async read(origin: Origin): Promise<Ledger> {
@@ -64,14 +64,15 @@ export class Ledger {
   /** Starts or goes on waiting for something, and says whether it has had its time. What is not asked about is forgotten. */
   hasWaitedFor(what: string): boolean {
     const before = this.#last?.waiting[what]
-    const step = Math.min(MAX_STEP_MS, Math.max(0, this.#time - (this.#last?.time ?? Infinity)))
+    const sinceLastPrune = this.#last ? this.#time - this.#last.time : 0
+    const step = Math.min(MAX_STEP_MS, Math.max(0, sinceLastPrune))
     const waited = before === undefined ? 0 : Math.min(GRACE_MS, before + step)
     this.#waiting[what] = waited
     return waited >= GRACE_MS
   }
 
   async save(): Promise<void> {
-    const released = [...this.released].filter((name) => this.#origin.files.has(name))
+    const released = Object.fromEntries([...this.released].filter(([name]) => this.#origin.files.has(name)))
     const entries: Entries = { time: this.#time, gone: this.gone, waiting: this.#waiting, released }
     const number = (ledgerNumberOf(this.names.at(-1) ?? '') ?? 0) + 1
     await this.#origin.put(newLedgerName(number), sealed(await encodeLines([entries])))

@@ -53,7 +53,7 @@ export interface Survey {
 }
 
 export async function surveySnapshots(task: SurveyTask, job: Job): Promise<Survey> {
-  const { reader, packs, policy, newest, spared } = task
+  const { reader, packs, policy, newest } = task
   const listed = reader.origin.snapshots.map((ref) => (ref.id === newest?.ref.id ? newest.ref : ref))
   const refs = unique(newest ? [...listed, newest.ref] : listed)
   const byPolicy = reasonsToKeep(refs, policy)
@@ -72,7 +72,8 @@ export async function surveySnapshots(task: SurveyTask, job: Job): Promise<Surve
     if (!snapshot) continue
     if (!snapshot.head.layers) survey.lastOfFormat1 = Math.max(survey.lastOfFormat1, ref.number)
 
-    if (reasons.length === 0 && (!dropsDeleted || ref.id === spared?.id)) {
+    const needsProof = !dropsDeleted || !isSuperseded(ref, task)
+    if (reasons.length === 0 && needsProof) {
       const lack = await holdings.lackOf(snapshot)
       if (lacksAnything(lack)) reasons.push(...reasonsFor(lack))
       else for (const witness of lack.witnesses) witnesses.add(witness)
@@ -92,10 +93,18 @@ async function faultOf({ reader }: SurveyTask, ref: SnapshotRef): Promise<FileFa
   return (await reader.open(ref)).fault
 }
 
-/** A log that could not be read was not deleted. */
+/**
+ * Only a later look at the root shows that something was deleted. After runs that overlapped, or snapshots that came
+ * late, the number alone does not say which was later.
+ */
+function isSuperseded({ id, number, time }: SnapshotRef, { newest, spared }: SurveyTask): boolean {
+  return newest !== undefined && id !== spared?.id && number < newest.ref.number && time <= newest.ref.time
+}
+
+/** A file that could not be read was not deleted. */
 function letsLastCopiesGo({ policy, newest }: SurveyTask, job: Job): boolean {
   if (!policy.dropDeleted || !newest?.head.incomplete) return policy.dropDeleted ?? false
-  job.notes.push('--drop-deleted was not applied, because the newest backup could not read some logs.')
+  job.notes.push('--drop-deleted was not applied, because the newest backup could not read some files.')
   return false
 }
 
@@ -105,7 +114,7 @@ function notYetIn(seen: WeakSet<Content>, { records }: Snapshot): Content[] {
   return contents
 }
 
-function reasonsFor({ files, attachments, lists }: Lack): string[] {
+function reasonsFor({ files, attachments, labelled }: Lack): string[] {
   const sessions = unique(files.map(({ session }) => session))
   const [only] = sessions
   // A session's marks and attachments go with it, so they need no mention of their own.
@@ -113,6 +122,6 @@ function reasonsFor({ files, attachments, lists }: Lack): string[] {
     return [`last whole copy of ${sessions.length === 1 ? only : count(sessions.length, 'session')}`]
   return [
     ...(attachments > 0 ? [`last copy of ${count(attachments, 'attachment')}`] : []),
-    ...(lists ? ['last copy of workspace titles or marks'] : []),
+    ...(labelled.length > 0 ? ['last copy of workspace titles or marks'] : []),
   ]
 }

@@ -12,7 +12,7 @@ import type { Packs } from '../../../sources/repository/format/packs.js'
 import { lengthOf, type Range } from '../../../sources/repository/format/range.js'
 import { SEAL_BYTES } from '../../../sources/repository/format/seal.js'
 import type { Ledger } from './ledger.js'
-import type { Needs, Survey } from './survey.js'
+import type { Survey } from './survey.js'
 
 /** Rewriting waits until this share of a pack, and of all packs, is waste. */
 const TOLERATED_WASTE = 0.05
@@ -44,20 +44,17 @@ export async function planSweep(
   ledger: Ledger,
   smallPacksToMerge: number,
 ): Promise<Sweep> {
-  const { files } = packs.origin
-  const needed = rangesByPack(survey.kept, packs)
-  for (const name of [...rangesByPack(survey.dropped, packs).keys(), ...survey.dropped.layerFiles])
-    if (!needed.has(name) && !survey.kept.layerFiles.has(name)) ledger.released.add(name)
+  const sizeOf = (name: string): number => packs.origin.files.get(name) ?? 0
+  const needed = rangesByPack(survey.kept.ranges.values(), packs)
+  const used = [...needed].map(([name, ranges]) => usedPack(name, sizeOf(name), ranges))
+  release(survey, needed, packs, ledger)
 
   // With `dropsDeleted`, bytes go at once if they are known to be no late snapshot's own.
   const mayFree = (name: string, waste: number): boolean =>
-    ledger.hasWaitedFor(`${waste} bytes of ${name}`) ||
-    (survey.dropsDeleted && (needed.has(name) || ledger.released.has(name)))
+    ledger.hasWaitedFor(`${waste} bytes of ${name}`) || (survey.dropsDeleted && ledger.released.get(name) === waste)
 
-  const sizeOf = (name: string): number => files.get(name) ?? 0
   const spare = await spareFiles(survey, packs, needed)
   const unused = spare.filter((name) => mayFree(name, sizeOf(name)))
-  const used = [...needed].map(([name, ranges]) => usedPack(name, sizeOf(name), ranges))
   const rewritable = used.filter(({ name, waste }) => waste === 0 || mayFree(name, waste))
   const toMerge = choosePacks(rewritable, used, packs, { smallPacksToMerge, leaveNoWaste: survey.dropsDeleted })
 
@@ -70,10 +67,26 @@ export async function planSweep(
   }
 }
 
-function rangesByPack({ ranges }: Needs, packs: Packs): Map<string, Range[]> {
+function rangesByPack(ranges: Iterable<Range>, packs: Packs): Map<string, Range[]> {
   const byPack = new Map<string, Range[]>()
-  for (const range of ranges.values()) for (const { name } of packs.placesOf(range)) append(byPack, name, range)
+  for (const range of ranges) for (const { name } of packs.placesOf(range)) append(byPack, name, range)
   return byPack
+}
+
+/** Notes in the ledger which unneeded bytes are accounted for by snapshots that this prune, or an earlier one, drops. */
+function release({ kept, dropped }: Survey, needed: Map<string, Range[]>, packs: Packs, ledger: Ledger): void {
+  const sizeOf = (name: string): number => packs.origin.files.get(name) ?? 0
+  for (const name of dropped.layerFiles) if (!kept.layerFiles.has(name)) ledger.released.set(name, sizeOf(name))
+
+  const onlyInDropped = [...dropped.ranges].filter(([key]) => !kept.ranges.has(key)).map(([, range]) => range)
+  const freedNow = rangesByPack(onlyInDropped, packs)
+  for (const name of new Set([...needed.keys(), ...freedNow.keys()])) {
+    const { waste } = usedPack(name, sizeOf(name), needed.get(name) ?? [])
+    const accountedFor = (ledger.released.get(name) ?? 0) + lengthOf(freedNow.get(name) ?? [])
+    // One backup wrote all of an ordinary pack, so its snapshot has been seen. A merged one has the bytes of many.
+    const mayHoldLateBytes = tableBytesOf(name) !== undefined && waste > accountedFor
+    if (waste > 0 && !mayHoldLateBytes) ledger.released.set(name, needed.has(name) ? waste : sizeOf(name))
+  }
 }
 
 /** Files of ours that no snapshot that stays needs. A merged pack without a table could hold anything, so it is not one. */

@@ -59,7 +59,8 @@ export class Origin {
     this.#cache?.keepOnly(this.#files.keys())
     this.#unfinished = new Set()
     for (const name of this.#files.keys()) {
-      if (!this.#files.has(name + PENDING) || !parseSnapshotName(name)) continue
+      // Format 1 marked a snapshot with an empty file while it wrote it.
+      if (this.#files.get(name + PENDING) !== 0 || !parseSnapshotName(name)) continue
       // A sync tool can bring a mark back, so it is the seal that decides.
       const { fault } = await this.readSealed(name)
       if (fault?.kind === 'damaged') this.#unfinished.add(name)

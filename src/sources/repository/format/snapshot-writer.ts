@@ -11,13 +11,21 @@ const MAX_OWN_CHANGE_BYTES = 2048
 const MAX_LAYERS = 4
 
 /** Stores a snapshot on top of as many of `layers` as is worthwhile. It counts from the moment that its file is whole. */
-export async function writeSnapshot(origin: Origin, { ref, summary, head, layers, records }: Snapshot): Promise<void> {
+export async function writeSnapshot(origin: Origin, snapshot: Snapshot): Promise<void> {
+  const { ref, summary, head, records } = snapshot
+  const layers = layersWithin(records, snapshot.layers)
   const changes = await encodeChanges(layers, records)
   const isSmall = changes.length <= MAX_OWN_CHANGE_BYTES
   const stack = isSmall ? layers : await addLayer(origin, layers, records, changes)
   const fullHead: Head = { ...head, id: ref.id, layers: stack.map(({ id, checksum }) => ({ id, checksum })) }
   const start = await encodeLines([summary, fullHead])
   await origin.put(snapshotName(ref), sealed(isSmall ? Buffer.concat([start, changes]) : start))
+}
+
+/** The layers beneath the first that names a deleted session, whose title would otherwise outlive its last snapshot. */
+function layersWithin({ sessions }: Records, layers: Layer[]): Layer[] {
+  const stale = layers.findIndex(({ records }) => [...records.sessions.keys()].some((id) => !sessions.has(id)))
+  return stale < 0 ? layers : layers.slice(0, stale)
 }
 
 function encodeChanges(beneath: Layer[], records: Records): Promise<Buffer> {

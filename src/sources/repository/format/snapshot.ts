@@ -28,7 +28,7 @@ export const headSchema = z.object({
   layers: z.optional(z.array(z.object({ id: z.string().check(z.regex(/^[0-9a-f]+$/)), checksum: checksumSchema }))),
   /** The same for as long as one `workspace.json` lives on from snapshot to snapshot. */
   lineage: z.optional(z.string()),
-  /** Some logs of the root could not be read, so their absence proves nothing. */
+  /** Some logs of the root, or its `workspace.json`, could not be read, so their absence proves nothing. */
   incomplete: z.optional(z.boolean()),
   /** Of the aggregate cache, to see whether it has changed. */
   cacheFingerprint: z.optional(z.string()),
