@@ -22,6 +22,11 @@ const unsafeOnWindows = [
   { selector: 'CallExpression[callee.property.name="rmdirSync"][arguments.length>1]', message: 'Use removeTree.' },
 ]
 
+const assignmentInExpression = {
+  selector: ':not(ExpressionStatement, ForStatement) > AssignmentExpression',
+  message: 'Make the assignment a statement of its own.',
+}
+
 export default defineConfig(
   { ignores: ['dist'] },
   js.configs.recommended,
@@ -34,6 +39,10 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
-  { files: ['src/**', 'bin/**', 'build.js'], rules: { 'no-restricted-syntax': ['error', ...unsafeOnWindows] } },
+  {
+    files: ['src/**', 'bin/**', 'build.js'],
+    rules: { 'no-restricted-syntax': ['error', ...unsafeOnWindows, assignmentInExpression] },
+  },
+  { files: ['src/{frames,system}/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'error' } },
   oneWayImports,
 )

@@ -38,7 +38,7 @@ class UndoPlanner {
   readonly #job: Job
   readonly #logsByFolder: Map<string, LogFile[]>
   readonly #workedOn: string[] = []
-  #attachmentsInUse: Promise<Set<string>> | undefined
+  #attachmentsInUse: Set<string> | undefined
 
   constructor(state: RootState, journal: Journal, job: Job) {
     this.#state = state
@@ -49,7 +49,8 @@ class UndoPlanner {
 
   async invert({ session, steps, topVersion = 0 }: JournalGroup): Promise<Group> {
     await this.#job.advance()
-    const first = steps[0]!
+    const [first] = steps
+    if (!first) return { steps: [] }
     if (isSharedStorage(first.path)) return { steps: [this.#invertStorage(first)] }
     if (first.path.startsWith(ATTACHMENTS) && !first.before && (await this.#isInUse(first.path))) return { steps: [] }
 
@@ -136,7 +137,8 @@ class UndoPlanner {
 
   /** DSH stores an attachment once, so another session may since have come to rely on the file that we put there. */
   async #isInUse(path: string): Promise<boolean> {
-    return (await (this.#attachmentsInUse ??= this.#findAttachmentsInUse())).has(path)
+    this.#attachmentsInUse ??= await this.#findAttachmentsInUse()
+    return this.#attachmentsInUse.has(path)
   }
 
   async #findAttachmentsInUse(): Promise<Set<string>> {

@@ -42,9 +42,9 @@ async function finish(root: string, journal: Journal, job: Job): Promise<void> {
   const groups: JournalGroup[] = []
   for (const group of journal.groups) {
     const { session = '' } = group
-    const first = group.steps[0]!
+    const [first] = group.steps
     let steps: JournalStep[] = []
-    if (isSharedStorage(first.path)) steps = await finishStorage(root, journal.id, first, skipped)
+    if (first && isSharedStorage(first.path)) steps = await finishStorage(root, journal.id, first, skipped)
     else if (!skipped.has(session)) steps = await finishGroup(root, journal, group, logs.get(session) ?? [])
     if (steps.length > 0) groups.push({ ...group, steps })
     else if (session && group.steps.some(({ path }) => logFormatAt(path))) skipped.add(session)

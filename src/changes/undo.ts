@@ -22,8 +22,10 @@ export function undo(options: ChangeOptions = {}): Promise<UndoResult> {
     const root = resolveRoot(options.root)
     requireRoot(root)
     return changeRoot<Pick<UndoResult, 'undone' | 'sessions'>>(root, options, job, async (state, recovered) => {
-      // Finishing an undo, or rolling back another change, has already taken one back.
-      if (recovered.some(({ kind, isDone }) => isDone === (kind === 'undo')))
+      const finishedUndo = recovered.some(({ kind, isDone }) => kind === 'undo' && isDone)
+      const rolledBackChange = recovered.some(({ kind, isDone }) => kind !== 'undo' && !isDone)
+      // Either has already taken one change back.
+      if (finishedUndo || rolledBackChange)
         return { plan: { kind: 'undo', summary: '', groups: [] }, outcome: { undone: null, sessions: [] } }
       const undone = readHistory(root).find(({ undoable }) => undoable)
       if (!undone)

@@ -21,7 +21,7 @@ const WORK: Since = { work: true }
 function judge({ work, rename, permissions, permissionsBefore, facts }: Tail): Since {
   // Opening a session may add the settings that it lacks. Changing one is the user's doing.
   const changesSetting = [...permissions].some(
-    ([type, setting]) => (permissionsBefore.get(type) ?? setting) !== setting,
+    ([type, setting]) => permissionsBefore.has(type) && permissionsBefore.get(type) !== setting,
   )
   return { work: work || changesSetting || facts.fault !== undefined, rename }
 }

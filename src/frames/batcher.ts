@@ -55,7 +55,8 @@ export class Batcher {
   }
 
   #onBlock(end: number): void {
-    this.#blockEnds[this.#blocks++] = end
+    this.#blockEnds[this.#blocks] = end
+    this.#blocks++
     this.#frameIsHuge ||= this.#blocks > HUGE_FRAME_BLOCKS
     if (!this.#frameIsHuge) return
     this.#cutBatch()
@@ -90,8 +91,8 @@ export class Batcher {
 
   #take(end: number): Buffer {
     const parts: Buffer[] = []
-    while (this.#taken < end) {
-      const first = this.#held[0]!
+    while (this.#taken < end && this.#held[0]) {
+      const first = this.#held[0]
       const part = first.subarray(0, end - this.#taken)
       if (part.length === first.length) this.#held.shift()
       else this.#held[0] = first.subarray(part.length)

@@ -83,7 +83,9 @@ class BatchesAhead {
   }
 
   async finishOldest(): Promise<Decoded[] | AsyncIterable<Decoded>> {
-    const { batch, cost, text: pending } = this.#queue.shift()!
+    const oldest = this.#queue.shift()
+    if (!oldest) return []
+    const { batch, cost, text: pending } = oldest
     BatchesAhead.#costOfAll -= cost
     const text = await pending
     return text ? [{ offset: batch.offset, text, batch }] : decodeSingly(batch)
@@ -124,9 +126,13 @@ export async function* decodeFrames(chunks: Chunks, batcher = new Batcher()): As
   try {
     for await (const chunk of chunks) {
       for (const piece of batcher.push(chunk)) {
-        while (!(piece.kind === 'part' ? ahead.isEmpty : ahead.hasRoomFor(piece))) yield* await ahead.finishOldest()
-        if (piece.kind === 'part') yield* parts.decode(piece)
-        else ahead.start(piece)
+        if (piece.kind === 'batch') {
+          while (!ahead.hasRoomFor(piece)) yield* await ahead.finishOldest()
+          ahead.start(piece)
+        } else {
+          while (!ahead.isEmpty) yield* await ahead.finishOldest()
+          yield* parts.decode(piece)
+        }
       }
     }
     while (!ahead.isEmpty) yield* await ahead.finishOldest()

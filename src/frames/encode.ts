@@ -1,6 +1,6 @@
 import { Checksum, loadChecksums } from '../system/checksum.js'
 import { zstd } from './native.js'
-import { CHECKSUM_FLAG, MAGIC_BYTES } from './scanner.js'
+import { CHECKSUM_FLAG, DESCRIPTOR_OFFSET, MAGIC_BYTES } from './scanner.js'
 
 /** The descriptor of a frame with no content size, and DSH's own window of 2 MiB. */
 const FRAME_HEADER = Buffer.from([0, 0x58])
@@ -8,7 +8,7 @@ const FRAME_HEADER = Buffer.from([0, 0x58])
 async function withChecksum(parts: Buffer[], text: Buffer): Promise<Buffer> {
   await loadChecksums()
   const frame = Buffer.concat([...parts, Buffer.alloc(4)])
-  frame[4]! |= CHECKSUM_FLAG
+  frame.writeUInt8(frame.readUInt8(DESCRIPTOR_OFFSET) | CHECKSUM_FLAG, DESCRIPTOR_OFFSET)
   frame.writeUInt32LE(new Checksum(text.length).update(text).low32, frame.length - 4)
   return frame
 }

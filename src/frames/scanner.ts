@@ -5,10 +5,10 @@ const FRAME_MAGIC = MAGIC_BYTES.readUInt32LE()
 export const MAX_BLOCK_BYTES = 128 * 1024
 export const CHECKSUM_FLAG = 0b100
 
-const WINDOW_BYTES = Array.from(
-  { length: 256 },
-  (_, descriptor) => 2 ** (7 + (descriptor >> 3)) * (8 + (descriptor & 7)),
-)
+/** Where a frame has its descriptor, the byte of flags after the magic number. */
+export const DESCRIPTOR_OFFSET = 4
+/** The longest field that is read: the frame header after its descriptor. */
+const MAX_FIELD_BYTES = 13
 
 export interface Fault {
   /** Where the frame at fault starts. */
@@ -59,9 +59,9 @@ export class FrameScanner {
   #fieldBytes = 5
   #descriptor = 0
   #lastBlock = false
-  /** Bytes of the current field that earlier chunks held; only a header's are kept. */
+  /** Bytes of the current field that earlier chunks held; a block's are not kept. */
   #seen = 0
-  #partial: Buffer | undefined
+  readonly #partial = Buffer.allocUnsafe(MAX_FIELD_BYTES)
 
   /** `checksum` is fed every byte, those after a fault included. */
   constructor(listener: ScanListener = {}, checksum?: Checksum) {
@@ -83,20 +83,26 @@ export class FrameScanner {
   #walk(chunk: Buffer, maxFrames: number): void {
     const base = this.#size
     this.#size += chunk.length
-    for (let at = 0; !this.#fault && this.#frames < maxFrames;) {
+    let at = 0
+    while (!this.#fault && this.#frames < maxFrames) {
       const end = at + this.#fieldBytes - this.#seen
-      const split = this.#seen > 0
-      if ((split || end > chunk.length) && this.#field < Field.Block && at < chunk.length)
-        chunk.copy((this.#partial ??= Buffer.alloc(13)), this.#seen, at, end)
-      if (end > chunk.length) {
-        this.#seen += chunk.length - at
-        if (this.#field === Field.Start && this.#seen === 4) this.#checkMagic(this.#partial!.readUInt32LE())
-        return
-      }
-      this.#seen = 0
-      this.#readField(split ? this.#partial! : chunk, split ? 0 : at, base + end)
+      if (end > chunk.length) return this.#holdStartOfField(chunk.subarray(at))
+      if (this.#seen > 0) this.#finishField(chunk.subarray(at, end), base + end)
+      else this.#readField(chunk, at, base + end)
       at = end
     }
+  }
+
+  #holdStartOfField(bytes: Buffer): void {
+    if (this.#field !== Field.Block) this.#partial.set(bytes, this.#seen)
+    this.#seen += bytes.length
+    if (this.#field === Field.Start && this.#seen === MAGIC_BYTES.length) this.#checkMagic(this.#partial.readUInt32LE())
+  }
+
+  #finishField(rest: Buffer, end: number): void {
+    if (this.#field !== Field.Block) this.#partial.set(rest, this.#seen)
+    this.#seen = 0
+    this.#readField(this.#partial, 0, end)
   }
 
   /** The verdict if the input ends here. */
@@ -109,11 +115,11 @@ export class FrameScanner {
   #readField(bytes: Buffer, at: number, end: number): void {
     switch (this.#field) {
       case Field.Start:
-        return this.#readStart(bytes.readUInt32LE(at), bytes[at + 4]!)
+        return this.#readStart(bytes.readUInt32LE(at), bytes.readUInt8(at + DESCRIPTOR_OFFSET))
       case Field.Sizes:
         return this.#readSizes(bytes, at)
       case Field.BlockHeader:
-        return this.#readBlockHeader(bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16))
+        return this.#readBlockHeader(bytes.readUIntLE(at, 3))
       case Field.Block:
         this.blocks++
         this.#listener.onBlock?.(end)
@@ -148,7 +154,11 @@ export class FrameScanner {
       // A single segment's window is its content size, the header's last field.
       const length = 1 << (this.#descriptor >> 6)
       this.windowBytes = bytes.readUIntLE(at + this.#fieldBytes - length, Math.min(length, 6))
-    } else this.windowBytes = WINDOW_BYTES[bytes[at]!]!
+    } else {
+      const exponent = bytes.readUInt8(at) >> 3
+      const eighths = bytes.readUInt8(at) & 7
+      this.windowBytes = 1024 * 2 ** exponent * (1 + eighths / 8)
+    }
     this.#expect(Field.BlockHeader, 3)
   }
 

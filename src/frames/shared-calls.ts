@@ -23,8 +23,10 @@ let waitingBlocks = 0
 export function decodeWholeFrames(frames: Buffer, blocks: number): Promise<Text> {
   if (blocks >= BLOCKS_PER_CALL) return decodeAlone(frames)
   return new Promise((resolve) => {
-    if (waiting.push({ frames, resolve }) === 1) process.nextTick(dispatch)
-    if ((waitingBlocks += blocks) >= BLOCKS_PER_CALL) dispatch()
+    waiting.push({ frames, resolve })
+    waitingBlocks += blocks
+    if (waiting.length === 1) process.nextTick(dispatch)
+    if (waitingBlocks >= BLOCKS_PER_CALL) dispatch()
   })
 }
 
@@ -40,16 +42,22 @@ function dispatch(): void {
   else requests[0]?.resolve(decodeAlone(requests[0].frames))
 }
 
-/** Every separator is in the text, so if there are no more than were put in, they are the ones. */
 async function decodeTogether(requests: Request[]): Promise<void> {
   const input: Buffer[] = []
   for (const { frames } of requests) input.push(frames, SEPARATOR_FRAME)
   const text = await decodeAlone(Buffer.concat(input))
-  const ends: number[] = []
+  const texts = text && splitAtSeparators(text, requests.length)
+  for (const [index, { frames, resolve }] of requests.entries()) resolve(texts?.[index] ?? decodeAlone(frames))
+}
+
+/** Undefined if the text has more separators than the `count` that were put in, so that ours cannot be told apart. */
+function splitAtSeparators(text: Buffer, count: number): Buffer[] | undefined {
+  const texts: Buffer[] = []
   let start = 0
-  while (text && ends.length < requests.length) ends.push((start = text.indexOf(SEPARATOR, start) + 1))
-  const isSplit = text && start === text.length
-  requests.forEach(({ frames, resolve }, at) =>
-    resolve(isSplit ? text.subarray(at > 0 ? ends[at - 1] : 0, ends[at]! - 1) : decodeAlone(frames)),
-  )
+  while (texts.length < count) {
+    const end = text.indexOf(SEPARATOR, start)
+    texts.push(text.subarray(start, end))
+    start = end + 1
+  }
+  return start === text.length ? texts : undefined
 }

@@ -3,7 +3,7 @@ import { Checksum } from '../system/checksum.js'
 import { join } from '../system/chunks.js'
 import { noteAllocation } from '../system/garbage.js'
 import type { FramePart } from './batcher.js'
-import { CHECKSUM_FLAG } from './scanner.js'
+import { CHECKSUM_FLAG, DESCRIPTOR_OFFSET } from './scanner.js'
 
 /** DSH writes 2 MiB, and `zstd -19` 8 MiB. */
 const MAX_WINDOW_MIB = 32
@@ -20,7 +20,7 @@ export class StreamedFrame {
   /** The text of the frame's next part. Throws the cause if the frame is corrupt. */
   decode({ bytes, windowBytes, endsFrame }: FramePart): Buffer {
     if (windowBytes > MAX_WINDOW_MIB * 2 ** 20) throw new Error(`its window is over the limit of ${MAX_WINDOW_MIB} MiB`)
-    this.#hasChecksum ??= (bytes[4]! & CHECKSUM_FLAG) !== 0
+    this.#hasChecksum ??= (bytes.readUInt8(DESCRIPTOR_OFFSET) & CHECKSUM_FLAG) !== 0
     // Fed whole blocks, fzstd 0.1.1 keeps an empty view of every input for good. A split header makes it let go.
     this.#decoder.push(bytes.subarray(0, 1))
     this.#decoder.push(bytes.subarray(1))

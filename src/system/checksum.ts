@@ -8,6 +8,11 @@ export async function loadChecksums(): Promise<void> {
   hashes ??= await (await import('xxhash-wasm')).default()
 }
 
+function loadedHashes(): XXHashAPI {
+  if (!hashes) throw new Error('A checksum was made before loadChecksums() had resolved.')
+  return hashes
+}
+
 export async function createChecksum(): Promise<Checksum> {
   await loadChecksums()
   return new Checksum()
@@ -32,10 +37,11 @@ export class Checksum {
 
   update(bytes: Uint8Array): this {
     if (this.#ofWhole !== undefined && bytes.length > 0) throw new Error('A checksum was given more than its size.')
-    if (!this.#state && bytes.length === this.#size && bytes.length <= SLICE_BYTES)
-      this.#ofWhole = hashes!.h64Raw(bytes)
-    else if (bytes.length <= SLICE_BYTES) (this.#state ??= hashes!.create64()).update(bytes)
-    else for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.update(bytes.subarray(at, at + SLICE_BYTES))
+    const isWhole = !this.#state && bytes.length === this.#size
+    if (bytes.length > SLICE_BYTES)
+      for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#stream().update(bytes.subarray(at, at + SLICE_BYTES))
+    else if (isWhole) this.#ofWhole = loadedHashes().h64Raw(bytes)
+    else this.#stream().update(bytes)
     return this
   }
 
@@ -48,8 +54,13 @@ export class Checksum {
     return this.#digest().toString('hex')
   }
 
+  #stream(): XXHash<bigint> {
+    this.#state ??= loadedHashes().create64()
+    return this.#state
+  }
+
   #digest(): Buffer {
-    digestView.setBigUint64(0, this.#ofWhole ?? (this.#state ??= hashes!.create64()).digest())
+    digestView.setBigUint64(0, this.#ofWhole ?? this.#stream().digest())
     return digestBytes
   }
 }

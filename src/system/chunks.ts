@@ -18,7 +18,8 @@ export async function collect(chunks: Chunks): Promise<Buffer> {
 }
 
 export function join(parts: Buffer[]): Buffer {
-  return parts.length === 1 ? parts[0]! : Buffer.concat(parts)
+  const [first] = parts
+  return first && parts.length === 1 ? first : Buffer.concat(parts)
 }
 
 /** Reads to the end, for what the reading itself checks. */

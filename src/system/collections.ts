@@ -43,8 +43,7 @@ export function sum<Item>(items: Iterable<Item>, amountOf: (item: Item) => numbe
 export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>()
   return (key) => {
-    let value = known.get(key)
-    if (value === undefined && !known.has(key)) known.set(key, (value = compute(key)))
-    return value!
+    if (!known.has(key)) known.set(key, compute(key))
+    return known.get(key) as Value
   }
 }

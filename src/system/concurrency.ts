@@ -6,12 +6,13 @@ export async function mapConcurrently<Item, Result>(
 ): Promise<Result[]> {
   const results = new Array<Result>(items.length)
   const errors: unknown[] = []
-  let next = 0
+  // The workers share this iterator, so each item goes to one of them.
+  const pending = items.entries()
   const worker = async (): Promise<void> => {
-    while (next < items.length && errors.length === 0) {
-      const index = next++
+    for (const [index, item] of pending) {
+      if (errors.length > 0) return
       try {
-        results[index] = await work(items[index]!)
+        results[index] = await work(item)
       } catch (error) {
         errors.push(error)
       }
@@ -46,7 +47,8 @@ export class Budget {
   giveBack(cost: number): void {
     this.#free += cost
     while (this.#waiting[0] && this.#waiting[0].cost <= this.#free) {
-      const next = this.#waiting.shift()!
+      const next = this.#waiting[0]
+      this.#waiting.shift()
       this.#free -= next.cost
       next.admit()
     }

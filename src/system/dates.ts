@@ -10,13 +10,18 @@ const DATE = /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[t ](\d\d?):(\d\d)(?:
 /** The first and last millisecond that a typed time covers: `2027-01-02` is that whole local day. Year first only. */
 export function parseTime(typed: string, now = Date.now()): { start: number; end: number } | undefined {
   const text = typed.normalize('NFKC').trim().toLowerCase()
-  const [, amount, unit] = /^(\d+) ?([hdw])$/.exec(text) ?? []
-  if (unit) return { start: now - Number(amount) * UNIT_MS[unit]!, end: now - Number(amount) * UNIT_MS[unit]! }
+  const [, amount, unit = ''] = /^(\d+) ?([hdw])$/.exec(text) ?? []
+  const unitMs = UNIT_MS[unit]
+  if (unitMs) {
+    const time = now - Number(amount) * unitMs
+    return { start: time, end: time }
+  }
 
   const [, year, month, day, hour, minute, second, zone = ''] = DATE.exec(text) ?? []
-  if (!day || new Date(Number(year), Number(month) - 1, Number(day)).getDate() !== Number(day)) return undefined
+  if (!month || !day || new Date(Number(year), Number(month) - 1, Number(day)).getDate() !== Number(day))
+    return undefined
   const at = (...clock: string[]): number =>
-    Date.parse(`${year}-${[month!, day].map(pad).join('-')}T${clock.map(pad).join(':')}${zone.toUpperCase()}`)
+    Date.parse(`${year}-${[month, day].map(pad).join('-')}T${clock.map(pad).join(':')}${zone.toUpperCase()}`)
   const start = at(hour ?? '0', minute ?? '0', second ?? '0')
   return Number.isNaN(start) ? undefined : { start, end: at(hour ?? '23', minute ?? '59', second ?? '59') + 999 }
 }

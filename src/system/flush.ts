@@ -50,7 +50,13 @@ export class Flusher {
     this.#unflushed += bytes
     if (this.eachFile || this.#headStart || this.#unflushed < HEAD_START_BYTES) return
     this.#unflushed = 0
-    this.#headStart = awaitedLater(this.#flushDisks().then(() => (this.#headStart = undefined)))
+    this.#headStart = awaitedLater(this.#takeHeadStart())
+  }
+
+  /** One that fails stays in `#headStart`, for `flush` to find. */
+  async #takeHeadStart(): Promise<void> {
+    await this.#flushDisks()
+    this.#headStart = undefined
   }
 
   async flush(folders: Iterable<string>): Promise<void> {

@@ -22,7 +22,7 @@ const WRITE_BACK_BYTES = 16 * 1024 * 1024
 export class OutputFile {
   size = 0
   readonly path: string
-  #fd: number | undefined
+  #openFd: number | undefined
   /** Holds the bytes from `#written` to `size`. */
   #gathered: Buffer | undefined
   #written = 0
@@ -31,18 +31,32 @@ export class OutputFile {
 
   constructor(path: string, mode = PRIVATE_FILE) {
     this.path = path
-    this.#fd = fs.openSync(path, 'wx', mode)
+    this.#openFd = fs.openSync(path, 'wx', mode)
+  }
+
+  get #fd(): number {
+    if (this.#openFd === undefined) throw new Error(`${this.path} was used after it was closed.`)
+    return this.#openFd
   }
 
   write(chunk: Buffer): void {
     const held = this.size - this.#written
     if (chunk.length > MAX_GATHERED_BYTES || held + chunk.length > CHUNK_BYTES) this.#writeGathered(chunk)
-    else (this.#gathered ??= borrowBuffer()).set(chunk, held)
+    else {
+      this.#gathered ??= borrowBuffer()
+      this.#gathered.set(chunk, held)
+    }
     this.size += chunk.length
     // The disk works while we do, which leaves little for the last flush.
     if (this.#writingBack || this.#written - this.#writtenBack < WRITE_BACK_BYTES) return
     this.#writtenBack = this.#written
-    this.#writingBack = awaitedLater(this.#flush().then(() => (this.#writingBack = undefined)))
+    this.#writingBack = awaitedLater(this.#writeBack())
+  }
+
+  /** One that fails stays in `#writingBack`, for `finish` to find. */
+  async #writeBack(): Promise<void> {
+    await this.#flush()
+    this.#writingBack = undefined
   }
 
   /** Closes the file, flushed unless the caller will flush it in another way. */
@@ -50,7 +64,7 @@ export class OutputFile {
     this.#writeGathered()
     if (this.#writingBack) await this.#writingBack
     if (flush) await this.#flush()
-    const stats = fs.fstatSync(this.#fd!)
+    const stats = fs.fstatSync(this.#fd)
     this.#close()
     return stats
   }
@@ -67,7 +81,7 @@ export class OutputFile {
     if (next) parts.push(next)
     try {
       while (this.#written < end) {
-        const count = fs.writevSync(this.#fd!, parts)
+        const count = fs.writevSync(this.#fd, parts)
         this.#written += count
         if (this.#written < end) parts = [Buffer.concat(parts).subarray(count)]
       }
@@ -78,16 +92,17 @@ export class OutputFile {
 
   async #flush(): Promise<void> {
     try {
-      await promisify(fs.fsync)(this.#fd!)
+      await promisify(fs.fsync)(this.#fd)
     } catch (error) {
       throw Object.assign(error as Error, { path: this.path })
     }
   }
 
   #close(): void {
-    const fd = this.#fd
+    const fd = this.#openFd
+    this.#openFd = undefined
     if (this.#gathered) returnBuffer(this.#gathered)
-    this.#fd = this.#gathered = undefined
+    this.#gathered = undefined
     if (fd !== undefined) fs.closeSync(fd)
   }
 }

@@ -28,14 +28,18 @@ function widthOf(text: string): number {
 
 function lettersOf(text: string): string[] {
   if (SIMPLE.test(text)) return [...text]
-  return Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment)
+  segmenter ??= new Intl.Segmenter()
+  return Array.from(segmenter.segment(text), ({ segment }) => segment)
 }
 
 export function fit(text: string, width: number, from: 'end' | 'start' = 'end'): string {
   if (widthOf(text) <= width) return text
   const letters = lettersOf(from === 'end' ? text.slice(0, 8 * width) : text.slice(-8 * width))
   let used = 1
-  const fitting = (from === 'end' ? letters : letters.reverse()).filter((letter) => (used += widthOf(letter)) <= width)
+  const fitting = (from === 'end' ? letters : letters.reverse()).filter((letter) => {
+    used += widthOf(letter)
+    return used <= width
+  })
   return from === 'end' ? `${fitting.join('')}…` : `…${fitting.reverse().join('')}`
 }
 

@@ -66,8 +66,11 @@ async function readStream(chunks: Chunks, format: LogFormat, options: FactsOptio
 
 async function frameHolding(batch: Batch, textOffset: number): Promise<number> {
   let textEnd = 0
-  for await (const frame of decodeSingly(batch))
-    if (!frame.fault && (textEnd += frame.text.length) > textOffset) return frame.offset
+  for await (const frame of decodeSingly(batch)) {
+    if (frame.fault) continue
+    textEnd += frame.text.length
+    if (textEnd > textOffset) return frame.offset
+  }
   return batch.offset
 }
 

@@ -3,8 +3,8 @@ import fs from 'node:fs'
 import { attempt } from '../../system/errors.js'
 import { listFolder, withFile } from '../../system/read.js'
 import { SESSION_LOCK } from '../layout.js'
+import type { Candidate, Handles } from './candidate.js'
 import { dshFormOf } from './process-names.js'
-import type { Candidate, Handles } from './processes.js'
 
 const MINOR_NUMBERS = 2 ** 20
 

@@ -1,26 +1,8 @@
 // Lists the processes that may be DSH, on each system.
 import { runProgram } from '../../system/run-program.js'
+import type { Candidate } from './candidate.js'
 import { linuxProcesses } from './linux-processes.js'
-import { type DshForm, dshFormOf, isRuntime } from './process-names.js'
-
-/** What a process has open. Only Linux shows it. */
-export interface Handles {
-  /** The files and folders that it watches. */
-  watches: { device: number; inode: bigint }[]
-  /** Each `session.lock` that it holds: the path that it opened, and one that leads to the file from here. */
-  locks: { path: string; link: string }[]
-}
-
-export interface Candidate {
-  pid: number
-  command: string
-  /** What its name says. `hidden` is a Node whose command line cannot be read. Absent if it only has handles. */
-  form?: DshForm | 'hidden'
-  /** Each of these is absent where the system does not show it. */
-  env?: NodeJS.ProcessEnv
-  uid?: number
-  handles?: Handles
-}
+import { dshFormOf, isRuntime } from './process-names.js'
 
 /** Takes the output of `ps` with `comm`, with `command`, and with `command` and the environment. */
 export function parseMacProcesses(programs: string, commands: string, environments: string): Candidate[] {

@@ -6,8 +6,9 @@ import { expandHome, futureRealFolder } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
 import { knownHomes } from './known-homes.js'
 import { inRoot, resolveRoot, SESSIONS, STORAGES } from '../layout.js'
+import type { Candidate, Handles } from './candidate.js'
 import { watchesFolder } from './linux-processes.js'
-import { type Candidate, candidateProcesses, type Handles } from './processes.js'
+import { candidateProcesses } from './processes.js'
 
 export type Use = 'certain' | 'possible' | 'none'
 

@@ -89,7 +89,8 @@ export class ProjectionCache {
   }
 
   get aggregate(): StorageFile<Aggregate> {
-    return (this.#aggregate ??= readStorageFile(this.#root, AGGREGATE_CACHE, parseAggregate))
+    this.#aggregate ??= readStorageFile(this.#root, AGGREGATE_CACHE, parseAggregate)
+    return this.#aggregate
   }
 
   /** Why the aggregate could not be read, if it was needed. */

@@ -45,7 +45,11 @@ async function* afterFirstLine(text: Chunks): AsyncGenerator<Buffer> {
 /** Only the first frame is made anew. */
 async function splitHeaderOff(whole: LogCopy, header: Header): Promise<LogCopy | undefined> {
   let end = 0
-  const scanner = new FrameScanner({ onFrame: (at) => (end ||= at) })
+  const scanner = new FrameScanner({
+    onFrame(at) {
+      end ||= at
+    },
+  })
   for await (const chunk of whole.read()) if (!end) scanner.push(chunk)
   const first = (): Chunks => slice(whole.read(), 0, end || whole.size)
   if (!(await decodes(first()))) return undefined

@@ -17,7 +17,8 @@ export interface Session {
 }
 
 export async function factsOf(generation: Session['generations'][number]): Promise<LogFacts> {
-  return (generation.facts ??= await readBodyFacts(generation.log))
+  generation.facts ??= await readBodyFacts(generation.log)
+  return generation.facts
 }
 
 export async function knownLogsOf({ generations }: Session): Promise<KnownLog[]> {

@@ -103,8 +103,11 @@ export async function settleCopies(
     let [base, rival] = [winners, other]
     let verdict = await compare(base, rival)
     // Only the local side is ever healed, so a damaged copy with turns of its own takes that place.
-    if (verdict.outcome === 'incoming-damaged' && !isDecided)
-      verdict = await compare(...([base, rival] = [rival, base]))
+    if (verdict.outcome === 'incoming-damaged' && !isDecided) {
+      base = other
+      rival = winners
+      verdict = await compare(base, rival)
+    }
     if (isDecided && verdict.outcome !== 'incoming-ahead') continue
     if (verdict.outcome === 'conflict' || verdict.outcome === 'incoming-damaged')
       return { reason: verdict.reason, options: copies.map((copy) => copy.at(-1)!.file.path) }

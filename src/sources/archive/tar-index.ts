@@ -13,7 +13,7 @@ export interface TarEntry {
 const TYPES: Record<string, string> = { '1': 'a hard link', '2': 'a symbolic link', '5': 'a folder' }
 const ZEROS = Buffer.alloc(2 * TAR_BLOCK)
 
-export function paddingAfter(size: number): number {
+function paddingAfter(size: number): number {
   return -size & (TAR_BLOCK - 1)
 }
 
@@ -31,8 +31,8 @@ function textAt(header: Buffer, start: number, length: number): string {
 function hasRightChecksum(header: Buffer): boolean {
   const field = header.toString('latin1', 148, 156)
   let total = 0
-  for (let at = 0; at < TAR_BLOCK; at++) total += header[at]!
-  for (let at = 148; at < 156; at++) total += 32 - header[at]!
+  for (let at = 0; at < TAR_BLOCK; at++) total += header.readUInt8(at)
+  for (let at = 148; at < 156; at++) total += 32 - header.readUInt8(at)
   return /^[0-7]{6}(?: \0|\0 )$/.test(field) && parseInt(field, 8) === total
 }
 
