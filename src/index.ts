@@ -13,7 +13,7 @@ export {
 export { listSnapshots, type SnapshotInfo, type SnapshotsOptions, type SnapshotsResult } from './jobs/snapshots.js'
 export { bench, type BenchOptions, type BenchResult } from './jobs/bench/bench.js'
 export type { ChangeOptions } from './changes/change-root.js'
-export type { HistoryEntry } from './changes/history-bound.js'
+export type { ShownHistoryEntry as HistoryEntry } from './changes/history-bound.js'
 export {
   clearHistory,
   type ClearHistoryOptions,

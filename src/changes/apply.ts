@@ -4,6 +4,7 @@ import { posix, relative, resolve } from 'node:path'
 import { inRoot } from '../dsh/layout.js'
 import type { RootState } from '../dsh/root-state.js'
 import { byVersion, idOfFile } from '../dsh/sessions.js'
+import { msg } from '../messages/message.js'
 import { flatten, sum } from '../system/collections.js'
 import { filesAtOnce, mapConcurrently } from '../system/concurrency.js'
 import { PackError } from '../system/errors.js'
@@ -44,11 +45,7 @@ function journalOf({ root, logs }: RootState, { kind, summary, undoes, groups, f
 
 function expectUnchanged(root: string, { path, before }: JournalStep): void {
   if (stampAt(root, path) === before) return
-  throw new PackError(
-    'root-changed',
-    `${inRoot(root, path)} was changed by another program in the meantime.`,
-    'Make sure that DSH is stopped, and run the command again.',
-  )
+  throw new PackError('root-changed', msg('changes.changed-meanwhile', { path: inRoot(root, path) }))
 }
 
 async function stage(root: string, journal: Journal, planned: Step[], job: Job): Promise<void> {
@@ -116,9 +113,7 @@ export async function applyPlan(state: RootState, plan: Plan, job: Job): Promise
   try {
     await sweep(root, journal)
   } catch {
-    job.notes.push(
-      'The change is in place, but some temporary files could not be removed. The next change removes them.',
-    )
+    job.notes.push(msg('changes.temporary-files-left'))
   }
   return journal.id
 }

@@ -3,10 +3,11 @@ import { logFormatAt, REGISTRY, slugOf } from '../dsh/layout.js'
 import { parseRegistry, registryFaults } from '../dsh/storage/registry.js'
 import type { RootState } from '../dsh/root-state.js'
 import { logFaults, stopsDsh } from '../dsh/rules.js'
+import { msg, type Text } from '../messages/message.js'
 import { collect } from '../system/chunks.js'
 import { flatten } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
-import type { Plan } from './plan.js'
+import { nameOfKind, type Plan } from './plan.js'
 import { slugClashes } from './slug-clashes.js'
 
 function refuseSlugClash(root: string, written: LogPlace[]): void {
@@ -16,11 +17,7 @@ function refuseSlugClash(root: string, written: LogPlace[]): void {
     if (!folder) continue
     throw new PackError(
       'letter-case',
-      `DSH would not start with the sessions of ${header.cwd} in ${root}: this disk takes their folder for ${folder}, which differs only in letter case. Nothing was changed.`,
-      [
-        'To change only the case of a project, move its sessions to any other name with --keep-paths, and from there to the new one.',
-        `If that folder holds no session of another project, rename it to ${slugOf(header.cwd)} by way of another name.`,
-      ],
+      msg('changes.letter-case', { cwd: header.cwd ?? '', root, folder, slug: slugOf(header.cwd) }),
     )
   }
 }
@@ -39,9 +36,11 @@ export async function checkPlan({ root, logs }: RootState, { kind, groups }: Pla
   const key = ({ code, log }: { code: string; log: LogPlace }): string => `${code} ${log.path}`
   const remaining = logFaults(root, [...logs.filter(({ path }) => !touched.has(path)), ...written]).filter(stopsDsh)
   const known = new Set(remaining.length > 0 ? logFaults(root, logs).map(key) : [])
-  const faults = remaining.filter((fault) => !known.has(key(fault))).map(({ log, cause }) => `${log.path}: ${cause}`)
+  const faults: Text[] = remaining
+    .filter((fault) => !known.has(key(fault)))
+    .map(({ log, cause }) => msg('common.at', { path: log.path, reason: cause }))
 
-  if (touched.size < steps.length) faults.push('it has two steps for one file')
+  if (touched.size < steps.length) faults.push(msg('changes.two-steps'))
 
   const content = steps.find(({ path }) => path === REGISTRY)?.content
   const registry = content && parseRegistry(await collect(content()))
@@ -49,10 +48,6 @@ export async function checkPlan({ root, logs }: RootState, { kind, groups }: Pla
     faults.push(
       ...(registry.value ? registryFaults(registry.value) : [registry.fault]).map((cause) => `${REGISTRY}: ${cause}`),
     )
-  if (faults.length > 0)
-    throw new PackError(
-      'unsafe-plan',
-      `This ${kind} would stop DSH from starting on ${root}: ${faults[0]}.`,
-      'Nothing was changed. Run `dsh-pack doctor`.',
-    )
+  const [reason] = faults
+  if (reason) throw new PackError('unsafe-plan', msg('changes.unsafe', { kind: nameOfKind(kind), root, reason }))
 }

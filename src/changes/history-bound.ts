@@ -1,5 +1,6 @@
 // What the history holds, and how much of it is kept.
 import { commandFor } from '../dsh/runtime/command-line.js'
+import { msg, type Text } from '../messages/message.js'
 import { sum } from '../system/collections.js'
 import { messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -14,7 +15,7 @@ const KEPT_BYTES = 2e9
 export interface HistoryEntry {
   id: number
   kind: Journal['kind']
-  summary: string
+  summary: Text
   time: number
   /** Bytes of the files that it replaced or removed, which are in `folder`. */
   size: number
@@ -22,6 +23,14 @@ export interface HistoryEntry {
   undoable: boolean
   /** Sessions of which it may hold the only copy of some turns. */
   onlyCopyOf: string[]
+}
+
+export interface ShownHistoryEntry extends HistoryEntry {
+  summary: string
+}
+
+export function showEntry(entry: HistoryEntry, job: Job): ShownHistoryEntry {
+  return { ...entry, summary: job.say(entry.summary) }
 }
 
 /** Finished changes, newest first. */
@@ -61,10 +70,10 @@ export function ageHistory(root: string, job: Job): void {
       if (onlyCopyOf.length === 0) deleteEntry(root, id)
       else
         job.notes.push(
-          `${folder} is past the history's bound, but stays because it may hold turns that exist nowhere else. \`${commandFor(root, 'undo', '--clear', String(id))}\` deletes it.`,
+          msg('changes.old-but-kept', { folder, command: commandFor(root, 'undo', '--clear', String(id)) }),
         )
     }
   } catch (error) {
-    job.notes.push(`The change is in place, but old history could not be cleared: ${messageOf(error)}`)
+    job.notes.push(msg('changes.history-not-cleared', { reason: messageOf(error) }))
   }
 }

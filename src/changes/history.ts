@@ -1,5 +1,6 @@
 // Where each change to a root keeps its journal and the bytes that it replaced.
 import { inRoot } from '../dsh/layout.js'
+import { msg } from '../messages/message.js'
 import type { Job } from '../system/job.js'
 import { listFolder, statOf } from '../system/read.js'
 import { removeFile, removeTree } from '../system/write.js'
@@ -44,7 +45,5 @@ export function deleteEntry(root: string, id: number): void {
 
 export function noteUnfinishedChange(root: string, job: Job): void {
   if (!entryIds(root).some((id) => hasStage(root, id, 'staging'))) return
-  job.notes.push(
-    `A change to ${root} was interrupted or is under way. The next restore, move, undo or \`doctor --fix\` finishes it or rolls it back.`,
-  )
+  job.notes.push(msg('changes.unfinished', { root }))
 }

@@ -2,6 +2,8 @@
 import { posix } from 'node:path'
 import * as z from 'zod/mini'
 import { inRoot } from '../dsh/layout.js'
+import { msg } from '../messages/message.js'
+import { storedText } from '../messages/stored.js'
 import { PackError } from '../system/errors.js'
 import { parseJson } from '../system/json.js'
 import { largeJson } from '../system/large-json.js'
@@ -37,7 +39,7 @@ const journalSchema = z.object({
   version: z.literal(1),
   id: z.int(),
   kind: z.enum(CHANGE_KINDS),
-  summary: z.string(),
+  summary: storedText,
   time: z.number(),
   undoes: z.optional(z.int()),
   /** The folders that it made, parents first, relative to the root. */
@@ -64,8 +66,7 @@ export function readJournal(root: string, id: number, stage: Stage): Journal {
   const path = journalPath(root, id, stage)
   const { value, fault } = parseJson(journalSchema, readWhole(path))
   if (value) return { ...value, id }
-  const hint = `If a newer dsh-pack wrote it, use that. Otherwise move ${entryFolder(root, id)} elsewhere and run \`dsh-pack doctor\`.`
-  throw new PackError('bad-journal', `${path} cannot be read: ${fault}.`, hint)
+  throw new PackError('bad-journal', msg('changes.bad-journal', { path, reason: fault, folder: entryFolder(root, id) }))
 }
 
 export async function writeJournal(root: string, journal: Journal, stage: Stage): Promise<void> {

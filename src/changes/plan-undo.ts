@@ -8,6 +8,7 @@ import { wouldStrand } from '../dsh/storage/registry-rebase.js'
 import { parseRegistry } from '../dsh/storage/registry.js'
 import type { RootState } from '../dsh/root-state.js'
 import { byVersion } from '../dsh/sessions.js'
+import { msg, sentences } from '../messages/message.js'
 import { groupBy, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -15,7 +16,7 @@ import { readFile } from '../system/read.js'
 import { stepsOf } from './conclude.js'
 import { entryFolder } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, savedPath } from './journal.js'
-import { type Group, type Plan, setFile, stampAt, stampOf, type Step } from './plan.js'
+import { type Group, nameOfKind, type Plan, setFile, stampAt, stampOf, type Step } from './plan.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
 import { type Since, sinceMigrated, sinceWritten } from './work-since.js'
 
@@ -29,7 +30,12 @@ export async function planUndo(state: RootState, journal: Journal, job: Job): Pr
   const removesAttachment = ({ steps }: Group): number =>
     Number(steps.every(({ path }) => path.startsWith(ATTACHMENTS)))
   groups.sort((a, b) => removesAttachment(a) - removesAttachment(b))
-  return { kind: 'undo', summary: `${journal.kind}: ${journal.summary}`, undoes: journal.id, groups }
+  return {
+    kind: 'undo',
+    summary: msg('common.because', { outcome: nameOfKind(journal.kind), reason: journal.summary }),
+    undoes: journal.id,
+    groups,
+  }
 }
 
 class UndoPlanner {
@@ -76,12 +82,12 @@ class UndoPlanner {
     const { kind, id } = this.#journal
     const way =
       kind === 'move'
-        ? 'Run `dsh-pack move` the other way instead.'
-        : `The files that it replaced are in ${entryFolder(this.#state.root, id)}.`
+        ? msg('changes.move-back')
+        : msg('changes.replaced-files', { folder: entryFolder(this.#state.root, id) })
     throw new PackError(
       'work-since',
-      `Undoing the last ${kind} would discard work done since, in ${unique(this.#workedOn).join(', ')}.`,
-      `Nothing was changed. ${way}`,
+      msg('changes.work-since', { kind: nameOfKind(kind), sessions: unique(this.#workedOn) }),
+      sentences(msg('common.nothing-changed'), way),
     )
   }
 
@@ -129,10 +135,9 @@ class UndoPlanner {
   }
 
   #note(log: LogFile, { work, rename }: Since): void {
-    const name = log.header ? `session ${log.header.id}` : log.path
+    const name = log.header?.id ?? log.path
     if (work) this.#workedOn.push(name)
-    else if (rename !== undefined)
-      this.#job.notes.push(`The title "${rename}", given to ${name} since, is taken back too.`)
+    else if (rename !== undefined) this.#job.notes.push(msg('changes.title-taken-back', { name, title: rename }))
   }
 
   /** DSH stores an attachment once, so another session may since have come to rely on the file that we put there. */

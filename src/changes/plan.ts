@@ -1,5 +1,6 @@
 import type { Header } from '../dsh/log/header.js'
 import { inRoot } from '../dsh/layout.js'
+import { msg, type Text } from '../messages/message.js'
 import type { Chunks } from '../system/chunks.js'
 import { type FileStats, statOf } from '../system/read.js'
 
@@ -27,10 +28,14 @@ export interface Group {
   irreplaceable?: boolean
 }
 
+export function nameOfKind(kind: Plan['kind']): Text {
+  return msg(`changes.kind-${kind}`)
+}
+
 export interface Plan {
   kind: (typeof CHANGE_KINDS)[number]
   /** One line for the history. */
-  summary: string
+  summary: Text
   groups: Group[]
   /** Project folders to make. */
   folders?: string[]

@@ -1,12 +1,14 @@
 // Finishes or rolls back a change that was interrupted. DSH may have run since.
 import { findLogs, type LogFile } from '../dsh/inventory.js'
 import { inRoot, logFormatAt } from '../dsh/layout.js'
+import { msg } from '../messages/message.js'
 import { groupBy } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { removeFile, writeAtomically } from '../system/write.js'
 import { abandon, commit, sweep } from './conclude.js'
 import { deleteEntry, entryIds, hasStage } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, readJournal, writeJournal } from './journal.js'
+import { nameOfKind } from './plan.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
 import { besidePath, progressOf, switchStep, unswitchStep } from './switch.js'
 
@@ -29,9 +31,8 @@ export async function recover(root: string, job: Job): Promise<Recovered[]> {
     if (isDone) await sweep(root, readJournal(root, id, 'done'), planned)
     else await abandon(root, planned)
     recovered.push({ kind: planned.kind, isDone })
-    job.notes.push(
-      `An interrupted ${planned.kind} (${planned.summary}) was ${isDone ? 'finished' : 'rolled back'} first.`,
-    )
+    const change = { kind: nameOfKind(planned.kind), summary: planned.summary }
+    job.notes.push(msg(isDone ? 'changes.finished-first' : 'changes.rolled-back-first', change))
   }
   return recovered
 }
@@ -49,10 +50,7 @@ async function finish(root: string, journal: Journal, job: Job): Promise<void> {
     if (steps.length > 0) groups.push({ ...group, steps })
     else if (session && group.steps.some(({ path }) => logFormatAt(path))) skipped.add(session)
   }
-  for (const session of skipped)
-    job.notes.push(
-      `Session ${session} has changed since, so the interrupted ${journal.kind} leaves it alone. Run that command again.`,
-    )
+  for (const session of skipped) job.notes.push(msg('changes.left-alone', { session, kind: nameOfKind(journal.kind) }))
   await writeJournal(root, { ...journal, groups }, 'switching')
   await commit(root, journal)
 }

@@ -1,10 +1,11 @@
 import { commandFor } from '../dsh/runtime/command-line.js'
 import { requireRoot, resolveRoot, type RootOptions } from '../dsh/layout.js'
+import { msg } from '../messages/message.js'
 import { unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import { type Report, runJob } from '../system/job.js'
 import { type ChangeOptions, type ChangeResult, changeRoot } from './change-root.js'
-import { type HistoryEntry, readHistory } from './history-bound.js'
+import { readHistory, showEntry, type ShownHistoryEntry } from './history-bound.js'
 import { deleteEntry, noteUnfinishedChange } from './history.js'
 import { readJournal } from './journal.js'
 import { planUndo } from './plan-undo.js'
@@ -12,7 +13,7 @@ import { withRootLock } from './root-lock.js'
 
 export interface UndoResult extends ChangeResult, Report {
   /** Null if all that was left to do was to deal with an interrupted change. */
-  undone: HistoryEntry | null
+  undone: ShownHistoryEntry | null
   sessions: string[]
 }
 
@@ -28,22 +29,17 @@ export function undo(options: ChangeOptions = {}): Promise<UndoResult> {
       if (finishedUndo || rolledBackChange)
         return { plan: { kind: 'undo', summary: '', groups: [] }, outcome: { undone: null, sessions: [] } }
       const undone = readHistory(root).find(({ undoable }) => undoable)
-      if (!undone)
-        throw new PackError(
-          'nothing-to-undo',
-          `There is no restore, move or repair of ${root} to undo.`,
-          '`dsh-pack undo --list` shows the history.',
-        )
+      if (!undone) throw new PackError('nothing-to-undo', msg('changes.nothing-to-undo', { root }))
       const plan = await planUndo(state, readJournal(root, undone.id, 'done'), job)
       const sessions = unique(plan.groups.flatMap(({ session }) => session ?? []))
-      return { plan, mayStopDsh: undone.kind === 'repair', outcome: { undone, sessions } }
+      return { plan, mayStopDsh: undone.kind === 'repair', outcome: { undone: showEntry(undone, job), sessions } }
     })
   })
 }
 
 export interface HistoryResult extends Report {
   /** Newest first. */
-  changes: HistoryEntry[]
+  changes: ShownHistoryEntry[]
 }
 
 export function listHistory(options: RootOptions = {}): Promise<HistoryResult> {
@@ -51,7 +47,7 @@ export function listHistory(options: RootOptions = {}): Promise<HistoryResult> {
     const root = resolveRoot(options.root)
     requireRoot(root)
     noteUnfinishedChange(root, job)
-    return { changes: readHistory(root) }
+    return { changes: readHistory(root).map((entry) => showEntry(entry, job)) }
   })
 }
 
@@ -65,25 +61,20 @@ export interface ClearHistoryOptions extends RootOptions {
 export function clearHistory(options: ClearHistoryOptions = {}): Promise<HistoryResult & { dryRun: boolean }> {
   return runJob(options, (job) => {
     const { id, dryRun = false } = options
-    if (id !== undefined && !Number.isInteger(id))
-      throw new PackError('usage', '--clear takes the number of a change.', '`dsh-pack undo --list` shows them.')
+    if (id !== undefined && !Number.isInteger(id)) throw new PackError('usage', msg('changes.clear-takes-number'))
     const root = resolveRoot(options.root)
     requireRoot(root)
-    const clear = (): Promise<{ changes: HistoryEntry[]; dryRun: boolean }> => {
+    const clear = (): Promise<{ changes: ShownHistoryEntry[]; dryRun: boolean }> => {
       const history = readHistory(root)
       const changes = history.filter((entry) => (id === undefined ? entry.onlyCopyOf.length === 0 : entry.id === id))
       if (id !== undefined && changes.length === 0)
-        throw new PackError(
-          'no-match',
-          `The history of ${root} has no change ${id}.`,
-          '`dsh-pack undo --list` shows it.',
-        )
+        throw new PackError('no-match', msg('changes.no-such-change', { root, id }))
       for (const kept of id === undefined ? history.filter(({ onlyCopyOf }) => onlyCopyOf.length > 0) : [])
         job.notes.push(
-          `Change ${kept.id} stays, because it may hold turns that exist nowhere else. \`${commandFor(root, 'undo', '--clear', String(kept.id))}\` deletes it.`,
+          msg('changes.kept', { id: kept.id, command: commandFor(root, 'undo', '--clear', String(kept.id)) }),
         )
       if (!dryRun) for (const entry of changes) deleteEntry(root, entry.id)
-      return Promise.resolve({ changes, dryRun })
+      return Promise.resolve({ changes: changes.map((entry) => showEntry(entry, job)), dryRun })
     }
     return dryRun ? clear() : withRootLock(root, clear)
   })

@@ -1,4 +1,5 @@
 import fs from 'node:fs'
+import { msg, type Text } from '../messages/message.js'
 import type { Reading } from '../system/chunks.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { hasCode, reasonOf } from '../system/errors.js'
@@ -35,7 +36,7 @@ const NO_STATS: FileStats = { size: 0, mtimeMs: 0, ctimeMs: 0, birthtimeMs: 0, i
 export interface LogPlace extends LogFormat {
   path: string
   header?: Header
-  fault?: HeaderFault | { code: 'loose-log'; cause: string }
+  fault?: HeaderFault | { code: 'loose-log'; cause: Text }
 }
 
 export interface LogFile extends LogPlace {
@@ -135,7 +136,7 @@ function startReading(
 
 async function readLoose(root: string, folder: string, path: string): Promise<LogFile[]> {
   const log = await readLogFile(root, folder, path, { version: 0, compressed: path.endsWith('.zstd') })
-  const fault = { code: 'loose-log', cause: 'it lies directly in a project folder' } as const
+  const fault = { code: 'loose-log', cause: msg('dsh.loose-log') } as const
   return log ? [{ ...log, version: log.header?.version ?? 0, fault }] : []
 }
 

@@ -2,6 +2,7 @@
 import fs from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, join, sep } from 'node:path'
+import { msg } from '../messages/message.js'
 import { memoize } from '../system/collections.js'
 import { attempt, PackError } from '../system/errors.js'
 import type { JobOptions } from '../system/job.js'
@@ -24,7 +25,7 @@ export interface RootOptions extends JobOptions {
 }
 
 export function resolveRoot(root: string | undefined, env = process.env, home = homedir()): string {
-  if (root?.trim() === '') throw new PackError('usage', 'The root is blank.', 'Give --root a folder, or leave it out.')
+  if (root?.trim() === '') throw new PackError('usage', msg('dsh.blank-root'))
   return resolveTyped(root ?? (env.DSH_HOME?.trim() ? env.DSH_HOME : join(home, '.dsh')))
 }
 
@@ -54,26 +55,17 @@ function homeBelow(folder: string): string | undefined {
 export function refuseWrongLevel(root: string): void {
   const likely = isHome(root) ? undefined : (homeAbove(root) ?? homeBelow(root))
   if (likely === undefined) return
-  throw new PackError(
-    'no-root',
-    `${root} is not a DSH data folder, but ${likely} is.`,
-    `Use --root ${shellWord(likely)}`,
-  )
+  throw new PackError('no-root', msg('dsh.wrong-level', { root, likely, argument: shellWord(likely) }))
 }
 
 export function requireRoot(root: string): void {
   refuseWrongLevel(root)
-  if (!statOf(root)?.isDirectory())
-    throw new PackError('no-root', `There is no DSH data folder at ${root}.`, 'Name it with --root, or set DSH_HOME.')
+  if (!statOf(root)?.isDirectory()) throw new PackError('no-root', msg('dsh.no-root', { root }))
 }
 
 export function refuseSqliteRoot(root: string): void {
   if (!statOf(inRoot(root, SQLITE_MARK))) return
-  throw new PackError(
-    'sqlite-root',
-    `${root} keeps its sessions in DSH's SQLite store (it has ${SQLITE_MARK}), so its log files are stale.`,
-    'dsh-pack works on the JSONL store only. Stop DSH and copy the whole folder instead.',
-  )
+  throw new PackError('sqlite-root', msg('dsh.sqlite', { root, file: SQLITE_MARK }))
 }
 
 function escapeUnits(text: string): string {

@@ -1,5 +1,6 @@
 // What DSH demands of the files under sessions/.
 import { posix } from 'node:path'
+import { msg, type Text } from '../messages/message.js'
 import { groupBy } from '../system/collections.js'
 import { realFolder } from '../system/paths.js'
 import { listFolder, readWhole, unlessMissing } from '../system/read.js'
@@ -10,7 +11,7 @@ import { inRoot, logFormatAt, sessionFolder } from './layout.js'
 export interface LogFault<Log extends LogPlace = LogPlace> {
   code:
     HeaderFault['code'] | 'loose-log' | 'version-mismatch' | 'mixed-encoding' | 'misplaced-log' | 'duplicate-session'
-  cause: string
+  cause: Text
   log: Log
 }
 
@@ -49,14 +50,14 @@ export function isInPlace(root: string, log: LogPlace): boolean {
 /** What makes a file unusable as a generation of a session, wherever it is put. */
 export function faultOfFile<Log extends LogPlace>(log: Log, compressedRoot: boolean): LogFault<Log> | undefined {
   if (log.compressed !== compressedRoot && logFormatAt(log.path)) {
-    const cause = `it is ${log.compressed ? 'compressed among plain' : 'plain among compressed'} logs`
+    const cause = msg(log.compressed ? 'dsh.compressed-among-plain' : 'dsh.plain-among-compressed')
     return { code: 'mixed-encoding', cause, log }
   }
   if (log.fault) return { ...log.fault, log }
   if (log.header?.version === log.version) return undefined
   return {
     code: 'version-mismatch',
-    cause: `its name says v${log.version} and its header v${log.header?.version}`,
+    cause: msg('dsh.version-mismatch', { named: log.version, stated: log.header?.version ?? '?' }),
     log,
   }
 }
@@ -69,13 +70,14 @@ export function logFaults<Log extends LogPlace>(root: string, logs: Log[]): LogF
     const fault = faultOfFile(log, compressedRoot)
     if (fault) faults.push(fault)
     else if (isInPlace(root, log)) placed.push(log)
-    else faults.push({ code: 'misplaced-log', cause: `its header says ${sessionFolder(log.header!)}`, log })
+    else
+      faults.push({ code: 'misplaced-log', cause: msg('dsh.misplaced', { folder: sessionFolder(log.header!) }), log })
   }
   for (const [first, ...others] of groupBy(placed, (log) => log.header!.id).values()) {
     const folder = others.length > 0 ? posix.dirname(first!.path) : ''
     for (const log of others)
       if (!isSameFolder(root, folder, posix.dirname(log.path)))
-        faults.push({ code: 'duplicate-session', cause: `the same session is in ${folder}`, log })
+        faults.push({ code: 'duplicate-session', cause: msg('dsh.duplicate', { folder }), log })
   }
   return faults
 }

@@ -1,3 +1,4 @@
+import { msg } from '../messages/message.js'
 import { groupBy } from '../system/collections.js'
 import { type Header, parentOf } from './log/header.js'
 import type { LogFile } from './inventory.js'
@@ -34,7 +35,7 @@ export function sortLogs(root: string, logs: LogFile[]): SortedLogs {
     const { folder } = copies.toSorted((a, b) => rank(b) - rank(a) || b.stats.mtimeMs - a.stats.mtimeMs)[0]!
     sessions.set(id, copies.filter((log) => log.folder === folder).sort(byVersion))
     for (const log of copies)
-      if (log.folder !== folder) strays.push({ code: 'duplicate-session', cause: `it is a copy of ${folder}`, log })
+      if (log.folder !== folder) strays.push({ code: 'duplicate-session', cause: msg('dsh.copy-of', { folder }), log })
   }
   return { sessions, strays }
 }

@@ -1,3 +1,4 @@
+import { msg } from '../messages/message.js'
 import { loadChecksums } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'
 import { Budget } from '../system/concurrency.js'
@@ -5,7 +6,7 @@ import { messageOf } from '../system/errors.js'
 import { noteAllocation } from '../system/garbage.js'
 import { type Batch, Batcher, type FramePart, HUGE_FRAME_BLOCKS } from './batcher.js'
 import { zstd } from './native.js'
-import { type Fault, frameEnds, FrameScanner, type Scan } from './scanner.js'
+import { type Fault, frameEnds, frameFault, FrameScanner, type Scan } from './scanner.js'
 import { decodeWholeFrames } from './shared-calls.js'
 import { StreamedFrame } from './streamed-frame.js'
 
@@ -45,7 +46,7 @@ export async function decodeAtOnce(frames: Buffer): Promise<{ text: Buffer; scan
 }
 
 function faultAt(offset: number, error: unknown): Decoded {
-  return { fault: { offset, cause: `the frame does not decode (${messageOf(error).replace(/^zstd: /, '')})` } }
+  return { fault: frameFault(offset, msg('frames.undecodable', { reason: messageOf(error) })) }
 }
 
 /** Decodes each frame of a batch by itself, which is slow, to learn which is at fault. */

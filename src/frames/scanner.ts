@@ -1,3 +1,5 @@
+import { msg, type Text } from '../messages/message.js'
+import { render } from '../messages/render.js'
 import type { Checksum } from '../system/checksum.js'
 
 export const MAGIC_BYTES = Buffer.from('28b52ffd', 'hex')
@@ -13,7 +15,14 @@ const MAX_FIELD_BYTES = 13
 export interface Fault {
   /** Where the frame at fault starts. */
   offset: number
+  /** In English. */
   cause: string
+  /** The same as a message. */
+  reason: Text
+}
+
+export function frameFault(offset: number, reason: Text): Fault {
+  return { offset, cause: render(reason), reason }
 }
 
 export interface Scan {
@@ -134,14 +143,14 @@ export class FrameScanner {
   }
 
   #checkMagic(magic: number): void {
-    if (magic === 0) this.#fail('zero bytes where a frame should start')
-    else if (magic >>> 4 === 0x184d2a5) this.#fail('a skippable frame, which DSH does not read')
-    else if (magic !== FRAME_MAGIC) this.#fail('no zstd magic number where a frame should start')
+    if (magic === 0) this.#fail(msg('frames.zeros'))
+    else if (magic >>> 4 === 0x184d2a5) this.#fail(msg('frames.skippable'))
+    else if (magic !== FRAME_MAGIC) this.#fail(msg('frames.no-magic'))
   }
 
   #readStart(magic: number, descriptor: number): void {
     if (magic !== FRAME_MAGIC) return this.#checkMagic(magic)
-    if (descriptor & 0b11000) return this.#fail('a reserved bit is set in the frame header')
+    if (descriptor & 0b11000) return this.#fail(msg('frames.reserved-bit'))
     this.#descriptor = descriptor
     const singleSegment = (descriptor >> 5) & 1
     const dictionaryBytes = (1 << (descriptor & 3)) >> 1
@@ -165,8 +174,8 @@ export class FrameScanner {
   #readBlockHeader(header: number): void {
     const type = (header >> 1) & 3
     const size = header >> 3
-    if (type === 3) return this.#fail('a block of the reserved type')
-    if (size > MAX_BLOCK_BYTES) return this.#fail('a block larger than 128 KiB')
+    if (type === 3) return this.#fail(msg('frames.reserved-block'))
+    if (size > MAX_BLOCK_BYTES) return this.#fail(msg('frames.large-block'))
     this.#lastBlock = (header & 1) === 1
     const isRun = type === 1
     this.#expect(Field.Block, isRun ? 1 : size)
@@ -177,8 +186,8 @@ export class FrameScanner {
     this.#fieldBytes = bytes
   }
 
-  #fail(cause: string): void {
-    this.#fault = { offset: this.#wholeBytes, cause }
+  #fail(reason: Text): void {
+    this.#fault = frameFault(this.#wholeBytes, reason)
   }
 }
 

@@ -1,6 +1,8 @@
 import { Decompress } from 'fzstd'
+import { msg } from '../messages/message.js'
 import { Checksum } from '../system/checksum.js'
 import { join } from '../system/chunks.js'
+import { PackError } from '../system/errors.js'
 import { noteAllocation } from '../system/garbage.js'
 import type { FramePart } from './batcher.js'
 import { CHECKSUM_FLAG, DESCRIPTOR_OFFSET } from './scanner.js'
@@ -19,7 +21,8 @@ export class StreamedFrame {
 
   /** The text of the frame's next part. Throws the cause if the frame is corrupt. */
   decode({ bytes, windowBytes, endsFrame }: FramePart): Buffer {
-    if (windowBytes > MAX_WINDOW_MIB * 2 ** 20) throw new Error(`its window is over the limit of ${MAX_WINDOW_MIB} MiB`)
+    if (windowBytes > MAX_WINDOW_MIB * 2 ** 20)
+      throw new PackError('too-large', msg('frames.large-window', { limit: MAX_WINDOW_MIB }))
     this.#hasChecksum ??= (bytes.readUInt8(DESCRIPTOR_OFFSET) & CHECKSUM_FLAG) !== 0
     // Fed whole blocks, fzstd 0.1.1 keeps an empty view of every input for good. A split header makes it let go.
     this.#decoder.push(bytes.subarray(0, 1))
@@ -28,7 +31,7 @@ export class StreamedFrame {
     noteAllocation(text.length)
     this.#checksum.update(text)
     if (endsFrame && this.#hasChecksum && bytes.readUInt32LE() !== this.#checksum.low32)
-      throw new Error("Restored data doesn't match checksum")
+      throw new PackError('bad-archive', msg('frames.wrong-checksum'))
     return text
   }
 }

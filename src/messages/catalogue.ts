@@ -3,6 +3,7 @@
 /**
  * A text, or a text followed by the next steps that an error gives as its hint.
  * `{name}` stands for a value. `{name|# file|# files}` picks by a number, which takes the place of `#`.
+ * A list is shown with commas, unless its name is `sentences`.
  */
 export type Entry = string | readonly [text: string, ...hint: string[]]
 

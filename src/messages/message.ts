@@ -1,6 +1,7 @@
 // A message is plain data: it can be stored, or cross a thread, and is put into words only where it is shown.
 import type { NamesIn } from './catalogue.js'
 import type { english } from './en/index.js'
+import { render } from './render.js'
 
 export type Code = keyof typeof english
 
@@ -21,10 +22,16 @@ export type ValuesOf<Of extends Code> = [NamesIn<(typeof english)[Of]>] extends 
   : [values: Record<NamesIn<(typeof english)[Of]>, Value>]
 
 export function msg<Of extends Code>(code: Of, ...[values]: ValuesOf<Of>): Message {
-  return values ? { code, values } : { code }
+  const message = values ? { code, values } : { code }
+  // For the texts that are not messages yet, and name a cause that is one.
+  return Object.defineProperty(message, 'toString', { value: () => render(message) })
 }
 
 /** Whole sentences, one after the other. */
-export function sentences(first: Text, ...others: (Text | false | undefined)[]): Text {
-  return others.reduce<Text>((before, next) => (next ? msg('common.sentences', { before, next }) : before), first)
+export function sentences(...parts: (Text | false | undefined)[]): Text {
+  return msg('common.sentences', { sentences: parts.flatMap((part) => part || []) })
+}
+
+export function hasMessageCode(text: Text, ...codes: Code[]): boolean {
+  return typeof text !== 'string' && codes.some((code) => code === text.code)
 }

@@ -1,6 +1,6 @@
 import type { Entry } from './catalogue.js'
 import { english } from './en/index.js'
-import type { Message, Text, Value } from './message.js'
+import type { Code, Message, Text, Value } from './message.js'
 import { chinese } from './zh/index.js'
 
 export const CATALOGUES = { en: english, zh: chinese }
@@ -19,16 +19,16 @@ function templatesOf({ code, values = {} }: Message, language: Language): readon
 function fill(template: string, { values = {} }: Message, language: Language): string {
   return template.replace(SLOT, (_slot, name: string, one?: string, several?: string) => {
     const value = Object.hasOwn(values, name) ? values[name] : undefined
-    const shown = render(value ?? '?', language)
+    const shown = render(value ?? '?', language, name === 'sentences' ? 'common.sentence-separator' : undefined)
     const form = value === 1 ? one : several
     return form === undefined ? shown : form.replace('#', () => shown)
   })
 }
 
-export function render(value: Value, language: Language = 'en'): string {
+export function render(value: Value, language: Language = 'en', separator: Code = 'common.list-separator'): string {
   if (typeof value !== 'object') return String(value)
   if ('code' in value) return fill(templatesOf(value, language)[0], value, language)
-  return value.map((item) => render(item, language)).join(CATALOGUES[language]['common.list-separator'] as string)
+  return value.map((item) => render(item, language)).join(render({ code: separator }, language))
 }
 
 /** The next steps that the catalogue gives with a text, one line each. */

@@ -3,6 +3,7 @@ import * as z from 'zod/mini'
 import { recordSchema } from '../dsh/storage/cache.js'
 import { headerSchema, MAX_HEADER_BYTES, naturalSchema } from '../dsh/log/header.js'
 import { workspaceSchema } from '../dsh/storage/registry.js'
+import { storedText } from '../messages/stored.js'
 import { MAX_TIME } from '../system/dates.js'
 import { type Catalog, filesOf } from './catalog.js'
 
@@ -41,7 +42,7 @@ const straySchema = z.object({
   path: z.string(),
   session: z.string(),
   code: z.string(),
-  cause: z.string(),
+  cause: storedText,
 })
 
 const originSchema = z.object({ host: z.string(), platform: z.string(), home: z.string() })

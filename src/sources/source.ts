@@ -1,6 +1,7 @@
 import type { AttachmentRef } from '../dsh/attachments.js'
 import type { LogFacts } from '../dsh/log/facts.js'
 import type { OpenFile } from '../dsh/log/live-log.js'
+import type { Text } from '../messages/message.js'
 import type { Reading } from '../system/chunks.js'
 import type { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -26,7 +27,7 @@ export abstract class StoredSource implements Source {
   abstract readonly isRemote: boolean
   abstract open(file: string, reading?: Reading): OpenFile | undefined
   abstract factsOf(file: string): LogFacts | undefined
-  abstract damaged(cause: string): PackError
+  abstract damaged(cause: Text): PackError
   abstract close(): void
 
   /** Gets ready to read what the catalog now lists. It may leave out, as problems, files that are found damaged. */

@@ -1,3 +1,4 @@
+import { msg } from '../messages/message.js'
 import { PackError } from './errors.js'
 
 /** The last that a `Date` can hold. */
@@ -27,9 +28,7 @@ export function parseTime(typed: string, now = Date.now()): { start: number; end
 }
 
 export function badTime(option: string, typed: string): PackError {
-  const hint =
-    'Give an age such as 12h, 7d or 2w, or a date with the year first, such as 2027-01-31 or "2027-01-31 18:00".'
-  return new PackError('usage', `${option} ${typed} is not a time.`, hint)
+  return new PackError('usage', msg('system.bad-time', { option, typed }))
 }
 
 function pad(part: string | number): string {

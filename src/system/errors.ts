@@ -1,4 +1,4 @@
-import type { Text } from '../messages/message.js'
+import { msg, type Text } from '../messages/message.js'
 import { type Language, render, renderHint } from '../messages/render.js'
 import { describeCall, isSystemError, reasonOfCall } from './system-errors.js'
 
@@ -82,13 +82,14 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes((error as NodeJS.ErrnoException | undefined)?.code ?? '')
 }
 
-export function messageOf(error: unknown): string {
+export function messageOf(error: unknown): Text {
+  if (error instanceof PackError) return error.text
   if (isSystemError(error)) return describeCall(error)
   return error instanceof Error ? error.message : String(error)
 }
 
 /** For a message that already names the file. */
-export function reasonOf(error: unknown): string {
+export function reasonOf(error: unknown): Text {
   return isSystemError(error) ? reasonOfCall(error) : messageOf(error)
 }
 
@@ -108,16 +109,14 @@ export function attempt<Result>(call: () => Result): Result | undefined {
 
 export function toPackError(cause: unknown): PackError {
   if (cause instanceof PackError) return cause
-  if (hasCode(cause, 'EPIPE')) return new PackError('file-system', 'The pipe was closed before the end.', [], { cause })
-  if (!isSystemError(cause))
-    return new PackError('internal', messageOf(cause), 'This is a fault in dsh-pack. Please report it.', { cause })
+  if (hasCode(cause, 'EPIPE')) return new PackError('file-system', msg('system.pipe-closed'), [], { cause })
+  if (!isSystemError(cause)) return new PackError('internal', messageOf(cause), msg('system.report-it'), { cause })
 
-  const fail = (code: ErrorCode, hint: string): PackError =>
-    new PackError(code, `dsh-pack ${describeCall(cause)}.`, hint, { cause })
-  if (hasCode(cause, 'ENOSPC', 'EDQUOT')) return fail('disk-full', 'Free some space on that disk and run it again.')
-  if (hasCode(cause, 'EACCES', 'EPERM', 'EBUSY', 'EROFS'))
-    return fail('file-system', 'Check its permissions, close any program that holds it, and run it again.')
-  return fail('file-system', 'Check the path, and that its disk is connected and sound. Then run it again.')
+  const fail = (code: ErrorCode, hint: Text): PackError =>
+    new PackError(code, msg('system.call-failed', { failure: describeCall(cause) }), hint, { cause })
+  if (hasCode(cause, 'ENOSPC', 'EDQUOT')) return fail('disk-full', msg('system.free-space'))
+  if (hasCode(cause, 'EACCES', 'EPERM', 'EBUSY', 'EROFS')) return fail('file-system', msg('system.check-permissions'))
+  return fail('file-system', msg('system.check-path'))
 }
 
 /** Of a job that finished. */

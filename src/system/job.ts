@@ -1,9 +1,23 @@
-import type { Text } from '../messages/message.js'
+import { type Message, msg, type Text } from '../messages/message.js'
 import { type Language, render } from '../messages/render.js'
 import { loadChecksums } from './checksum.js'
 import type { Chunks } from './chunks.js'
 import { unique } from './collections.js'
 import { PackError, toPackError } from './errors.js'
+
+export type Phase =
+  | 'Backing up'
+  | 'Checking'
+  | 'Comparing'
+  | 'Decoding'
+  | 'Exporting'
+  | 'Fetching'
+  | 'Locating damage'
+  | 'Preparing'
+  | 'Reading'
+  | 'Reading back'
+  | 'Verifying'
+  | 'Writing'
 
 export interface Progress {
   phase: string
@@ -77,8 +91,9 @@ export class Job implements Reporter {
     }
   }
 
-  begin(phase: string, total: number): void {
-    this.#progress = { phase, done: 0, total }
+  begin(phase: Phase | Message, total: number): void {
+    const name = typeof phase === 'string' ? msg(`common.phase-${phase}`) : phase
+    this.#progress = { phase: this.say(name), done: 0, total }
     this.#onProgress?.({ ...this.#progress })
   }
 
@@ -103,11 +118,15 @@ export class Job implements Reporter {
     if (this.signal?.aborted) throw interrupted()
   }
 
+  failureOf(error: unknown): PackError {
+    return this.signal?.aborted ? interrupted() : toPackError(error)
+  }
+
   /** Reports a failure that leaves the work so far standing, and lets an interruption through. */
-  survive(error: unknown, outcome: string): void {
+  survive(error: unknown, outcome: Text): void {
     if (this.signal?.aborted) throw error
-    const { code, message } = toPackError(error)
-    this.problems.push({ code, message: `${outcome}: ${message}` })
+    const { code, text } = toPackError(error)
+    this.problems.push({ code, message: msg('common.because', { outcome, reason: text }) })
   }
 
   /** Returns what takes back everything that is reported from now on. */
@@ -133,7 +152,7 @@ export class Job implements Reporter {
 }
 
 export function interrupted(): PackError {
-  return new PackError('interrupted', 'Interrupted.')
+  return new PackError('interrupted', msg('system.interrupted'))
 }
 
 /** Runs a library call, which rejects with a PackError and nothing else. */
@@ -148,7 +167,7 @@ export async function runJob<Result extends object>(
     await job.advance()
     return { ...(await work(job)), ...job.report }
   } catch (error) {
-    const failure = job.signal?.aborted ? interrupted() : toPackError(error)
+    const failure = job.failureOf(error)
     // A note may tell of something that was done before the failure, such as finishing an interrupted change.
     failure.addHint(...job.notes)
     throw failure

@@ -1,8 +1,9 @@
 import * as z from 'zod/mini'
+import { msg, type Text } from '../messages/message.js'
 import { memoize } from './collections.js'
 import { messageOf } from './errors.js'
 
-export type Parsed<Value> = { value: Value; fault?: undefined } | { value?: undefined; fault: string }
+export type Parsed<Value> = { value: Value; fault?: undefined } | { value?: undefined; fault: Text }
 
 export const checksumSchema = z.string().check(z.regex(/^[0-9a-f]{16}$/))
 
@@ -16,8 +17,9 @@ export function validate<Schema extends z.ZodMiniType>(schema: Schema, value: un
   const isValid = z.validate(compiled(schema), value)
   const issue = isValid ? undefined : schema.safeParse(value).error?.issues[0]
   if (!issue) return { value: value as z.infer<Schema> }
-  const where = issue.path.join('.') || 'its top level'
-  return { fault: `${where} is not ${issue.code === 'invalid_type' ? `of type ${issue.expected}` : 'valid'}` }
+  const where = issue.path.join('.') || msg('system.top-level')
+  if (issue.code === 'invalid_type') return { fault: msg('system.wrong-type', { where, type: issue.expected }) }
+  return { fault: msg('system.not-valid', { where }) }
 }
 
 export function parseJson<Schema extends z.ZodMiniType>(schema: Schema, bytes: Uint8Array): Parsed<z.infer<Schema>> {
@@ -25,7 +27,7 @@ export function parseJson<Schema extends z.ZodMiniType>(schema: Schema, bytes: U
   try {
     value = JSON.parse(utf8.decode(bytes))
   } catch (error) {
-    return { fault: `it is not JSON in UTF-8 (${messageOf(error)})` }
+    return { fault: msg('system.not-json', { reason: messageOf(error) }) }
   }
   return validate(schema, value)
 }

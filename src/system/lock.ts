@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { uptime } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { msg } from '../messages/message.js'
 import { attempt, hasCode, PackError } from './errors.js'
 import { hostLabel } from './host.js'
 import { unlessMissing } from './read.js'
@@ -83,7 +84,6 @@ function lockedBy(holder: string, folder: LockFolder): PackError {
   const [host, pid] = holder.split('.')
   return new PackError(
     'locked',
-    `Another dsh-pack (process ${pid} on ${host}) holds the lock in ${folder.location}.`,
-    `Wait for it to finish. If that process is not dsh-pack, delete ${holder} there.`,
+    msg('system.locked', { pid: pid ?? '', host: host ?? '', location: folder.location, holder }),
   )
 }

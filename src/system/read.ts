@@ -1,4 +1,6 @@
 import fs from 'node:fs'
+import { msg, type Text } from '../messages/message.js'
+import { render } from '../messages/render.js'
 import { borrowBuffer, CHUNK_BYTES, returnBuffer } from './buffers.js'
 import type { Reading } from './chunks.js'
 import { hasCode, withPath } from './errors.js'
@@ -64,17 +66,17 @@ export function withFile<Result>(path: string, use: (fd: number) => Result): Res
 }
 
 /** Undefined for a plain file. */
-export function whyNoFile(stats: fs.Stats): string | undefined {
+export function whyNoFile(stats: fs.Stats): Text | undefined {
   if (stats.isFile()) return undefined
-  if (stats.isDirectory()) return 'it is a folder'
-  return stats.isFIFO() ? 'it is a named pipe, not a file' : 'it is a socket or a device, not a file'
+  if (stats.isDirectory()) return msg('system.EISDIR')
+  return stats.isFIFO() ? msg('system.ESPIPE') : msg('system.ENXIO')
 }
 
 /** A pipe or a device has a size of 0, which must not pass for an empty file. */
 export function sizeOfFile(fd: number): number {
   const stats = fs.fstatSync(fd)
   const reason = whyNoFile(stats)
-  if (reason) throw Object.assign(new Error(reason), { code: 'EFTYPE', syscall: 'read' })
+  if (reason) throw Object.assign(new Error(render(reason)), { code: 'EFTYPE', syscall: 'read', reason })
   return stats.size
 }
 

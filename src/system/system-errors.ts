@@ -2,34 +2,37 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import { getSystemErrorMap } from 'node:util'
+import { msg, type Text } from '../messages/message.js'
 
-export type SystemError = NodeJS.ErrnoException & { syscall: string; dest?: string }
+export type SystemError = NodeJS.ErrnoException & { syscall: string; dest?: string; reason?: Text }
 
-const REASONS: Record<string, string> = {
-  EACCES: 'permission is denied',
-  EPERM: 'the system does not permit it',
-  EBUSY: 'another program holds it',
-  EROFS: 'the disk is read-only',
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'your quota on the disk is used up',
-  EIO: 'the disk reports an input/output error',
-  ENOENT: 'it does not exist',
-  EEXIST: 'something of that name is already there',
-  EISDIR: 'it is a folder',
-  ENOTDIR: 'it is not a folder',
-  ELOOP: 'its links go round in a circle',
-  ENAMETOOLONG: 'the name is too long',
-  ESPIPE: 'it is a named pipe, not a file',
-  ENXIO: 'it is a socket or a device, not a file',
-}
+const KNOWN_CODES = [
+  'EACCES',
+  'EPERM',
+  'EBUSY',
+  'EROFS',
+  'ENOSPC',
+  'EDQUOT',
+  'EIO',
+  'ENOENT',
+  'EEXIST',
+  'EISDIR',
+  'ENOTDIR',
+  'ELOOP',
+  'ENAMETOOLONG',
+  'ESPIPE',
+  'ENXIO',
+] as const
 
-const ACTIONS: Record<string, string> = {
+type Action = 'open' | 'read' | 'write' | 'save' | 'make' | 'list' | 'rename' | 'remove'
+
+const ACTIONS: Record<string, Action> = {
   open: 'open',
   read: 'read',
-  write: 'write to',
+  write: 'write',
   fsync: 'save',
   close: 'save',
-  mkdir: 'make the folder',
+  mkdir: 'make',
   scandir: 'list',
   rename: 'rename',
   unlink: 'remove',
@@ -41,12 +44,14 @@ export function isSystemError(error: unknown): error is SystemError {
 }
 
 /** What is in the way of a path, where one of its folders is a file or a link to nothing. */
-function obstacleTo(path: string): string | undefined {
+function obstacleTo(path: string): Text | undefined {
   for (let step = path; step !== dirname(step); step = dirname(step)) {
     try {
       const isLink = fs.lstatSync(step).isSymbolicLink()
-      if (isLink && !fs.existsSync(step)) return `${step} is a link to ${fs.readlinkSync(step)}, which is not there`
-      return step === path || fs.statSync(step).isDirectory() ? undefined : `${step} is a file, not a folder`
+      if (isLink && !fs.existsSync(step)) return msg('system.dead-link', { path: step, target: fs.readlinkSync(step) })
+      return step === path || fs.statSync(step).isDirectory()
+        ? undefined
+        : msg('system.file-in-the-way', { path: step })
     } catch {
       // The cause is further up.
     }
@@ -55,14 +60,18 @@ function obstacleTo(path: string): string | undefined {
 }
 
 /** A clause, such as "permission is denied". */
-export function reasonOfCall({ code = '', errno = 0, path, message }: SystemError): string {
+export function reasonOfCall({ code = '', errno = 0, path, message, reason }: SystemError): Text {
+  if (reason) return reason
   const obstacle = path && ['ENOENT', 'ENOTDIR', 'EEXIST'].includes(code) ? obstacleTo(path) : undefined
-  return obstacle ?? REASONS[code] ?? getSystemErrorMap().get(errno)?.[1] ?? message
+  if (obstacle) return obstacle
+  const known = KNOWN_CODES.find((each) => each === code)
+  return known ? msg(`system.${known}`) : (getSystemErrorMap().get(errno)?.[1] ?? message)
 }
 
 /** A clause that also says what failed, such as "could not open /a/b: permission is denied". */
-export function describeCall(error: SystemError): string {
-  const { syscall, path = 'a file', dest } = error
+export function describeCall(error: SystemError): Text {
+  const { syscall, path = msg('system.a-file'), dest } = error
   const action = syscall.startsWith('spawn') ? 'start' : (ACTIONS[syscall] ?? 'use')
-  return `could not ${action} ${path}${dest ? ` as ${dest}` : ''}: ${reasonOfCall(error)}`
+  const what = dest ? msg('system.path-as', { path, dest }) : path
+  return msg(`system.cannot-${action}`, { path: what, reason: reasonOfCall(error) })
 }

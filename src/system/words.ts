@@ -1,3 +1,5 @@
+import { msg, type Text } from '../messages/message.js'
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`
 }
@@ -20,11 +22,13 @@ export function shellWord(text: string, platform = process.platform): string {
   return /[$`"%!“”„]|\\$/.test(text) ? `'${text.replace(/['‘’‚‛]/g, '$&$&')}'` : `"${text}"`
 }
 
-export function formatDuration(milliseconds: number): string {
+export function formatDuration(milliseconds: number): Text {
   const seconds = Math.max(0, Math.ceil(milliseconds / 1000))
-  if (seconds < 90) return `${seconds} s`
-  if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`
-  return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h` : count(Math.round(seconds / 86400), 'day')
+  if (seconds < 90) return msg('common.seconds', { count: seconds })
+  if (seconds < 90 * 60) return msg('common.minutes', { count: Math.round(seconds / 60) })
+  return seconds < 48 * 3600
+    ? msg('common.hours', { count: Math.round(seconds / 3600) })
+    : msg('common.days', { count: Math.round(seconds / 86400) })
 }
 
 /** One UTF-16 unit as JSON escapes it. */

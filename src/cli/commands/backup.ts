@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { backup, type BackupOptions, type BackupResult } from '../../jobs/backup/backup.js'
-import { recordingRun } from '../../jobs/schedule/records.js'
+import { recordedBackup } from '../../jobs/schedule/recorded-backup.js'
 import { count, formatBytes, shellWord } from '../../system/words.js'
 import { addDryRun, addNew, addOrigin, addRetention, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
@@ -24,8 +24,8 @@ export function define(command: Command): void {
       ({ common }) => {
         if (rclone) process.env.DSH_PACK_RCLONE = rclone
         if (rcloneConfig) process.env.RCLONE_CONFIG = rcloneConfig
-        const result = backup({ ...flags, ...common, repository, unattended: statusFile !== undefined })
-        return statusFile ? recordingRun(statusFile, result) : result
+        const options = { ...flags, ...common, repository }
+        return statusFile === undefined ? backup(options) : recordedBackup(statusFile, options)
       },
       (result) => backupView(result, sameFlagsOf(command)),
     ),

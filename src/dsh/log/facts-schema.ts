@@ -1,4 +1,5 @@
 import * as z from 'zod/mini'
+import { storedText } from '../../messages/stored.js'
 import { isPortableName } from '../../system/paths.js'
 import { DIRECTORY_EVENTS } from './facts.js'
 import { naturalSchema } from './header.js'
@@ -18,7 +19,7 @@ export const factsSchema = z.object({
   /** Where the last complete frame, or a plain log's last complete line, ends. */
   wholeBytes: naturalSchema,
   /** The first thing that stops DSH from opening the log. */
-  fault: z.optional(z.object({ offset: naturalSchema, cause: z.string() })),
+  fault: z.optional(z.object({ offset: naturalSchema, cause: storedText })),
   /** -1 if there is no event. The complete lines of a torn frame count, here and below. */
   lastSeq: storedSeqSchema,
   turns: naturalSchema,

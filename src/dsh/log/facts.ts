@@ -1,4 +1,5 @@
 import type * as z from 'zod/mini'
+import { hasMessageCode } from '../../messages/message.js'
 import type { factsSchema } from './facts-schema.js'
 
 export const DIRECTORY_EVENTS = ['working-directory/change', 'workspace-root/change'] as const
@@ -13,6 +14,11 @@ export type LogFacts = z.infer<typeof factsSchema>
 
 export function isTorn(facts: Pick<LogFacts, 'size' | 'wholeBytes' | 'fault'>): boolean {
   return !facts.fault && facts.wholeBytes < facts.size
+}
+
+/** Whether the events are whole, and only their numbers are wrong. */
+export function isSeqBreak({ cause }: NonNullable<LogFacts['fault']>): boolean {
+  return hasMessageCode(cause, 'dsh.seq-steps-back', 'dsh.seq-gap')
 }
 
 /** Stored facts that fail this have to be read from the log again before anything is numbered by them. */

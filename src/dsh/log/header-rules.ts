@@ -1,10 +1,11 @@
 // What each DSH demands of a header beyond the keys that we need to read a log.
+import { msg, type Text } from '../../messages/message.js'
 import { type Header, isSubagent, naturalSchema } from './header.js'
 import type { DshVersion } from '../home-version.js'
 import { NEWEST_KNOWN_VERSION } from '../layout.js'
 
 export interface HeaderRefusal {
-  cause: string
+  cause: Text
   /** Otherwise DSH only hides the session. */
   stopsDsh: boolean
 }
@@ -35,16 +36,16 @@ function unknownKeysOf(header: Header): string[] {
 /** Undefined if this DSH accepts the header, or if it is of a later format, whose rules we do not know. */
 export function refusalOf(header: Header, dsh: DshVersion): HeaderRefusal | undefined {
   if (header.version > NEWEST_KNOWN_VERSION) return undefined
-  const hides = (cause: string): HeaderRefusal => ({ cause, stopsDsh: false })
+  const hides = (cause: Text): HeaderRefusal => ({ cause, stopsDsh: false })
   const retired = RETIRED_KEYS.find((key) => key in header)
-  if (retired) return { cause: `has the retired key "${retired}"`, stopsDsh: true }
+  if (retired) return { cause: msg('dsh.retired-key', { key: retired }), stopsDsh: true }
   const hasDepth = 'delegationDepth' in header && naturalSchema.safeParse(header.delegationDepth).success
-  if (!hasDepth) return hides('has no valid "delegationDepth"')
-  if (header.origin !== undefined && !isSubagent(header)) return hides('has an "origin" other than "subagent"')
+  if (!hasDepth) return hides(msg('dsh.bad-depth'))
+  if (header.origin !== undefined && !isSubagent(header)) return hides(msg('dsh.bad-origin'))
   if (dsh === '0.1') return undefined
 
   const [unknown] = unknownKeysOf(header)
-  if (unknown !== undefined) return hides(`has the unknown key ${JSON.stringify(unknown)}`)
+  if (unknown !== undefined) return hides(msg('dsh.unknown-key', { key: JSON.stringify(unknown) }))
   return undefined
 }
 

@@ -2,6 +2,7 @@ import * as z from 'zod/mini'
 import { makeRawFrame } from '../../frames/encode.js'
 import { FrameScanner } from '../../frames/scanner.js'
 import { decodeWholeFrames } from '../../frames/shared-calls.js'
+import { msg, type Text } from '../../messages/message.js'
 import { attempt } from '../../system/errors.js'
 import { jsonBytes, parseJson, validate } from '../../system/json.js'
 import { NEWLINE } from './lines.js'
@@ -26,7 +27,7 @@ export type Header = z.infer<typeof headerSchema>
 
 export interface HeaderFault {
   code: 'empty-log' | 'torn-header' | 'no-header' | 'bad-first-frame' | 'header-not-alone' | 'unreadable-log'
-  cause: string
+  cause: Text
 }
 
 export type HeaderResult =
@@ -39,16 +40,16 @@ export const MAX_HEADER_BYTES = 64 * 1024
 export const USUAL_HEADER_BYTES = 512
 const MAX_HEADER_BLOCKS = 4
 
-function fault(code: HeaderFault['code'], cause: string): HeaderResult {
+function fault(code: HeaderFault['code'], cause: Text): HeaderResult {
   return { fault: { code, cause } }
 }
 
-const TORN = fault('torn-header', 'the file ends inside its header')
-const NOT_ALONE = fault('header-not-alone', 'its first frame is not exactly one line')
+const TORN = fault('torn-header', msg('dsh.torn-header'))
+const NOT_ALONE = fault('header-not-alone', msg('dsh.header-not-alone'))
 
 function parseHeaderLine(line: Buffer, headerBytes: number): HeaderResult {
   const { value: header, fault: cause } = parseJson(headerSchema, line)
-  return header ? { header, headerBytes } : fault('no-header', `its first line is not a session header: ${cause}`)
+  return header ? { header, headerBytes } : fault('no-header', msg('dsh.no-header', { reason: cause }))
 }
 
 /** Undefined if it is none; `readHeader` tells why. */
@@ -61,7 +62,7 @@ export function headerIn(line: string): Header | undefined {
  * text of `expected`, the answer holds that object.
  */
 export async function readHeader(start: Buffer, compressed: boolean, expected?: Header): Promise<HeaderResult> {
-  if (start.length === 0) return fault('empty-log', 'the file is empty')
+  if (start.length === 0) return fault('empty-log', msg('dsh.empty-file'))
   const overlong = start.length >= MAX_HEADER_BYTES
   if (!compressed) {
     const end = start.indexOf(NEWLINE) + 1
@@ -71,13 +72,13 @@ export async function readHeader(start: Buffer, compressed: boolean, expected?: 
   const scanner = new FrameScanner()
   const end = scanner.firstFrameEnd(overlong ? start.subarray(0, MAX_HEADER_BYTES) : start)
   const { blocks } = scanner
-  const cause = end ? undefined : scanner.result.fault?.cause
-  if (cause) return fault('bad-first-frame', `its first frame is corrupt: ${cause}`)
+  const cause = end ? undefined : scanner.result.fault?.reason
+  if (cause) return fault('bad-first-frame', msg('dsh.bad-first-frame', { reason: cause }))
   if (blocks > MAX_HEADER_BLOCKS || (!end && overlong)) return NOT_ALONE
   if (!end) return TORN
 
   const text = await decodeWholeFrames(start.subarray(0, end), blocks)
-  if (!text) return fault('bad-first-frame', 'its first frame does not decode')
+  if (!text) return fault('bad-first-frame', msg('dsh.first-frame-undecodable'))
   if (expected && text.equals(jsonBytes(expected))) return { header: expected, headerBytes: end }
   return text.length > 0 && text.indexOf(NEWLINE) === text.length - 1 ? parseHeaderLine(text, end) : NOT_ALONE
 }

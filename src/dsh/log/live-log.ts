@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import { FrameScanner, magicOffsets } from '../../frames/scanner.js'
+import { msg } from '../../messages/message.js'
 import type { Chunks } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
 import { type FileStats, isSameFile, readAt, readFile, withFile } from '../../system/read.js'
@@ -24,7 +25,7 @@ const MAX_HELD_BYTES = 32 * 1024 * 1024
 const ATTEMPTS = 10
 
 function changed(path: string): PackError {
-  return new PackError('log-changed', `${path} was rewritten while it was being read.`, 'Run the command again.')
+  return new PackError('log-changed', msg('dsh.log-changed', { path }))
 }
 
 /** Where the last complete frame or line ends. Undefined if there is none, or if the framing is corrupt. */

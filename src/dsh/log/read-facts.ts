@@ -1,5 +1,6 @@
 import { type Batch, Batcher } from '../../frames/batcher.js'
 import { decodeAtOnce, decodeFrames, decodeSingly } from '../../frames/decode.js'
+import { msg, type Text } from '../../messages/message.js'
 import type { Chunks } from '../../system/chunks.js'
 import { AttachmentRefs } from './attachment-refs.js'
 import { type DirectoryEvent, factsOfHeader, type LogFacts } from './facts.js'
@@ -35,7 +36,7 @@ async function readStream(chunks: Chunks, format: LogFormat, options: FactsOptio
   const reader = new TextReader(format, options)
   const { facts, lines } = reader
   const base = facts.size
-  const fail = (offset: number, cause: string): void => {
+  const fail = (offset: number, cause: Text): void => {
     facts.fault ??= { offset: base + offset, cause }
   }
 
@@ -49,7 +50,7 @@ async function readStream(chunks: Chunks, format: LogFormat, options: FactsOptio
   let lastFrame = { offset: 0, endsLine: true }
   for await (const decoded of decodeFrames(chunks, batcher)) {
     if (decoded.fault) {
-      fail(decoded.fault.offset, decoded.fault.cause)
+      fail(decoded.fault.offset, decoded.fault.reason)
       continue
     }
     const { offset, text, batch } = decoded
@@ -60,7 +61,7 @@ async function readStream(chunks: Chunks, format: LogFormat, options: FactsOptio
     fail(batch ? await frameHolding(batch, within) : offset, reader.badLine.cause)
   }
   const { scan } = batcher
-  if (scan.state === 'whole' && !lastFrame.endsLine) fail(lastFrame.offset, 'the last frame ends inside a line')
+  if (scan.state === 'whole' && !lastFrame.endsLine) fail(lastFrame.offset, msg('dsh.ends-inside-line'))
   return reader.finish(scan)
 }
 
@@ -80,7 +81,7 @@ class TextReader {
     (line) => this.#onLine(line),
     (part) => this.#attachments.addFromPart(part),
   )
-  badLine: { start: number; cause: string } | undefined
+  badLine: { start: number; cause: Text } | undefined
   readonly #attachments: AttachmentRefs
   readonly #thorough: boolean
   readonly #judgesSeq: boolean
@@ -173,7 +174,7 @@ class TextReader {
   }
 }
 
-function describeBreak(expected: number, row: Row | undefined): string {
-  if (!row) return `the line that should hold event ${expected} is not an event`
-  return `seq ${row.firstSeq < expected ? 'steps back' : 'has a gap'}: expected ${expected}, found ${row.firstSeq}`
+function describeBreak(expected: number, row: Row | undefined): Text {
+  if (!row) return msg('dsh.not-an-event', { expected })
+  return msg(row.firstSeq < expected ? 'dsh.seq-steps-back' : 'dsh.seq-gap', { expected, found: row.firstSeq })
 }

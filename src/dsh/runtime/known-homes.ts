@@ -1,6 +1,7 @@
 // The places where DSH and its desktop apps keep their homes.
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { msg } from '../../messages/message.js'
 import { attempt } from '../../system/errors.js'
 import type { Reporter } from '../../system/job.js'
 import { futureRealFolder } from '../../system/paths.js'
@@ -27,9 +28,7 @@ export function noteOtherHomes({ root }: RootOptions, report: Reporter): void {
   for (const home of knownHomes()) {
     const real = futureRealFolder(home)
     if (!seen.has(real) && attempt(() => holdsSessions(home)))
-      report.notes.push(
-        `${home} holds DSH sessions, perhaps a desktop app's. To use it in place of ${used}, add --root ${shellWord(home)}`,
-      )
+      report.notes.push(msg('dsh.other-home', { home, used, argument: shellWord(home) }))
     seen.add(real)
   }
 }

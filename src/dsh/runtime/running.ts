@@ -1,6 +1,7 @@
 // Whether DSH is running on a root: by what a process does with the root and, failing that, by its name.
 import fs from 'node:fs'
 import { isAbsolute } from 'node:path'
+import { msg, type Text } from '../../messages/message.js'
 import { attempt, messageOf, PackError } from '../../system/errors.js'
 import { expandHome, futureRealFolder } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
@@ -65,35 +66,19 @@ export function useOfRoot(candidate: Candidate, root: string): Use {
 }
 
 function runningError({ pid, command, form }: Candidate, use: Use, root: string): PackError {
-  const who = `process ${pid} (${command.slice(0, 200)})`
-  const refusal = (message: string, hint: string): PackError => new PackError('dsh-running', message, hint)
-  if (pid === process.pid && use === 'certain')
-    return refusal(
-      `DSH is running on ${root}, in this very process.`,
-      'Quit DSH, and make this change from outside it.',
-    )
-  if (form === 'hidden')
-    return refusal(
-      `DSH may be running on ${root}: ${who} is a Node whose command line is hidden.`,
-      'If it is DSH, quit it and run this again. If it is not, add --force.',
-    )
-  if (!form && use === 'possible')
-    return refusal(
-      `DSH may be running on ${root}: ${who} watches that folder, as DSH does.`,
-      'Quit that program and run this again. If it is not DSH, you can add --force instead.',
-    )
-  return refusal(
-    `DSH is running${use === 'certain' ? '' : ', perhaps'} on ${root}: ${who}.`,
-    'Quit DSH, the desktop app in the tray included, and run this again. If it uses another root, add --force.',
-  )
+  const who = { root, pid, command: command.slice(0, 200) }
+  const refusal = (text: Text): PackError => new PackError('dsh-running', text)
+  if (pid === process.pid && use === 'certain') return refusal(msg('dsh.running-here', { root }))
+  if (form === 'hidden') return refusal(msg('dsh.running-hidden', who))
+  if (!form && use === 'possible') return refusal(msg('dsh.running-watcher', who))
+  return refusal(msg(use === 'certain' ? 'dsh.running' : 'dsh.running-perhaps', who))
 }
 
 async function listCandidates(): Promise<Candidate[]> {
   try {
     return await candidateProcesses()
   } catch (error) {
-    const message = `dsh-pack cannot tell whether DSH is running: ${messageOf(error)}`
-    throw new PackError('dsh-running', message, 'Make sure that DSH is stopped, and add --force.')
+    throw new PackError('dsh-running', msg('dsh.running-unknown', { reason: messageOf(error) }))
   }
 }
 

@@ -1,5 +1,6 @@
 // The projection cache, which gives DSH's list its titles, in both layouts.
 import * as z from 'zod/mini'
+import { msg, type Text } from '../../messages/message.js'
 import { validate } from '../../system/json.js'
 import { largeJson } from '../../system/large-json.js'
 import { fingerprintOf, statOf } from '../../system/read.js'
@@ -54,11 +55,11 @@ export function aggregateChunks(aggregate: Aggregate | undefined, records: Map<s
 }
 
 /** One of these in the aggregate stops an older DSH from starting. */
-export function recordFaults(aggregate: Aggregate | undefined): Map<string, string> {
-  const faults = new Map<string, string>()
+export function recordFaults(aggregate: Aggregate | undefined): Map<string, Text> {
+  const faults = new Map<string, Text>()
   for (const [id, record] of recordsOf(aggregate)) {
     const { fault } = validate(recordSchema, record)
-    if (fault) faults.set(id, `in the record of ${id}, ${fault}`)
+    if (fault) faults.set(id, msg('dsh.in-record', { id, reason: fault }))
   }
   return faults
 }
@@ -94,7 +95,7 @@ export class ProjectionCache {
   }
 
   /** Why the aggregate could not be read, if it was needed. */
-  get fault(): string | undefined {
+  get fault(): Text | undefined {
     return this.#aggregate?.fault
   }
 

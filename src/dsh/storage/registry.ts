@@ -1,5 +1,6 @@
 // storages/workspace.json: its shape, and the rules that DSH holds it to.
 import * as z from 'zod/mini'
+import { msg, type Text } from '../../messages/message.js'
 import { jsonBytes, type Parsed, parseJson } from '../../system/json.js'
 import { REGISTRY } from '../layout.js'
 import { readStorageFile, type StorageFile } from './storage-file.js'
@@ -98,22 +99,18 @@ function repeatsIn(items: string[]): string[] {
 }
 
 /** Each of these stops DSH from starting. */
-export function registryFaults(registry: Registry): string[] {
+export function registryFaults(registry: Registry): Text[] {
   const { initialized, workspaceIds, pendingMutation } = registry.global
   const workspaces = workspacesOf(registry)
   const records = [...workspaces.values()]
   const ordered = new Set(workspaceIds)
   const unordered = initialized ? [...workspaces.keys()].filter((id) => !ordered.has(id)) : []
   return [
-    ...repeatsIn(workspaceIds).map((id) => `its order repeats workspace ${id}`),
-    ...workspaceIds
-      .filter((id) => !workspaces.has(id))
-      .map((id) => `its order names workspace ${id}, which has no record`),
-    ...workspaceIds
-      .filter((id) => id === pendingMutation?.workspaceId)
-      .map((id) => `workspace ${id} is both pending and in its order`),
-    ...unordered.map((id) => `workspace ${id} is missing from its order`),
-    ...repeatsIn(records.map(({ path }) => path)).map((path) => `two workspaces have the path ${path}`),
-    ...repeatsIn(records.flatMap(({ sessionIds }) => sessionIds)).map((id) => `session ${id} is listed twice`),
+    ...repeatsIn(workspaceIds).map((id) => msg('dsh.order-repeats', { id })),
+    ...workspaceIds.filter((id) => !workspaces.has(id)).map((id) => msg('dsh.order-unknown', { id })),
+    ...workspaceIds.filter((id) => id === pendingMutation?.workspaceId).map((id) => msg('dsh.order-pending', { id })),
+    ...unordered.map((id) => msg('dsh.order-lacks', { id })),
+    ...repeatsIn(records.map(({ path }) => path)).map((path) => msg('dsh.path-twice', { path })),
+    ...repeatsIn(records.flatMap(({ sessionIds }) => sessionIds)).map((id) => msg('dsh.session-twice', { id })),
   ]
 }

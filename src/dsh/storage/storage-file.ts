@@ -1,4 +1,5 @@
 import type * as z from 'zod/mini'
+import { msg, type Text } from '../../messages/message.js'
 import { PackError, reasonOf } from '../../system/errors.js'
 import { type Parsed, parseJson } from '../../system/json.js'
 import { type FileStats, readWhole, slimStats, statOf, unlessMissing } from '../../system/read.js'
@@ -11,7 +12,7 @@ export interface StorageFile<Value> {
   stats?: FileStats
   bytes?: Buffer
   value?: Value
-  fault?: string
+  fault?: Text
 }
 
 export function readStorageFile<Value>(
@@ -26,7 +27,7 @@ export function readStorageFile<Value>(
     stats = found && slimStats(found)
     bytes = unlessMissing(() => readWhole(inRoot(root, path)))
   } catch (error) {
-    return { path, stats, fault: `it cannot be read (${reasonOf(error)})` }
+    return { path, stats, fault: msg('dsh.unreadable', { reason: reasonOf(error) }) }
   }
   if (!bytes) return { path }
   const { value, fault } = parse(bytes)
@@ -42,10 +43,6 @@ export function hasByteOrderMark({ bytes }: StorageFile<unknown>): boolean {
   return bytes?.[0] === 0xef
 }
 
-export function badStorage(root: string, path: string, cause: string): PackError {
-  return new PackError(
-    'bad-storage',
-    `${inRoot(root, path)} is damaged: ${cause}.`,
-    'Run `dsh-pack doctor`, which says how to repair it.',
-  )
+export function badStorage(root: string, path: string, cause: Text): PackError {
+  return new PackError('bad-storage', msg('dsh.bad-storage', { path: inRoot(root, path), reason: cause }))
 }

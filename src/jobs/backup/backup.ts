@@ -37,7 +37,7 @@ export function backup(options: BackupOptions): Promise<BackupResult> {
   return runJob(options, (job) => backUp(options, job))
 }
 
-async function backUp(options: BackupOptions, job: Job): Promise<Omit<BackupResult, keyof Report>> {
+export async function backUp(options: BackupOptions, job: Job): Promise<Omit<BackupResult, keyof Report>> {
   const { rehash = false } = options
   const root = resolveRoot(options.root)
   noteOtherHomes(options, job)

@@ -7,6 +7,7 @@ import { inRoot, logName, sessionFolder } from '../../dsh/layout.js'
 import { decodeFrames } from '../../frames/decode.js'
 import { FrameScanner } from '../../frames/scanner.js'
 import { restore } from '../restore/restore.js'
+import { msg } from '../../messages/message.js'
 import { Checksum, checksumOf } from '../../system/checksum.js'
 import { type Chunks, drain } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
@@ -48,10 +49,8 @@ export interface BenchResult extends Report {
 export function bench(options: BenchOptions = {}): Promise<BenchResult> {
   return runJob(options, async (job) => {
     const { files = [], size = DEFAULT_BYTES } = options
-    if (files.length > 0 && options.size !== undefined)
-      throw new PackError('usage', '--size is for a generated log.', 'Give files or --size.')
-    if (!(size > 0 && size <= MAX_BYTES))
-      throw new PackError('usage', '--size takes a size up to 4 GB.', 'Write it like 100MB.')
+    if (files.length > 0 && options.size !== undefined) throw new PackError('usage', msg('bench.size-with-files'))
+    if (!(size > 0 && size <= MAX_BYTES)) throw new PackError('usage', msg('bench.bad-size'))
     const logs: BenchResult['logs'] = []
     for (const path of files.length > 0 ? files.map(resolveExisting) : [null]) {
       const scratch = fs.mkdtempSync(join(tmpdir(), 'dsh-pack-bench-'))
@@ -78,13 +77,10 @@ function generatedLog(size: number): Subject {
 
 async function ownLog(path: string): Promise<Subject> {
   const stats = statOf(path)!
-  const { header, fault } = stats.isFile() ? await readFileHeader(path, true) : { fault: { cause: 'it is not a file' } }
-  if (!header)
-    throw new PackError(
-      'not-a-source',
-      `${path} is not a compressed DSH log: ${fault.cause}.`,
-      'Name a session.jsonl.zstd file, or none.',
-    )
+  const { header, fault } = stats.isFile()
+    ? await readFileHeader(path, true)
+    : { fault: { cause: msg('bench.not-a-file') } }
+  if (!header) throw new PackError('not-a-source', msg('bench.not-a-log', { path, reason: fault.cause }))
   return { header, size: stats.size, chunks: readFile(path) }
 }
 
@@ -111,14 +107,12 @@ async function benchLog(
     frames = scanner.result.frames
   }
   const decode = async (): Promise<void> => {
-    const faults = new Set<string>()
-    for await (const { fault } of decodeFrames(read())) if (fault) faults.add(`byte ${fault.offset}: ${fault.cause}`)
-    if (faults.size > 0)
-      throw new PackError(
-        'not-a-source',
-        `The log of session ${header.id} is damaged at ${[...faults][0]}.`,
-        'Time a whole one.',
-      )
+    for await (const { fault } of decodeFrames(read()))
+      if (fault)
+        throw new PackError(
+          'not-a-source',
+          msg('bench.damaged', { session: header.id, offset: fault.offset, reason: fault.reason }),
+        )
   }
   const { signal } = job
   const work: Record<string, () => Promise<unknown>> = {
@@ -133,7 +127,7 @@ async function benchLog(
 
   const timings: Pick<StageResult, 'stage' | 'seconds' | 'peakMemory'>[] = []
   for (const [stage, run] of Object.entries(work)) {
-    job.begin(`Timing ${stage}`, RUNS * size)
+    job.begin(msg('bench.timing', { stage }), RUNS * size)
     const times: number[] = []
     while (times.length < RUNS) {
       removeTree(stage === 'export' ? output : target)

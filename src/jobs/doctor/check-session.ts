@@ -1,5 +1,6 @@
 // One session, out of all the files that claim to be it.
 import type { LogFile } from '../../dsh/inventory.js'
+import { isSeqBreak } from '../../dsh/log/facts.js'
 import { readBodyFacts } from '../../dsh/log/log-copy.js'
 import { trimPadding } from '../../dsh/log/padding.js'
 import { generationReadBy } from '../../dsh/verdicts.js'
@@ -122,7 +123,7 @@ async function checkBody(
   const trimmed = await trimPadding(log, generation.facts)
   if (!trimmed)
     return exam.unrepairable({
-      code: fault.cause.startsWith('seq ') ? 'seq-break' : 'damaged-log',
+      code: isSeqBreak(fault) ? 'seq-break' : 'damaged-log',
       ...symptom,
       fix: exam.restoreAdvice(session),
     })

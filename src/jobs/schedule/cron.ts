@@ -1,3 +1,5 @@
+import { render } from '../../messages/render.js'
+import { msg } from '../../messages/message.js'
 import { messageOf } from '../../system/errors.js'
 import { control, type NightlyJob, type Scheduler } from './scheduler.js'
 
@@ -13,10 +15,12 @@ function lineOf({ name, hour, minute, command }: NightlyJob): string {
 
 async function readTable(): Promise<string[]> {
   try {
-    return (await control('crontab', ['-l'])).split(/(?<=\n)/).map((line) => line.replace(/(?<=[^\n])$/, '\n'))
+    // Only its words tell that there is no table yet, so they must not be translated.
+    const table = await control('crontab', ['-l'], { env: { LC_ALL: 'C' } })
+    return table.split(/(?<=\n)/).map((line) => line.replace(/(?<=[^\n])$/, '\n'))
   } catch (error) {
     // Any other failure must not be taken for an empty table, which we would then write back.
-    if (/no crontab|No such file/i.test(messageOf(error))) return []
+    if (/no crontab|No such file/i.test(render(messageOf(error)))) return []
     throw error
   }
 }
@@ -27,7 +31,7 @@ async function replaceLine(name: string, line: string): Promise<void> {
 }
 
 export const cron: Scheduler = {
-  advice: 'cron skips a night on which this machine is off or asleep.',
+  advice: msg('schedule.cron-advice'),
   define: (job) => [{ path: 'crontab', text: lineOf(job) }],
   install: (job) => replaceLine(job.name, lineOf(job)),
   isInstalled: async (name) =>

@@ -1,4 +1,5 @@
 import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
+import { msg } from '../../messages/message.js'
 import { textChecksum } from '../../system/checksum.js'
 import { PackError } from '../../system/errors.js'
 import { type Report, runJob } from '../../system/job.js'
@@ -28,14 +29,14 @@ export interface InstallScheduleResult extends Schedule, Report {
 
 function parseClock(typed: string): { hour: number; minute: number } {
   const [, hour, minute] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(typed.normalize('NFKC').trim()) ?? []
-  if (!minute) throw new PackError('usage', `--at ${typed} is not a time of day.`, 'Write it like 03:00 or 23:30.')
+  if (!minute) throw new PackError('usage', msg('schedule.bad-clock', { typed }))
   return { hour: Number(hour), minute: Number(minute) }
 }
 
 function refuseControlCharacters(words: string[]): void {
   const odd = words.find((word) => /\p{Cc}/u.test(word))
   if (odd === undefined) return
-  throw new PackError('usage', `${odd} holds a control character, which a scheduler cannot take.`, 'Use another path.')
+  throw new PackError('usage', msg('schedule.control-character', { path: odd }))
 }
 
 /** Has the system's scheduler run `backup` every night. A job for the same root and repository is replaced. */
@@ -55,7 +56,7 @@ export function installSchedule(options: InstallScheduleOptions): Promise<Instal
     checkBackupRoot(root, repository)
     // The job itself never makes a repository, so that is done now.
     const { origin, created } = await openForBackup(root, options, job)
-    if (created && dryRun) job.notes.push('A job that you set up yourself needs one `dsh-pack backup` by hand first.')
+    if (created && dryRun) job.notes.push(msg('schedule.backup-first'))
     const command = [...start, '--origin', origin.name, ...flags]
 
     const schedule: Schedule = {

@@ -1,5 +1,6 @@
 import { homedir, userInfo } from 'node:os'
 import { join } from 'node:path'
+import { msg } from '../../messages/message.js'
 import { removeFile, saveFile } from '../../system/write.js'
 import { control, type Definition, escapeXml, type NightlyJob, type Scheduler, succeeds } from './scheduler.js'
 
@@ -36,7 +37,7 @@ ${command.map((word) => `    <string>${escapeXml(word)}</string>`).join('\n')}
 }
 
 export const launchd: Scheduler = {
-  advice: 'A night that this Mac sleeps through is made up when it wakes; one on which it is shut down is not.',
+  advice: msg('schedule.launchd-advice'),
   define: (job) => [plistOf(job)],
   async install(job) {
     const { path, text } = plistOf(job)

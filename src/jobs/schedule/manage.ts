@@ -1,11 +1,12 @@
 import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
+import { msg } from '../../messages/message.js'
 import { PackError } from '../../system/errors.js'
-import { type Problem, type Report, runJob } from '../../system/job.js'
+import { type Job, type Problem, type Report, runJob } from '../../system/job.js'
 import { foldCase } from '../../system/paths.js'
 import { shellWord } from '../../system/words.js'
 import { resolveLocation } from '../../sources/repository/stores/open-store.js'
-import { INSTALL_AGAIN, problemOf, recordedProblems, type ScheduleState, withLastRun } from './health.js'
-import { forgetSchedule, readSchedules, type Schedule } from './records.js'
+import { problemOf, recordedProblems, type ScheduleState, withLastRun } from './health.js'
+import { forgetSchedule, readSchedules, type Run, type Schedule } from './records.js'
 import { SCHEDULERS } from './schedulers.js'
 
 /** With neither `root` nor `repository`, every job of this user. */
@@ -14,7 +15,15 @@ export interface ScheduleFilter extends RootOptions {
 }
 
 export interface ScheduleStatusResult extends Report {
-  schedules: ScheduleState[]
+  schedules: ShownState[]
+}
+
+interface ShownState extends ScheduleState {
+  lastRun: (Omit<Run, 'messages'> & { messages: string[] }) | null
+}
+
+function showState({ lastRun, ...state }: ScheduleState, job: Job): ShownState {
+  return { ...state, lastRun: lastRun && { ...lastRun, messages: lastRun.messages.map((text) => job.say(text)) } }
 }
 
 function matching({ root, repository }: ScheduleFilter): Schedule[] {
@@ -29,7 +38,10 @@ async function problemsOf(schedule: ScheduleState): Promise<Problem[]> {
   const { name, scheduler } = schedule
   const problems = recordedProblems(schedule)
   if (await SCHEDULERS[scheduler].isInstalled(name)) return problems
-  return [problemOf(schedule, 'schedule-broken', `is no longer in ${scheduler}. ${INSTALL_AGAIN}`), ...problems]
+  return [
+    problemOf(schedule, 'schedule-broken', msg('schedule.job-gone', { repository: schedule.repository, scheduler })),
+    ...problems,
+  ]
 }
 
 export function scheduleStatus(options: ScheduleFilter = {}): Promise<ScheduleStatusResult> {
@@ -38,10 +50,10 @@ export function scheduleStatus(options: ScheduleFilter = {}): Promise<ScheduleSt
     if (schedules.length === 0)
       job.problems.push({
         code: 'no-schedule',
-        message: 'No nightly backup is installed. `dsh-pack schedule install REPO` installs one.',
+        message: msg('schedule.none'),
       })
     for (const schedule of schedules) job.problems.push(...(await problemsOf(schedule)))
-    return { schedules }
+    return { schedules: schedules.map((schedule) => showState(schedule, job)) }
   })
 }
 
@@ -56,10 +68,11 @@ export function removeSchedule(options: ScheduleFilter & { dryRun?: boolean } = 
     const { dryRun = false } = options
     const removed = matching(options)
     if (removed.length > 1)
-      throw new PackError('ambiguous', `${removed.length} nightly backups are installed.`, [
-        'Name one:',
-        ...removed.map(({ repository, root }) => `${shellWord(repository)} --root ${shellWord(root)}`),
-      ])
+      throw new PackError(
+        'ambiguous',
+        msg('schedule.several', { count: removed.length }),
+        removed.map(({ repository, root }) => `${shellWord(repository)} --root ${shellWord(root)}`),
+      )
     for (const { name, scheduler } of dryRun ? [] : removed) {
       await SCHEDULERS[scheduler].remove(name)
       forgetSchedule(name)

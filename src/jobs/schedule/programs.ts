@@ -1,6 +1,7 @@
 // The programs that a nightly job runs, by paths that will still be there on a later night.
 import module from 'node:module'
 import { delimiter, dirname, join, resolve } from 'node:path'
+import { msg } from '../../messages/message.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { statOf } from '../../system/read.js'
@@ -21,9 +22,7 @@ export function rcloneFlags(repository: string, job: Job): string[] {
     .find((path) => statOf(path)?.isFile())
   if (!program) throw missingRclone(repository)
   if (Object.keys(process.env).some((key) => key.startsWith('RCLONE_CONFIG_')))
-    job.notes.push(
-      "The job does not get this shell's RCLONE_CONFIG_… variables, since they may be secret. Its remote must be in rclone's config file.",
-    )
+    job.notes.push(msg('schedule.rclone-variables'))
   return ['--rclone', program, ...(RCLONE_CONFIG ? ['--rclone-config', resolve(RCLONE_CONFIG)] : [])]
 }
 
@@ -34,9 +33,5 @@ export function launcherPath(): string {
     'dsh-pack.cjs',
   )
   if (!/[\\/]_npx[\\/]/.test(launcher)) return launcher
-  throw new PackError(
-    'scheduler',
-    "This dsh-pack runs from npx's cache, which npm may clear at any time.",
-    'Install it with `npm install -g`, and run this again.',
-  )
+  throw new PackError('scheduler', msg('schedule.npx'))
 }

@@ -2,8 +2,9 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
-import { exitStatusOf, PackError } from '../../system/errors.js'
-import type { Report } from '../../system/job.js'
+import { msg } from '../../messages/message.js'
+import { storedText } from '../../messages/stored.js'
+import { PackError } from '../../system/errors.js'
 import { jsonBytes, parseJson } from '../../system/json.js'
 import { resolveTyped } from '../../system/paths.js'
 import { listFolder, unlessMissing } from '../../system/read.js'
@@ -23,7 +24,7 @@ const scheduleSchema = z.object({
 })
 export type Schedule = z.infer<typeof scheduleSchema>
 
-const runSchema = z.object({ finishedAt: z.number(), exitStatus: z.int(), messages: z.array(z.string()) })
+const runSchema = z.object({ finishedAt: z.number(), exitStatus: z.int(), messages: z.array(storedText) })
 export type Run = z.infer<typeof runSchema>
 
 export function recordPath(name: string, kind: 'schedule' | 'run'): string {
@@ -33,12 +34,7 @@ export function recordPath(name: string, kind: 'schedule' | 'run'): string {
 function readRecord<Schema extends z.ZodMiniType>(schema: Schema, path: string): z.infer<Schema> | undefined {
   const bytes = unlessMissing(() => fs.readFileSync(path))
   const parsed = bytes && parseJson(schema, bytes)
-  if (parsed?.fault)
-    throw new PackError(
-      'scheduler',
-      `${path} is damaged: ${parsed.fault}.`,
-      'Delete it, and run `dsh-pack schedule install` again.',
-    )
+  if (parsed?.fault) throw new PackError('scheduler', msg('schedule.bad-record', { path, reason: parsed.fault }))
   return parsed?.value
 }
 
@@ -59,17 +55,6 @@ export function forgetSchedule(name: string): void {
   for (const kind of ['schedule', 'run'] as const) removeFile(recordPath(name, kind))
 }
 
-/** Writes how a run ended to a file, whichever way that is. */
-export async function recordingRun<Result extends Report>(path: string, run: Promise<Result>): Promise<Result> {
-  const save = (exitStatus: number, messages: string[]): Promise<void> =>
-    saveFile(resolveTyped(path), jsonBytes({ finishedAt: Date.now(), exitStatus, messages } satisfies Run, 2))
-  const result = await run.catch(async (error: PackError) => {
-    await save(error.exitStatus, [error.message])
-    throw error
-  })
-  await save(
-    exitStatusOf(result),
-    result.problems.map(({ message }) => message),
-  )
-  return result
+export function saveRun(path: string, run: Run): Promise<void> {
+  return saveFile(resolveTyped(path), jsonBytes(run, 2))
 }

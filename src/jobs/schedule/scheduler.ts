@@ -1,3 +1,4 @@
+import { msg, type Text } from '../../messages/message.js'
 import { hasCode, messageOf, PackError } from '../../system/errors.js'
 import { type ProgramOptions, runProgram } from '../../system/run-program.js'
 
@@ -21,7 +22,7 @@ export interface Definition {
 
 export interface Scheduler {
   /** What the user should know about missed nights. */
-  advice: string
+  advice: Text
   define(job: NightlyJob): Definition[]
   /** Replaces any job of this name. */
   install(job: NightlyJob): Promise<void>
@@ -33,12 +34,8 @@ export async function control(program: string, args: string[], options?: Program
   try {
     return await runProgram(program, args, options)
   } catch (error) {
-    const message = hasCode(error, 'ENOENT') ? `${program} is not installed.` : messageOf(error)
-    throw new PackError(
-      'scheduler',
-      message,
-      'Choose another with --scheduler, or set the job up yourself from --print.',
-    )
+    const message = hasCode(error, 'ENOENT') ? msg('schedule.not-installed', { program }) : messageOf(error)
+    throw new PackError('scheduler', message, msg('schedule.choose-another'))
   }
 }
 

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { msg } from '../../messages/message.js'
 import { removeFile, saveFile } from '../../system/write.js'
 import { clockOf, control, type Definition, type NightlyJob, type Scheduler, succeeds } from './scheduler.js'
 
@@ -41,8 +42,7 @@ export function hasUserSystemd(): Promise<boolean> {
 }
 
 export const systemd: Scheduler = {
-  advice:
-    'A missed night is made up at your next login. `loginctl enable-linger` lets it run while you are logged out.',
+  advice: msg('schedule.systemd-advice'),
   define,
   async install(job) {
     for (const { path, text } of define(job)) await saveFile(path, Buffer.from(text))

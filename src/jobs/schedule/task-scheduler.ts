@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { msg } from '../../messages/message.js'
 import { escapeUnit } from '../../system/words.js'
 import { stateFolder } from '../../system/state-folder.js'
 import { removeFile, saveFile } from '../../system/write.js'
@@ -67,7 +68,7 @@ function exists(name: string): Promise<boolean> {
 }
 
 export const taskScheduler: Scheduler = {
-  advice: 'The task runs while you are signed in, and a missed night is made up soon after you sign in.',
+  advice: msg('schedule.windows-advice'),
   define: (job) => [{ path: `${job.name}.xml`, text: xmlOf(job) }],
   async install(job) {
     const path = join(stateFolder(), `${job.name}.xml`)

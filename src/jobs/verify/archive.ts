@@ -1,3 +1,4 @@
+import { msg } from '../../messages/message.js'
 import type { DecryptionOptions } from '../../sources/archive/age.js'
 import { openArchive } from '../../sources/archive/open.js'
 import { sha256Of } from '../../dsh/attachments.js'
@@ -26,7 +27,7 @@ export async function verifyArchive(
         await asProblem(job, { path: file }, async () => {
           const name = attachmentFile(await sha256Of(job.track(source.open(file)!.chunks)))
           if (file.startsWith(attachmentFile('')) && file !== name)
-            throw source.damaged(`${file} does not match its name`)
+            throw source.damaged(msg('verify.wrong-content', { file }))
         })
       }
       Object.assign(checked, { files: source.entries.size, size: sum(source.entries.values(), ({ size }) => size) })

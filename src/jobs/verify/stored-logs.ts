@@ -1,5 +1,6 @@
 import { hasSoundNumbers } from '../../dsh/log/facts.js'
 import { readFacts } from '../../dsh/log/read-facts.js'
+import { msg } from '../../messages/message.js'
 import type { LogEntry } from '../../sources/catalog.js'
 import { damagedLog } from '../../sources/problems.js'
 import type { StoredSource } from '../../sources/source.js'
@@ -20,7 +21,9 @@ export async function asProblem(
     await check()
   } catch (error) {
     if (!hasCode(error, 'bad-archive', 'bad-repository')) throw error
-    const message = about.session ? `Session ${about.session}: ${messageOf(error)}` : messageOf(error)
+    const message = about.session
+      ? msg('common.about-session', { session: about.session, text: messageOf(error) })
+      : messageOf(error)
     job.problems.push({ code: (error as { code: string }).code, message, ...about })
   }
 }
@@ -38,7 +41,7 @@ export async function checkStoredLogs(source: StoredSource, logs: LogEntry[], de
       const hasOtherSeq = !found.fault && hasSoundNumbers(recorded) && found.lastSeq !== recorded.lastSeq
       if (found.fault && !recorded.fault) job.problems.push(damagedLog(log.header.id, log.file, found.fault))
       else if (found.wholeBytes !== recorded.wholeBytes || hasOtherSeq)
-        throw source.damaged(`${log.file} does not end as was recorded`)
+        throw source.damaged(msg('verify.ends-otherwise', { file: log.file }))
     }),
   )
 }

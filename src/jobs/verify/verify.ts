@@ -1,3 +1,4 @@
+import { msg } from '../../messages/message.js'
 import type { DecryptionOptions } from '../../sources/archive/age.js'
 import { looksLikeArchive } from '../../sources/archive/open.js'
 import { isRemoteLocation } from '../../sources/repository/stores/open-store.js'
@@ -45,12 +46,7 @@ function identify(path: string): Found[] {
 async function verifyOne(input: string | AsyncIterable<Buffer>, options: VerifyOptions, job: Job): Promise<Checked[]> {
   if (typeof input !== 'string') return [await verifyArchive(input, options, job)]
   const found = identify(input)
-  if (found.length === 0)
-    throw new PackError(
-      'not-a-source',
-      `${input} holds nothing to verify.`,
-      'Name an archive, a repository, a log or a folder of them.',
-    )
+  if (found.length === 0) throw new PackError('not-a-source', msg('verify.nothing', { path: input }))
   const logs = found.filter(({ kind }) => kind === 'logs').map(({ path }) => path)
   const checked = logs.length > 0 ? [await verifyLogs(input, logs, options.deep ?? false, job)] : []
   for (const { kind, path } of found)

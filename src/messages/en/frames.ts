@@ -1,1 +1,15 @@
-export const frames = {} as const
+export const frames = {
+  'frames.zeros': 'there are zero bytes where a frame should start',
+  'frames.skippable': 'there is a skippable frame, which DSH does not read',
+  'frames.no-magic': 'there is no zstd magic number where a frame should start',
+  'frames.reserved-bit': 'a reserved bit is set in the frame header',
+  'frames.reserved-block': 'a block has the reserved type',
+  'frames.large-block': 'a block is larger than 128 KiB',
+  'frames.undecodable': 'the frame cannot be decompressed ({reason})',
+  'frames.no-zstd': [
+    'The zstd addon (@mongodb-js/zstd) does not load on this system, and Node {node} has no zstd of its own.',
+    'Run dsh-pack on Node 24, or on Node 22.15 or a later 22.',
+  ],
+  'frames.large-window': 'its window is over the limit of {limit} MiB',
+  'frames.wrong-checksum': 'the data does not match its checksum',
+} as const

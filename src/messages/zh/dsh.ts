@@ -1,4 +1,62 @@
 import { translationOf } from '../catalogue.js'
 import type { dsh as english } from '../en/dsh.js'
 
-export const dsh = translationOf<typeof english>()({})
+export const dsh = translationOf<typeof english>()({
+  'dsh.copy-of': '它是 {folder} 的副本',
+  'dsh.ends-inside-line': '最后一个数据帧在一行的中间结束',
+  'dsh.not-an-event': '本应是第 {expected} 号事件的那一行不是事件',
+  'dsh.seq-steps-back': '事件编号倒退：应为 {expected}，实际为 {found}',
+  'dsh.seq-gap': '事件编号不连续：应为 {expected}，实际为 {found}',
+  'dsh.torn-header': '文件在文件头的中间就结束了',
+  'dsh.header-not-alone': '它的第一个数据帧不是恰好一行',
+  'dsh.no-header': '它的第一行不是会话的文件头：{reason}',
+  'dsh.empty-file': '文件是空的',
+  'dsh.bad-first-frame': '它的第一个数据帧已损坏：{reason}',
+  'dsh.first-frame-undecodable': '它的第一个数据帧无法解压',
+  'dsh.log-changed': ['{path} 在读取过程中被改写了。', '请重新运行命令。'],
+  'dsh.retired-key': '含有已废弃的键“{key}”',
+  'dsh.bad-depth': '缺少有效的“delegationDepth”',
+  'dsh.bad-origin': '中“origin”的值不是“subagent”',
+  'dsh.unknown-key': '含有未知的键 {key}',
+  'dsh.running-here': ['DSH 正在 {root} 上运行，而且就在当前进程中。', '请退出 DSH，再从它的外部进行这次更改。'],
+  'dsh.running-hidden': [
+    'DSH 可能正在 {root} 上运行：进程 {pid}（{command}）是 Node，但看不到它的命令行。',
+    '如果它是 DSH，请退出后重新运行。如果不是，请加上 --force。',
+  ],
+  'dsh.running-watcher': [
+    'DSH 可能正在 {root} 上运行：进程 {pid}（{command}）像 DSH 一样在监视该文件夹。',
+    '请退出该程序后重新运行。如果它不是 DSH，也可以加上 --force。',
+  ],
+  'dsh.running': [
+    'DSH 正在 {root} 上运行：进程 {pid}（{command}）。',
+    '请退出 DSH（包括托盘里的桌面应用）后重新运行。如果它用的是另一个 DSH 文件夹，请加上 --force。',
+  ],
+  'dsh.running-perhaps': [
+    'DSH 正在运行，可能正在使用 {root}：进程 {pid}（{command}）。',
+    '请退出 DSH（包括托盘里的桌面应用）后重新运行。如果它用的是另一个 DSH 文件夹，请加上 --force。',
+  ],
+  'dsh.running-unknown': ['dsh-pack 无法判断 DSH 是否正在运行：{reason}', '请确认 DSH 已退出，然后加上 --force。'],
+  'dsh.other-home': '{home} 中也有 DSH 会话，可能来自桌面应用。要用它代替 {used}，请加上 --root {argument}',
+  'dsh.unreadable': '无法读取（{reason}）',
+  'dsh.bad-storage': ['{path} 已损坏：{reason}。', '请运行 `dsh-pack doctor`，它会告诉你如何修复。'],
+  'dsh.order-repeats': '排序中工作区 {id} 出现了两次',
+  'dsh.order-unknown': '排序中的工作区 {id} 没有对应的记录',
+  'dsh.order-pending': '工作区 {id} 既处于待定状态，又出现在排序中',
+  'dsh.order-lacks': '排序中缺少工作区 {id}',
+  'dsh.path-twice': '两个工作区的路径都是 {path}',
+  'dsh.session-twice': '会话 {id} 被列出了两次',
+  'dsh.in-record': '在 {id} 的记录中，{reason}',
+  'dsh.loose-log': '它直接放在项目文件夹中，而不在会话文件夹中',
+  'dsh.compressed-among-plain': '它是压缩的，而其他日志未压缩',
+  'dsh.plain-among-compressed': '它未压缩，而其他日志是压缩的',
+  'dsh.version-mismatch': '文件名写的是 v{named}，文件头写的却是 v{stated}',
+  'dsh.misplaced': '按照文件头，它应该在 {folder} 中',
+  'dsh.duplicate': '{folder} 中也有同一个会话',
+  'dsh.blank-root': ['DSH 文件夹的名称是空的。', '请在 --root 后面写上文件夹，或者去掉 --root。'],
+  'dsh.wrong-level': ['{root} 不是 DSH 文件夹，{likely} 才是。', '请使用 --root {argument}'],
+  'dsh.no-root': ['{root} 处没有 DSH 文件夹。', '请用 --root 指定文件夹，或设置 DSH_HOME。'],
+  'dsh.sqlite': [
+    '{root} 把会话保存在 DSH 的 SQLite 数据库中（其中有 {file}），所以它的日志文件已经过时。',
+    'dsh-pack 只处理日志文件。请退出 DSH，改为复制整个文件夹。',
+  ],
+})

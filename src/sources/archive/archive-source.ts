@@ -3,6 +3,7 @@ import type { LogFacts } from '../../dsh/log/facts.js'
 import type { OpenFile } from '../../dsh/log/live-log.js'
 import type { Catalog } from '../catalog.js'
 import { StoredSource } from '../source.js'
+import type { Text } from '../../messages/message.js'
 import { Checksum } from '../../system/checksum.js'
 import { type Reading, TRANSIENT } from '../../system/chunks.js'
 import { sum } from '../../system/collections.js'
@@ -38,7 +39,7 @@ export class ArchiveSource extends StoredSource {
     return this.entries.get(file)?.facts
   }
 
-  damaged(cause: string): PackError {
+  damaged(cause: Text): PackError {
     return damagedArchive(this.location, cause)
   }
 

@@ -2,6 +2,7 @@
 import type * as z from 'zod/mini'
 import { type Catalog, filesOf, withoutFiles } from '../catalog.js'
 import { catalogSchema, contradictionIn } from '../catalog-schema.js'
+import type { Text } from '../../messages/message.js'
 import { Checksum } from '../../system/checksum.js'
 import { keyBy } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
@@ -20,7 +21,7 @@ export interface Metadata {
 
 const ENTRY_NAME = /^(?:sessions\/\d+\/session[\w.]+|strays\/\d+|attachments\/[0-9a-f]{64})$/
 
-export function damagedArchive(location: string, cause: string): PackError {
+export function damagedArchive(location: string, cause: Text): PackError {
   return new PackError(
     'bad-archive',
     `${location} is damaged: ${cause}.`,
@@ -38,7 +39,7 @@ export function parseMetadata(
   read: (entry: TarEntry) => Buffer,
   location: string,
 ): Metadata {
-  const damaged = (cause: string): PackError => damagedArchive(location, cause)
+  const damaged = (cause: Text): PackError => damagedArchive(location, cause)
   const found = new Map<string, TarEntry>()
   const bytesOf = (name: string): Buffer => {
     const entry = found.get(name)
@@ -95,7 +96,7 @@ function matchEntries(
   found: Map<string, TarEntry>,
   trailer: Trailer,
   catalog: Catalog,
-  damaged: (cause: string) => Error,
+  damaged: (cause: Text) => Error,
 ): Metadata['entries'] {
   const recorded = keyBy(trailer.entries, ({ file }) => file)
   const listed = keyBy(filesOf(catalog), ({ file }) => file)

@@ -4,6 +4,7 @@ import { readFacts } from '../../dsh/log/read-facts.js'
 import { type Catalog, filesOf, formatOf, type LogEntry, withoutFiles } from '../catalog.js'
 import { attachmentUses } from '../describe.js'
 import { attachmentFile, StoredSource } from '../source.js'
+import type { Text } from '../../messages/message.js'
 import type { Chunks, Reading } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
@@ -52,7 +53,7 @@ export class SnapshotSource extends StoredSource {
     return this.contents.get(file)?.facts
   }
 
-  damaged(cause: string): PackError {
+  damaged(cause: Text): PackError {
     return new PackError(
       'bad-repository',
       `The ${this.location} cannot be restored: ${cause}.`,

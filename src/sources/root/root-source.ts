@@ -6,6 +6,7 @@ import type { KnownHeader } from '../../dsh/inventory.js'
 import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../../dsh/layout.js'
 import { type LiveLog, type OpenFile, openLiveLog } from '../../dsh/log/live-log.js'
 import { readRootState, type RootState } from '../../dsh/root-state.js'
+import type { Text } from '../../messages/message.js'
 import { keyBy } from '../../system/collections.js'
 import { mapConcurrently } from '../../system/concurrency.js'
 import type { Job } from '../../system/job.js'
@@ -47,7 +48,7 @@ export class RootSource implements Source {
     if (!needsDetails(selection)) await source.#readDetails(since, { decodesUnknown: toList }, job)
 
     const { registry, cache } = source.#state
-    const report = (path: string, cause: string, loss: string): void => {
+    const report = (path: string, cause: Text, loss: string): void => {
       const message = `${inRoot(root, path)} is damaged, so ${loss} are left out: ${cause}. Run \`dsh-pack doctor\`.`
       job.problems.push({ code: 'bad-storage', message, path })
     }

@@ -1,3 +1,4 @@
+import type { Text } from '../../../messages/message.js'
 import { hasCode, reasonOf } from '../../../system/errors.js'
 
 /** Why a file of a repository cannot be used. Only `damaged` says anything about its bytes. */
@@ -5,12 +6,12 @@ export interface FileFault {
   kind: 'damaged' | 'missing' | 'unreadable'
   /** Within its origin. */
   name: string
-  cause?: string
+  cause?: Text
 }
 
 export type Read<Value> = { value: Value; fault?: undefined } | { value?: undefined; fault: FileFault }
 
-export function damagedFile(name: string, cause: string): FileFault {
+export function damagedFile(name: string, cause: Text): FileFault {
   return { kind: 'damaged', name, cause }
 }
 

@@ -1,7 +1,7 @@
 // Finds, checks and reads ranges, wherever pruning has moved them.
 import { type Reading, TRANSIENT } from '../../../system/chunks.js'
 import { flatten, groupBy, keyBy, memoize, sum } from '../../../system/collections.js'
-import type { Job } from '../../../system/job.js'
+import { type Job, type Phase } from '../../../system/job.js'
 import { damagedFile, faultOfError, type FileFault, type Read } from './fault.js'
 import { readTable, type Table } from './merged-pack.js'
 import { isPackName, packName, tableBytesOf } from './names.js'
@@ -64,7 +64,7 @@ export class Packs {
   }
 
   /** Reads every range once, in the order of its pack. If a prune has moved some meanwhile, it follows them. */
-  async check(ranges: Range[], phase: string, job: Job, sink?: RangeSink): Promise<RangeFaults> {
+  async check(ranges: Range[], phase: Phase, job: Job, sink?: RangeSink): Promise<RangeFaults> {
     let pending = ranges
     for (;;) {
       const { places, homeless } = await this.#locate(pending)
@@ -115,7 +115,7 @@ export class Packs {
   }
 
   /** Reads these very places, and returns the ranges that failed there. */
-  async checkPlaces(places: Placed[], phase: string, job: Job, sink?: RangeSink): Promise<Range[]> {
+  async checkPlaces(places: Placed[], phase: Phase, job: Job, sink?: RangeSink): Promise<Range[]> {
     const byPack = groupBy(places, ({ name }) => name).values()
     const spans = spansOf(flatten(byPack, inPackOrder), MAX_GAP_BYTES)
     job.begin(

@@ -1,3 +1,4 @@
+import type { Text } from '../../../messages/message.js'
 import { PackError } from '../../../system/errors.js'
 import { damagedFile, type FileFault, type Read } from './fault.js'
 import { decodeLine, decodeLines, framesIn } from './lines.js'
@@ -56,7 +57,7 @@ export class SnapshotReader {
   /** Its records are each valid, but have not been held to each other. */
   async read(ref: SnapshotRef, trust: Trust = 'store'): Promise<Read<Snapshot>> {
     const name = snapshotName(ref)
-    const damaged = (cause: string): Read<Snapshot> => ({ fault: damagedFile(name, cause) })
+    const damaged = (cause: Text): Read<Snapshot> => ({ fault: damagedFile(name, cause) })
     const file = await this.origin.readSealed(name, trust)
     if (file.fault) return file
 
