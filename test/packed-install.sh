@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the package outside the checkout, from `npm pack` and from a git URL, and uses it as the README says.
+# Installs the package outside the checkout, from `npm pack`, from a git URL and by the README's command, and uses it.
 # It runs on whichever Node is first on the PATH.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -26,3 +26,14 @@ SCRIPT
   node use.mjs
   echo "$source works on Node $(node --version)"
 done
+
+# The README's global install has to outlive the clone.
+install=$(grep -m1 'npm install -g' "$checkout/README.md")
+grep -qxF "$install" "$checkout/README.zh.md"
+git clone --quiet "$checkout" "$scratch/clone"
+(cd "$scratch/clone" && npm_config_prefix=$scratch/global npm_config_loglevel=error bash -c "$install" >/dev/null)
+cd "$scratch"
+rm -rf clone
+global/bin/dsh-pack export --all -o global.dshpack --root "$checkout/fixtures/sample-root"
+global/bin/dsh-pack verify global.dshpack --deep
+echo "$install works on Node $(node --version)"
