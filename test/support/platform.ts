@@ -2,7 +2,7 @@
 import type { TestContext } from 'vitest'
 
 /** Set by test/windows/windows. */
-const isWine = process.env.DSH_PACK_TEST_WINE !== undefined
+export const isWine = process.env.DSH_PACK_TEST_WINE !== undefined
 
 const MISSING_ON_WINDOWS = {
   signals: 'Windows has no POSIX signals',

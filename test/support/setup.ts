@@ -1,6 +1,7 @@
-import { afterAll } from 'vitest'
+import { afterAll, vi } from 'vitest'
 import { loadChecksums } from '../../src/system/checksum.js'
 import { makeScratch, remove } from './files.js'
+import { isWine } from './platform.js'
 
 // Every job does this first; tests of its parts need it too.
 await loadChecksums()
@@ -9,3 +10,10 @@ await loadChecksums()
 const state = makeScratch()
 Object.assign(process.env, { XDG_STATE_HOME: state, LOCALAPPDATA: state })
 afterAll(() => remove(state))
+
+// Wine's powershell.exe is a stub that lists no process, and starting it takes longer than most changes do.
+if (isWine)
+  vi.doMock('../../src/dsh/runtime/processes.js', async (original) => ({
+    ...(await original()),
+    candidateProcesses: async () => [],
+  }))
