@@ -12,6 +12,7 @@ import {
   packsIn,
   payloadOf,
   restoredPayload,
+  snapshotFilesIn,
   snapshotIds,
 } from '../support/repositories.js'
 import { actionOf, carry, codesOf, expectHealthy, logOf, opening, twoMachines, work } from '../support/roots.js'
@@ -235,7 +236,7 @@ describe('rot in the repository', () => {
     const { at, A, repository, night, plain } = await backedUp()
     remove((await locate(repository, plain.id)).path)
     expect(codesOf(await night())).toEqual(['damaged-pack'])
-    edit(filesIn(repository).sort().at(-1), (bytes) => bytes.subarray(0, 100))
+    edit(snapshotFilesIn(repository).at(-1), (bytes) => bytes.subarray(0, 100))
     expect(codesOf(await night())).toContain('damaged-snapshot')
     expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
   })

@@ -5,7 +5,7 @@ import { RootBuilder } from '../../fixtures/root-builder.js'
 import { backup, inspect, prune, restore, verify } from '../../src/index.js'
 import { cli, lacks } from '../support/cli.js'
 import { edit, filesIn, flipped, remove, scratch } from '../support/files.js'
-import { expectWhole, packsIn, payloadOf, restoredPayload, snapshotIds } from '../support/repositories.js'
+import { controlClock, expectWhole, packsIn, payloadOf, restoredPayload, snapshotIds } from '../support/repositories.js'
 import { codesOf, logOf, twoMachines, work } from '../support/roots.js'
 
 async function serveRemote(...args: Parameters<typeof startRemote>) {
@@ -117,20 +117,32 @@ describe.skipIf(lacks('rclone'))('a remote repository', () => {
   })
 
   it.each(['s3', 'webdav'] as const)(
-    'on %s needs few requests for a night, and few bytes for one session',
+    'on %s needs at most 50 requests for a night with retention, and few bytes for one session',
     async (protocol) => {
+      const passDays = controlClock()
       const at = scratch()
       const builder = new RootBuilder(at('root-a'))
       const sessions = []
       for (let count = 0; count < 200; count++) sessions.push(await builder.session({ cwd: at(), size: 20_000 }))
-      const [root, repository] = [builder.save(), 'rclone:secret:repo']
-      const { traffic } = await serveRemote(protocol, at)
-      await backup({ root, repository })
-      for (const { id } of sessions.slice(0, 50)) await work(root, id)
+      const root = builder.save()
+      const night = async (repository: string, day: number) => {
+        for (const { id } of sessions.slice(day * 5, day * 5 + 20)) await work(root, id)
+        passDays(1)
+        return backup({ root, repository, origin: 'mine', keepDaily: 7 })
+      }
+      // The history is made on the server's own disk, which is quicker.
+      for (let day = 0; day < 18; day++) await night(at('served', 'bucket', 'repo'), day)
 
-      traffic.requests = 0
-      await backup({ root, repository })
-      expect(traffic.requests).toBeLessThan(50)
+      const repository = 'rclone:server:bucket/repo'
+      const { traffic } = await serveRemote(protocol, at)
+      await night(repository, 18)
+      for (const day of [19, 20]) {
+        traffic.requests = 0
+        const { problems, pruning } = await night(repository, day)
+        expect([problems, pruning.snapshots[0].reasons]).toEqual([[], []])
+        expect(traffic.requests).toBeLessThanOrEqual(50)
+      }
+
       traffic.downloaded = 0
       await restore({ source: repository, root: at('root-b'), selection: { ids: [sessions[7].id] } })
       expect(traffic.downloaded).toBeLessThan(400_000)

@@ -40,7 +40,10 @@ export function lacksAnything({ files, attachments, labelled }: Lack): boolean {
 export class Holdings {
   readonly #packs: Packs
   readonly #job: Job
-  /** Snapshots share most of their records, and a record that stays needs no further proof. */
+  /**
+   * Snapshots share most of their records, and a record that stays needs no further proof. This has the newest snapshot
+   * with all its bytes, so that few have to be opened as witnesses.
+   */
   readonly #holderOfRecord = new WeakMap<Content, SnapshotRef>()
   readonly #filesBySession = new Map<string, StoredFile[]>()
   readonly #attachments = new Map<string, { snapshot: SnapshotRef; ranges: Range[] }[]>()
@@ -55,13 +58,16 @@ export class Holdings {
   /** Returns the records that no newer snapshot had. */
   add(snapshot: Snapshot): Content[] {
     const contents = this.#unheld(snapshot)
+    const vouchers = new Map<string, SnapshotRef>()
     for (const file of filesAmong(snapshot, contents)) {
-      const holders = this.holdersOf(file)
-      if (!holders.some((holder) => sharesRanges(holder, file))) append(this.#filesBySession, file.session, file)
+      const newer = this.holdersOf(file).find((holder) => sharesRanges(holder, file))
+      if (!newer) append(this.#filesBySession, file.session, file)
+      else if (isSameKind(newer, file)) vouchers.set(file.file, newer.snapshot)
     }
     for (const { file, ranges } of attachmentsAmong(contents))
       append(this.#attachments, file, { snapshot: snapshot.ref, ranges })
-    for (const content of contents.values()) this.#holderOfRecord.set(content, snapshot.ref)
+    for (const content of contents.values())
+      this.#holderOfRecord.set(content, vouchers.get(content.file) ?? snapshot.ref)
     this.#lists.add(snapshot)
     return [...contents.values()]
   }
@@ -108,9 +114,8 @@ export class Holdings {
   async #witnessOfFile(file: StoredFile): Promise<SnapshotRef | undefined> {
     const holders = this.holdersOf(file)
     for (const holder of holders) {
-      const isSameKind = !holder.log === !file.log
-      if (isSameKind && continues(holder, file) && (await this.#areSound(standIns(holder.ranges, file.ranges))))
-        return holder.snapshot
+      if (!isSameKind(holder, file) || !continues(holder, file)) continue
+      if (await this.#areSound(standIns(holder.ranges, file.ranges))) return holder.snapshot
     }
     for (const holder of holders) if (await this.#holdsWork(holder, file)) return holder.snapshot
     return undefined
@@ -140,6 +145,11 @@ export class Holdings {
     for (const range of unknown) this.#soundRanges.add(keyOf(range))
     return true
   }
+}
+
+/** Both are logs, or both are strays. */
+function isSameKind(left: StoredFile, right: StoredFile): boolean {
+  return (left.log === undefined) === (right.log === undefined)
 }
 
 function filesAmong(snapshot: Snapshot, contents: Map<string, Content>): StoredFile[] {

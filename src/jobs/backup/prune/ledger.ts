@@ -75,7 +75,7 @@ export class Ledger {
     const released = Object.fromEntries([...this.released].filter(([name]) => this.#origin.files.has(name)))
     const entries: Entries = { time: this.#time, gone: this.gone, waiting: this.#waiting, released }
     const number = (ledgerNumberOf(this.names.at(-1) ?? '') ?? 0) + 1
-    await this.#origin.put(newLedgerName(number), sealed(await encodeLines([entries])))
+    await this.#origin.putAndCache(newLedgerName(number), sealed(await encodeLines([entries])))
   }
 }
 

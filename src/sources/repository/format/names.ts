@@ -1,4 +1,4 @@
-// The names of the files in an origin.
+// The names of the files in an origin. All metadata shares one folder, since a remote charges a request for each.
 
 export interface SnapshotRef {
   id: string
@@ -12,8 +12,8 @@ export interface SnapshotRef {
 const SNAPSHOT_NAME = /^snapshots\/(\d+)-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-([0-9a-f]{8})\.(\d+)\.snapshot$/
 const PACK_NAME = /^packs\/[\w-]+\.pack$/
 const MERGED_PACK_NAME = /^packs\/merged-[0-9a-f]+-(\d+)\.pack$/
-const LAYER_NAME = /^index\/[0-9a-f]+\.[ab]\.layer$/
-const LEDGER_NAME = /^prunes\/(\d+)-[0-9a-f]+\.ledger$/
+const LAYER_NAME = /^snapshots\/[0-9a-f]+\.[ab]\.layer$/
+const LEDGER_NAME = /^snapshots\/(\d+)-[0-9a-f]+\.ledger$/
 /** `.partial` is rclone's name for an upload under way. */
 const UNFINISHED_NAME = /\.(?:pack|snapshot|layer|ledger)(?:\.pending|\.\w+\.partial)$/
 
@@ -64,7 +64,7 @@ export function tableBytesOf(name: string): number | undefined {
 
 /** Many snapshots depend on a layer, so it is kept twice. */
 export function layerNames(id: string): [string, string] {
-  return [`index/${id}.a.layer`, `index/${id}.b.layer`]
+  return [`snapshots/${id}.a.layer`, `snapshots/${id}.b.layer`]
 }
 
 export function isLayerName(name: string): boolean {
@@ -72,7 +72,7 @@ export function isLayerName(name: string): boolean {
 }
 
 export function newLedgerName(number: number): string {
-  return `prunes/${padded(number)}-${randomId()}.ledger`
+  return `snapshots/${padded(number)}-${randomId()}.ledger`
 }
 
 /** Undefined for a file that is no ledger. */

@@ -141,6 +141,11 @@ export class Origin {
   async put(name: string, bytes: Buffer): Promise<void> {
     await putFile(this.store, this.pathOf(name), [bytes])
     this.#files.set(name, bytes.length)
+  }
+
+  /** For a file that need not be read back, since its loss does no harm. */
+  async putAndCache(name: string, bytes: Buffer): Promise<void> {
+    await this.put(name, bytes)
     this.#cache?.set(name, bytes)
   }
 

@@ -19,15 +19,17 @@ import {
 const MAX_SUMMARY_BYTES = 8192
 
 type LayerRef = Pick<Layer, 'id' | 'checksum'>
-type ReadLayer = Layer & { trust: Trust }
 
 /** Reads an origin's snapshots. It holds the layers of the last one, so neighbours cost only what they do not share. */
 export class SnapshotReader {
   readonly origin: Origin
   readonly #readsEveryCopy: boolean
-  #lastLayers: ReadLayer[] = []
+  #lastLayers: Layer[] = []
 
-  /** Unless `readsEveryCopy`, a layer's second copy is only seen to be there, like an old pack on a remote. */
+  /**
+   * Unless `readsEveryCopy`, a layer's second copy is only seen to be there, like an old pack on a remote. So is the
+   * first, once the origin's cache has it.
+   */
   constructor(origin: Origin, { readsEveryCopy = !origin.store.isRemote } = {}) {
     this.origin = origin
     this.#readsEveryCopy = readsEveryCopy
@@ -41,7 +43,7 @@ export class SnapshotReader {
     return value ? { value } : { fault: damagedFile(name, fault) }
   }
 
-  /** As a restore needs it: read from the store itself, and with records that fit together. */
+  /** As a restore needs it: its file is read from the store itself, and it has records that fit together. */
   async open(ref: SnapshotRef): Promise<Read<Snapshot>> {
     const read = await this.read(ref)
     const contradiction = read.value && contradictionOf(read.value)
@@ -72,35 +74,30 @@ export class SnapshotReader {
     if (!changes.value) return damaged(changes.fault)
     if ((head.value.id ?? ref.id) !== ref.id) return damaged(`it holds snapshot ${head.value.id}`)
 
-    const layers = await this.#layers(head.value.layers ?? [], trust)
+    const layers = await this.#layers(head.value.layers ?? [])
     if (layers.fault) return layers
     const beneath = layers.value.at(-1)?.records ?? NO_RECORDS
     const records = applyChanges(beneath, [...changesInHead(head.value), ...changes.value])
     return { value: { ref, summary: summary.value, head: head.value, layers: layers.value, records } }
   }
 
-  async #layers(refs: LayerRef[], trust: Trust): Promise<Read<Layer[]>> {
-    const isInHand = ({ id }: LayerRef, depth: number): boolean => {
-      const layer = this.#lastLayers[depth]
-      return layer?.id === id && (layer.trust === 'store' || trust === 'cache')
-    }
-    const firstNew = refs.findIndex((ref, depth) => !isInHand(ref, depth))
+  async #layers(refs: LayerRef[]): Promise<Read<Layer[]>> {
+    const firstNew = refs.findIndex(({ id }, depth) => this.#lastLayers[depth]?.id !== id)
     const layers = this.#lastLayers.slice(0, firstNew < 0 ? refs.length : firstNew)
     for (const ref of refs.slice(layers.length)) {
-      const layer = await this.#layer(ref, layers.at(-1)?.records ?? NO_RECORDS, trust)
+      const layer = await this.#layer(ref, layers.at(-1)?.records ?? NO_RECORDS)
       if (layer.fault) return layer
-      layers.push({ ...layer.value, trust })
+      layers.push(layer.value)
     }
     this.#lastLayers = layers
     return { value: layers }
   }
 
-  async #layer(ref: LayerRef, beneath: Records, trust: Trust): Promise<Read<Layer>> {
+  async #layer(ref: LayerRef, beneath: Records): Promise<Read<Layer>> {
     const [firstName, secondName] = layerNames(ref.id)
-    const first = await readLayerCopy(this.origin, firstName, ref, trust)
+    const first = await readLayerCopy(this.origin, firstName, ref)
     const isSecondListed = first.value && this.origin.files.get(secondName) === first.value.length
-    const second =
-      isSecondListed && !this.#readsEveryCopy ? first : await readLayerCopy(this.origin, secondName, ref, trust)
+    const second = isSecondListed && !this.#readsEveryCopy ? first : await readLayerCopy(this.origin, secondName, ref)
     const copy = first.fault ? second : first
     if (copy.fault) return { fault: mostHopeful(first.fault, copy.fault) }
 
@@ -111,8 +108,8 @@ export class SnapshotReader {
   }
 }
 
-async function readLayerCopy(origin: Origin, name: string, ref: LayerRef, trust: Trust): Promise<Read<Buffer>> {
-  const file = await origin.readSealed(name, trust)
+async function readLayerCopy(origin: Origin, name: string, ref: LayerRef): Promise<Read<Buffer>> {
+  const file = await origin.readSealed(name, 'cache')
   if (file.fault || checksumInSeal(file.value) === ref.checksum) return file
   return { fault: damagedFile(name, 'it holds another layer') }
 }
