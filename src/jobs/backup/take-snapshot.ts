@@ -13,7 +13,13 @@ import { lengthOf, type Range } from '../../sources/repository/format/range.js'
 import type { Records } from '../../sources/repository/format/records.js'
 import type { SnapshotReader } from '../../sources/repository/format/snapshot-reader.js'
 import { writeSnapshot } from '../../sources/repository/format/snapshot-writer.js'
-import { catalogOf, type Layer, rangesOf, type Snapshot } from '../../sources/repository/format/snapshot.js'
+import {
+  catalogOf,
+  type Layer,
+  rangesOf,
+  type Snapshot,
+  wasMadeInFormat1,
+} from '../../sources/repository/format/snapshot.js'
 import { reportLosses } from './losses.js'
 import { sharesWorkspace } from './proof/lists.js'
 
@@ -70,7 +76,7 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
   let lastCopy: SnapshotRef | undefined
   try {
     // Format 1 missed the attachments of logs that another program had written again.
-    const trustsFacts = previous?.head.layers !== undefined
+    const trustsFacts = previous !== undefined && !wasMadeInFormat1(previous)
     const capture = new Capture(source, writer, { records: previous?.records, rotten, rehash, trustsFacts }, job)
     await capture.run()
     await writer.finish()

@@ -9,6 +9,7 @@ import {
   type SnapshotRef,
 } from '../../../sources/repository/format/names.js'
 import type { Origin } from '../../../sources/repository/format/origin.js'
+import { convertSnapshots } from './convert.js'
 import { findDoubts, goneAfter } from './doubts.js'
 import { Ledger } from './ledger.js'
 import { mergePacks } from './merge-packs.js'
@@ -83,7 +84,7 @@ function filesOfSnapshots(refs: SnapshotRef[], { files }: Origin): string[] {
   })
 }
 
-async function giveBackSpace(survey: Survey, sweep: Sweep, { packs }: PruneTask, job: Job): Promise<void> {
+async function giveBackSpace(survey: Survey, sweep: Sweep, { reader, packs }: PruneTask, job: Job): Promise<void> {
   const { origin } = packs
   // Bytes that have not waited may be needed by a backup that ran beside this prune, should the lock have failed.
   if (survey.dropsDeleted && sweep.freed > 0 && (await hasNewSnapshot(survey, origin))) {
@@ -94,6 +95,7 @@ async function giveBackSpace(survey: Survey, sweep: Sweep, { packs }: PruneTask,
   await origin.remove(sweep.unused.filter((name) => !isUnfinishedName(name)))
   await origin.remove(sweep.unused.filter(isUnfinishedName))
   await mergePacks(sweep.toMerge, survey.kept, packs, job)
+  await convertSnapshots(survey.toConvert, reader, job)
 }
 
 async function hasNewSnapshot({ verdicts }: Survey, origin: Origin): Promise<boolean> {

@@ -8,7 +8,7 @@ import type { Packs } from '../../../sources/repository/format/packs.js'
 import { keyOf, type Range } from '../../../sources/repository/format/range.js'
 import type { Content } from '../../../sources/repository/format/records.js'
 import type { SnapshotReader } from '../../../sources/repository/format/snapshot-reader.js'
-import type { Snapshot } from '../../../sources/repository/format/snapshot.js'
+import { type Snapshot, wasMadeInFormat1 } from '../../../sources/repository/format/snapshot.js'
 import { Holdings, type Lack, lacksAnything } from '../proof/holdings.js'
 import { reasonsToKeep, type Retention } from './retention.js'
 
@@ -48,6 +48,8 @@ export interface Survey {
   dropped: Needs
   /** Format 1 kept no record of what it pruned, so no snapshot before its last one can be missed. */
   lastOfFormat1: number
+  /** Those that stay and are stored in format 1, oldest first. */
+  toConvert: SnapshotRef[]
   /** Whether last copies are being let go. */
   dropsDeleted: boolean
 }
@@ -61,7 +63,14 @@ export async function surveySnapshots(task: SurveyTask, job: Job): Promise<Surve
   const witnesses = new Set<SnapshotRef>()
   const droppedRecords = new WeakSet<Content>()
   const dropsDeleted = letsLastCopiesGo(task, job)
-  const survey: Survey = { verdicts: [], kept: new Needs(), dropped: new Needs(), lastOfFormat1: 0, dropsDeleted }
+  const survey: Survey = {
+    verdicts: [],
+    kept: new Needs(),
+    dropped: new Needs(),
+    lastOfFormat1: 0,
+    toConvert: [],
+    dropsDeleted,
+  }
 
   for (const ref of refs.toReversed()) {
     await job.advance()
@@ -70,7 +79,7 @@ export async function surveySnapshots(task: SurveyTask, job: Job): Promise<Surve
     const reasons = byPolicy.get(ref) ?? []
     survey.verdicts.unshift({ ref, reasons, fault })
     if (!snapshot) continue
-    if (!snapshot.head.layers) survey.lastOfFormat1 = Math.max(survey.lastOfFormat1, ref.number)
+    if (wasMadeInFormat1(snapshot)) survey.lastOfFormat1 = Math.max(survey.lastOfFormat1, ref.number)
 
     const needsProof = !dropsDeleted || !isSuperseded(ref, task)
     if (reasons.length === 0 && needsProof) {
@@ -80,6 +89,7 @@ export async function surveySnapshots(task: SurveyTask, job: Job): Promise<Surve
     }
     if (reasons.length > 0) survey.kept.add(snapshot, holdings.add(snapshot))
     else survey.dropped.add(snapshot, notYetIn(droppedRecords, snapshot))
+    if (reasons.length > 0 && !snapshot.head.layers) survey.toConvert.unshift(ref)
   }
 
   for (const verdict of survey.verdicts) {

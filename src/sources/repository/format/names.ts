@@ -5,7 +5,7 @@ export interface SnapshotRef {
   /** The order in which snapshots were made, which a wrong clock does not disturb. */
   number: number
   time: number
-  /** Format 1 wrote a snapshot again, under the next revision, when it moved its bytes. */
+  /** A snapshot that is written again, with the same contents, gets the next revision. */
   revision: number
 }
 

@@ -17,7 +17,7 @@ export class Origin {
   readonly store: Store
   readonly name: string
   #files = new Map<string, number>()
-  /** Snapshot files that format 1 was still writing when it was stopped. */
+  /** Snapshot files whose writer was stopped half way. */
   #unfinished = new Set<string>()
   #cache: MetadataCache | undefined
 
@@ -59,12 +59,19 @@ export class Origin {
     this.#cache?.keepOnly(this.#files.keys())
     this.#unfinished = new Set()
     for (const name of this.#files.keys()) {
-      // Format 1 marked a snapshot with an empty file while it wrote it.
-      if (this.#files.get(name + PENDING) !== 0 || !parseSnapshotName(name)) continue
-      // A sync tool can bring a mark back, so it is the seal that decides.
+      if (!this.#mayBeUnfinished(name)) continue
+      // A sync tool can bring a mark or an old revision back, so it is the seal that decides.
       const { fault } = await this.readSealed(name)
       if (fault?.kind === 'damaged') this.#unfinished.add(name)
     }
+  }
+
+  /** Format 1 marked a snapshot with an empty file while it wrote it. A revision goes once the next one is whole. */
+  #mayBeUnfinished(name: string): boolean {
+    const ref = parseSnapshotName(name)
+    if (!ref) return false
+    const isMarked = this.#files.get(name + PENDING) === 0
+    return isMarked || (ref.revision > 0 && this.has({ ...ref, revision: ref.revision - 1 }))
   }
 
   /** Runs with the folder locked and freshly listed. The lock spares work; no snapshot's safety rests on it. */

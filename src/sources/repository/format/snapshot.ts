@@ -53,6 +53,11 @@ export interface Snapshot {
   records: Records
 }
 
+/** It may have been stored again in format 2 since. */
+export function wasMadeInFormat1({ head }: Snapshot): boolean {
+  return head.lineage === undefined
+}
+
 export function catalogOf({ head, records }: Pick<Snapshot, 'head' | 'records'>): Catalog {
   return {
     ...head.catalog,
