@@ -32,9 +32,8 @@ export class Batcher {
   #taken = 0
   #batchBlocks = 0
   #frameStart = 0
-  /** Of the current frame's blocks that no piece has taken; the first `#blocks` of them count. */
-  readonly #blockEnds: number[] = []
-  #blocks = 0
+  /** Of the current frame's blocks that no piece has taken. */
+  #blockEnds: number[] = []
   #frameIsHuge = false
 
   get scan(): Scan {
@@ -55,9 +54,8 @@ export class Batcher {
   }
 
   #onBlock(end: number): void {
-    this.#blockEnds[this.#blocks] = end
-    this.#blocks++
-    this.#frameIsHuge ||= this.#blocks > HUGE_FRAME_BLOCKS
+    this.#blockEnds.push(end)
+    this.#frameIsHuge ||= this.#blockEnds.length > HUGE_FRAME_BLOCKS
     if (!this.#frameIsHuge) return
     this.#cutBatch()
     this.#cutBlocks()
@@ -65,9 +63,9 @@ export class Batcher {
 
   #onFrame(end: number): void {
     if (this.#frameIsHuge) this.#cutPart(end, true)
-    else if (this.#batchBlocks + this.#blocks > BLOCKS_PER_CALL) this.#cutBatch()
-    this.#batchBlocks += this.#blocks
-    this.#blocks = 0
+    else if (this.#batchBlocks + this.#blockEnds.length > BLOCKS_PER_CALL) this.#cutBatch()
+    this.#batchBlocks += this.#blockEnds.length
+    this.#blockEnds = []
     this.#frameIsHuge = false
     this.#frameStart = end
   }
@@ -80,8 +78,7 @@ export class Batcher {
   }
 
   #cutBlocks(): void {
-    for (const end of this.#blockEnds.slice(0, this.#blocks)) this.#cutPart(end, false)
-    this.#blocks = 0
+    for (const end of this.#blockEnds.splice(0)) this.#cutPart(end, false)
   }
 
   #cutPart(end: number, endsFrame: boolean): void {

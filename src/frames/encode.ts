@@ -9,7 +9,7 @@ async function withChecksum(parts: Buffer[], text: Buffer): Promise<Buffer> {
   await loadChecksums()
   const frame = Buffer.concat([...parts, Buffer.alloc(4)])
   frame.writeUInt8(frame.readUInt8(DESCRIPTOR_OFFSET) | CHECKSUM_FLAG, DESCRIPTOR_OFFSET)
-  frame.writeUInt32LE(new Checksum(text.length).update(text).low32, frame.length - 4)
+  frame.writeUInt32LE(new Checksum().update(text).low32, frame.length - 4)
   return frame
 }
 

@@ -8,11 +8,6 @@ export async function loadChecksums(): Promise<void> {
   hashes ??= await (await import('xxhash-wasm')).default()
 }
 
-function loadedHashes(): XXHashAPI {
-  if (!hashes) throw new Error('A checksum was made before loadChecksums() had resolved.')
-  return hashes
-}
-
 export async function createChecksum(): Promise<Checksum> {
   await loadChecksums()
   return new Checksum()
@@ -21,47 +16,27 @@ export async function createChecksum(): Promise<Checksum> {
 /** Input is copied into WebAssembly memory, which never shrinks; slices this size also stay in the cache. */
 const SLICE_BYTES = 128 * 1024
 
-const digestView = new DataView(new ArrayBuffer(8))
-const digestBytes = Buffer.from(digestView.buffer)
-
 /** XXH64 with seed 0. */
 export class Checksum {
-  readonly #size: number
-  #state: XXHash<bigint> | undefined
-  #ofWhole: bigint | undefined
+  readonly #state: XXHash<bigint>
 
-  /** `size` is that of the whole input, if it is known. Should that come in one piece, it is hashed in one quick call. */
-  constructor(size = Infinity) {
-    this.#size = size
+  constructor() {
+    if (!hashes) throw new Error('A checksum was made before loadChecksums() had resolved.')
+    this.#state = hashes.create64()
   }
 
   update(bytes: Uint8Array): this {
-    if (this.#ofWhole !== undefined && bytes.length > 0) throw new Error('A checksum was given more than its size.')
-    const isWhole = !this.#state && bytes.length === this.#size
-    if (bytes.length > SLICE_BYTES)
-      for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#stream().update(bytes.subarray(at, at + SLICE_BYTES))
-    else if (isWhole) this.#ofWhole = loadedHashes().h64Raw(bytes)
-    else this.#stream().update(bytes)
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) this.#state.update(bytes.subarray(at, at + SLICE_BYTES))
     return this
   }
 
   /** The part that a zstd frame carries. */
   get low32(): number {
-    return this.#digest().readUInt32BE(4)
+    return Number(BigInt.asUintN(32, this.#state.digest()))
   }
 
   get hex(): string {
-    return this.#digest().toString('hex')
-  }
-
-  #stream(): XXHash<bigint> {
-    this.#state ??= loadedHashes().create64()
-    return this.#state
-  }
-
-  #digest(): Buffer {
-    digestView.setBigUint64(0, this.#ofWhole ?? this.#stream().digest())
-    return digestBytes
+    return this.#state.digest().toString(16).padStart(16, '0')
   }
 }
 

@@ -36,14 +36,8 @@ export function fingerprintOf({ size, mtimeMs, ctimeMs, ino }: FileStats): strin
   return `${size}:${mtimeMs}:${ctimeMs}:${ino}`
 }
 
-/** Whether both would give one fingerprint. */
 export function isSameFile(left: FileStats, right: FileStats): boolean {
-  return (
-    left.size === right.size &&
-    left.mtimeMs === right.mtimeMs &&
-    left.ctimeMs === right.ctimeMs &&
-    left.ino === right.ino
-  )
+  return fingerprintOf(left) === fingerprintOf(right)
 }
 
 /** Opening a named pipe in the usual way waits for a writer, and no signal ends that wait. Windows lacks the flag. */
@@ -90,8 +84,11 @@ export function readAt(fd: number, offset: number, length: number, buffer?: Buff
   if (!buffer) noteAllocation(length)
   buffer ??= Buffer.allocUnsafe(length)
   let filled = 0
-  for (let count = -1; filled < length && count !== 0; filled += count)
-    count = fs.readSync(fd, buffer, filled, length - filled, offset + filled)
+  while (filled < length) {
+    const count = fs.readSync(fd, buffer, filled, length - filled, offset + filled)
+    if (count === 0) break
+    filled += count
+  }
   return filled < buffer.length ? buffer.subarray(0, filled) : buffer
 }
 

@@ -52,10 +52,12 @@ it('writes transient chunks of any size, from files that are read side by side',
   expect(contents.map((bytes, index) => bytes.equals(fs.readFileSync(at(`to${index}`))))).not.toContain(false)
 })
 
-it('gives one checksum whether or not the size is known', () => {
+it('gives one checksum however the input is cut', () => {
   for (const bytes of [0, 1, 131_072, 131_073].map((size) => noise(new Random(size), size)))
-    expect(new Checksum(bytes.length).update(bytes).hex).toBe(new Checksum().update(bytes).hex)
-  expect(new Checksum(0).hex).toBe('ef46db3751d8e999')
+    expect(new Checksum().update(bytes.subarray(0, 7)).update(bytes.subarray(7)).hex).toBe(
+      new Checksum().update(bytes).hex,
+    )
+  expect(new Checksum().hex).toBe('ef46db3751d8e999')
 })
 
 it('retries a rename that Windows refuses, over a read-only file too', async () => {

@@ -58,7 +58,7 @@ export class ArchiveSource extends StoredSource {
 
   *#read(entry: ArchiveEntry, reading?: Reading): Generator<Buffer> {
     const { file, offset, size } = entry
-    const checksum = new Checksum(size)
+    const checksum = new Checksum()
     for (const chunk of readRange(this.#fd, offset, offset + size, reading)) {
       checksum.update(chunk)
       yield chunk

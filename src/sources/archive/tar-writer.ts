@@ -38,7 +38,7 @@ async function addEntry(tar: Pack, header: EntryHeader, fill: Fill): Promise<str
       `${header.name} is over the limit of 8 GiB a file.`,
       'Leave its session out of the selection.',
     )
-  const checksum = new Checksum(header.size)
+  const checksum = new Checksum()
   const entry = tar.entry({ ...header, mode: PRIVATE_FILE, type: 'file' })
   const finished = awaitedLater(endOf(entry))
   await fill(async (chunk) => {

@@ -56,7 +56,7 @@ async function isDebris(frame: Buffer, compressed: boolean): Promise<boolean> {
 }
 
 function checksumOfBytes(bytes: Buffer): string {
-  return new Checksum(bytes.length).update(bytes).hex
+  return new Checksum().update(bytes).hex
 }
 
 /**

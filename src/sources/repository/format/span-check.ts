@@ -44,7 +44,7 @@ export class SpanCheck {
     ) {
       const [, , length, expected] = placed.range
       const part = chunk.subarray(Math.max(0, placed.start - chunkStart), Math.max(0, placed.end - chunkStart))
-      this.#checksum ??= new Checksum(length)
+      this.#checksum ??= new Checksum()
       this.#checksum.update(part)
       this.#sink?.write(part)
       if (placed.end > this.#position) return
