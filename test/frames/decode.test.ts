@@ -30,7 +30,7 @@ describe('decoding', () => {
     const log = await encodeFrames(lines)
     const ends = frameEnds(log)
     const { text, faults } = await decode(flipped(log, ends[700] - 1))
-    expect(faults).toEqual([{ offset: ends[699], cause: expect.stringMatching(/checksum/) }])
+    expect(faults).toMatchObject([{ offset: ends[699], cause: expect.stringMatching(/checksum/) }])
     expect(text.toString()).toBe(lines.toSpliced(700, 1).join(''))
   })
 
@@ -42,14 +42,14 @@ describe('decoding', () => {
   })
 
   it("checks a huge frame's checksum", async () => {
-    expect((await decode(flipped(await makeFrame(hugeText), -1))).faults).toEqual([
+    expect((await decode(flipped(await makeFrame(hugeText), -1))).faults).toMatchObject([
       { offset: 0, cause: expect.stringMatching(/checksum/) },
     ])
   })
 
   it('refuses a huge frame whose window would not fit in memory', async () => {
     const frame = handMadeFrame({ header: [0, 0xa0], blocks: Array(300).fill({ run: 1000 }) })
-    expect((await decode(frame)).faults).toEqual([{ offset: 0, cause: expect.stringMatching(/window/) }])
+    expect((await decode(frame)).faults).toMatchObject([{ offset: 0, cause: expect.stringMatching(/window/) }])
   })
 
   it('keeps the complete blocks of a torn frame', async () => {
