@@ -1,8 +1,11 @@
 // Snapshots share their records, and pruning merges their packs.
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
+import { dirname, relative } from 'node:path'
 import { decompress } from 'fzstd'
 import { describe, expect, it } from 'vitest'
 import { backup, inspect, prune, verify } from '../../src/index.js'
+import { lacks } from '../support/cli.js'
 import { edit, filesIn, flipped, remove } from '../support/files.js'
 import { expectWhole, packsIn, payloadOf, restoredPayload, sizeOf, snapshotFilesIn } from '../support/repositories.js'
 import { codesOf, twoMachines, work } from '../support/roots.js'
@@ -94,4 +97,24 @@ it('finds a pack or a snapshot that another valid one has overwritten', async ()
   ])
   fs.copyFileSync(...(snapshotFilesIn(repository) as [string, string]))
   expect(codesOf(await verify({ paths: [repository] }))).toEqual(['damaged-snapshot'])
+})
+
+describe.skipIf(process.platform === 'win32' || lacks('zstd', 'jq'))('the recipe in docs/format.md', () => {
+  const section = fs.readFileSync('docs/format.md', 'utf8').split('### Getting a log back')[1].split('\n## ')[0]
+  const recipe = [...section.matchAll(/```sh\n(.*?)```/gs)].map(([, script]) => script).join('')
+
+  it('gets a log back from layers, a merged pack and an ordinary one', async () => {
+    const { at, A, repository, night, sessions } = await withManySessions()
+    const [{ id, path }] = sessions
+    for (let count = 0; count < 17; count++) {
+      await work(A, id)
+      await night({ keepLast: 2 })
+    }
+    expect(packsIn(repository).map((pack) => pack.includes('merged'))).toEqual([false, false, true])
+    const file = relative(A, path)
+    const cwd = dirname(dirname(packsIn(repository)[0]))
+    const listed = execFileSync('sh', ['-ec', recipe], { cwd, env: { ...process.env, out: at(), file } })
+    expect(listed.toString().split('\n')).toContain(file)
+    expect(fs.readFileSync(at('recovered'))).toEqual(fs.readFileSync(path))
+  })
 })
