@@ -1,17 +1,30 @@
 import { Command, CommanderError } from 'commander'
-import { COMMANDS } from './commands.js'
+import { msg } from '../messages/message.js'
+import { PackError } from '../system/errors.js'
+import { languageNamed } from './choose-language.js'
+import { HELP_STYLE, wrongUsageOf } from './commander-texts.js'
+import { type CommandName, COMMANDS } from './commands.js'
+import { t } from './language.js'
 import { withExamples } from './options.js'
 
 /** From package.json, put in by the build. */
 declare const VERSION: string
 
+function checkLanguage(typed: string): string {
+  if (languageNamed(typed)) return typed
+  throw new PackError('usage', msg('cli.not-a-choice', { option: '--lang', typed, choices: ['en', 'zh'] }))
+}
+
 async function main(args: string[]): Promise<void> {
   const program = new Command('dsh-pack')
-    .description('Export, restore, back up and repair the sessions of DSH (DeepSeek Harness).')
-    .option('--root <dir>', "DSH's data folder (default: $DSH_HOME, then ~/.dsh)")
-    .option('--json', 'print one JSON document')
-    .version(VERSION)
-    .configureHelp({ showGlobalOptions: true })
+    .description(t('help.program'))
+    .option('--root <dir>', t('help.root'))
+    .option('--json', t('help.json'))
+    .option('--lang <en|zh>', t('help.lang'), checkLanguage)
+    .version(VERSION, '-V, --version', t('help.version'))
+    .helpOption('-h, --help', t('help.help'))
+    .helpCommand('help [command]', t('help.help'))
+    .configureHelp(HELP_STYLE)
     .configureOutput({ outputError: () => {} })
     .exitOverride()
   withExamples(
@@ -34,10 +47,10 @@ async function main(args: string[]): Promise<void> {
 }
 
 async function defineCommands(program: Command, args: string[]): Promise<void> {
-  for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+  for (const [name, load] of Object.entries(COMMANDS)) {
     // Only the general help and the message for a wrong name need the others.
     if (name !== args[0] && Object.hasOwn(COMMANDS, args[0] ?? '')) continue
-    const command = program.command(name).description(summary)
+    const command = program.command(name).description(t(`help.command-${name as CommandName}`))
     if (args.includes(name)) (await load()).define(command)
   }
 }
@@ -45,12 +58,12 @@ async function defineCommands(program: Command, args: string[]): Promise<void> {
 /** Before a job starts, its arguments may be wrong, or its modules may not load. */
 async function reportEarlyFailure(error: unknown, args: string[]): Promise<void> {
   if (error instanceof CommanderError && error.exitCode === 0) return
-  const { reportFailure, reportWrongUsage } = await import('./run.js')
+  const { reportFailure } = await import('./run.js')
   const json = args.includes('--json')
   if (!(error instanceof CommanderError)) return reportFailure(error, json)
-  const text = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '')
   const name = args.find((arg) => Object.hasOwn(COMMANDS, arg))
-  reportWrongUsage(`${text}\n\`dsh-pack ${name ? `${name} ` : ''}--help\` shows how.`, json)
+  const command = name ? `dsh-pack ${name} --help` : 'dsh-pack --help'
+  reportFailure(new PackError('usage', wrongUsageOf(error), msg('cli.see-help', { command })), json)
 }
 
 // A reader that stops early, such as `head`, is not a failure.

@@ -1,15 +1,29 @@
 // Options that several commands share.
 import type { Command } from 'commander'
+import { msg } from '../messages/message.js'
 import type { DecryptionOptions } from '../sources/archive/age.js'
 import type { Selection } from '../sources/select.js'
+import { PackError } from '../system/errors.js'
+import { t } from './language.js'
 import type { Context } from './run.js'
 
 export function repeatable(value: string, earlier: string[] = []): string[] {
   return [...earlier, value]
 }
 
+/** Parses an option that takes one of a few words. */
+export function oneOf(option: string, choices: readonly string[]): (typed: string) => string {
+  return (typed) => {
+    if (choices.includes(typed)) return typed
+    throw new PackError('usage', msg('cli.not-a-choice', { option, typed, choices }))
+  }
+}
+
 export function withExamples(command: Command, ...examples: string[]): Command {
-  return command.addHelpText('after', `\nExamples:\n${examples.map((example) => `  dsh-pack ${example}`).join('\n')}`)
+  return command.addHelpText(
+    'after',
+    `\n${t('help.examples')}\n${examples.map((example) => `  dsh-pack ${example}`).join('\n')}`,
+  )
 }
 
 export interface SelectionFlags {
@@ -21,11 +35,11 @@ export interface SelectionFlags {
 
 export function addSelection(command: Command): Command {
   return command
-    .argument('[ids...]', 'session ids or unique prefixes')
-    .option('--workspace <path|title>', 'sessions of this workspace (repeatable)', repeatable)
-    .option('--title <text>', 'sessions whose title contains this')
-    .option('--since <age|date>', 'sessions used since then: 7d, 12h, 2027-01-31')
-    .option('--all', 'every session')
+    .argument('[ids...]', t('help.ids'))
+    .option('--workspace <path|title>', t('help.workspace'), repeatable)
+    .option('--title <text>', t('help.title'))
+    .option('--since <age|date>', t('help.since'))
+    .option('--all', t('help.all'))
 }
 
 export function selectionOf(ids: string[], { workspace, title, since, all }: SelectionFlags): Selection {
@@ -33,42 +47,40 @@ export function selectionOf(ids: string[], { workspace, title, since, all }: Sel
 }
 
 export function addDryRun(command: Command): Command {
-  return command.option('--dry-run', 'say what would happen, and change nothing')
+  return command.option('--dry-run', t('help.dry-run'))
 }
 
 export function addChangeOptions(command: Command): Command {
-  return addDryRun(command).option('--force', 'go ahead though DSH seems to be running on the root')
+  return addDryRun(command).option('--force', t('help.force'))
 }
 
 export function addFolderOptions(command: Command): Command {
-  return command
-    .option('--mkdir', 'make mapped folders that do not exist')
-    .option('--keep-paths', 'accept folders that do not exist here yet')
+  return command.option('--mkdir', t('help.mkdir')).option('--keep-paths', t('help.keep-paths'))
 }
 
 export function addOrigin(command: Command): Command {
-  return command.option('--origin <name>', "a machine's folder in the repository")
+  return command.option('--origin <name>', t('help.origin'))
 }
 
 export function addNew(command: Command): Command {
-  return command.option('--new', 'start again from nothing where the earlier backups have gone')
+  return command.option('--new', t('help.new'))
 }
 
 export function addSnapshotChoice(command: Command): Command {
-  return addOrigin(command.option('--snapshot <id|date>', 'a snapshot of the repository (default: the newest)'))
+  return addOrigin(command.option('--snapshot <id|date>', t('help.snapshot')))
 }
 
 export function addRetention(command: Command): Command {
   return command
-    .option('--keep-last <n>', 'keep the last n snapshots', Number)
-    .option('--keep-daily <n>', 'keep one for each of the last n days', Number)
-    .option('--keep-weekly <n>', 'keep one for each of the last n weeks', Number)
-    .option('--keep-monthly <n>', 'keep one for each of the last n months', Number)
-    .option('--drop-deleted', 'let go of deleted or replaced turns, and lost titles, that only old snapshots hold')
+    .option('--keep-last <n>', t('help.keep-last'), Number)
+    .option('--keep-daily <n>', t('help.keep-daily'), Number)
+    .option('--keep-weekly <n>', t('help.keep-weekly'), Number)
+    .option('--keep-monthly <n>', t('help.keep-monthly'), Number)
+    .option('--drop-deleted', t('help.drop-deleted'))
 }
 
 export function addIdentity(command: Command): Command {
-  return command.option('--identity <file>', 'age key file for an encrypted archive (repeatable)', repeatable)
+  return command.option('--identity <file>', t('help.identity'), repeatable)
 }
 
 export function decryptionOf({ identity }: { identity?: string[] }, context: Context): DecryptionOptions {

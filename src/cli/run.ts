@@ -2,9 +2,11 @@
 import { availableParallelism } from 'node:os'
 import { addAbortSignal } from 'node:stream'
 import type { Command } from 'commander'
+import { msg } from '../messages/message.js'
 import { exitStatusOf, hasCode, PackError, reasonOf, toPackError } from '../system/errors.js'
 import { preferSmallHeap } from '../system/garbage.js'
 import type { JobOptions, Report } from '../system/job.js'
+import { language, t } from './language.js'
 import { ProgressBar } from './terminal/progress.js'
 import { harmlessJson, type Line, writeLines } from './terminal/text.js'
 
@@ -34,23 +36,19 @@ export interface View {
   toStandardError?: boolean
 }
 
-export function reportWrongUsage(text: string, json: boolean): void {
-  const [message = '', ...hint] = text.split('\n')
-  reportFailure(new PackError('usage', message, hint), json)
-}
-
 export function reportFailure(cause: unknown, json: boolean): void {
-  const { code, message, hint, exitStatus } = toPackError(cause)
+  const failure = toPackError(cause)
+  const { code, exitStatus } = failure
+  const { message, hint } = failure.inLanguage(language)
   if (json) process.stdout.write(`${harmlessJson({ error: { code, message, hint } })}\n`)
-  writeLines(process.stderr, [{ text: `error: ${message}`, style: 'red' }, ...hint.map((line) => `  ${line}`)])
+  writeLines(process.stderr, [{ text: t('cli.error', { message }), style: 'red' }, ...hint.map((line) => `  ${line}`)])
   process.exitCode = exitStatus
 }
 
 /** A reader that stops early, such as `head`, is not a failure. */
 function reportLostResult(error: Error): void {
   if (hasCode(error, 'EPIPE', 'EOF')) return
-  const message = `The command ran to its end, but its result could not be written to standard output: ${reasonOf(error)}.`
-  reportFailure(new PackError('file-system', message, 'What it changed or saved stays so.'), false)
+  reportFailure(new PackError('file-system', msg('cli.result-lost', { reason: reasonOf(error) })), false)
 }
 
 function abortOnSignals(): AbortSignal {
@@ -79,7 +77,7 @@ export async function run<Result extends Report>(
   }
   try {
     const result = await job({
-      common: { root, signal, onProgress: (progress) => bar.update(progress) },
+      common: { root, signal, language, onProgress: (progress) => bar.update(progress) },
       json,
       get prompts() {
         return !json && process.stdin.isTTY && process.stderr.isTTY ? prompts : undefined
@@ -100,8 +98,11 @@ export async function run<Result extends Report>(
 function show({ problems, notes }: Report, { lines, next, showsProblems, toStandardError }: View): void {
   writeLines(toStandardError ? process.stderr : process.stdout, lines)
   writeLines(process.stderr, [
-    ...notes.map((note): Line => ({ text: `note: ${note}`, style: 'dim' })),
-    ...(showsProblems ? [] : problems).map(({ message }): Line => ({ text: `problem: ${message}`, style: 'yellow' })),
-    ...(next ? [`next: ${next}`] : []),
+    ...notes.map((note): Line => ({ text: t('cli.note', { note }), style: 'dim' })),
+    ...(showsProblems ? [] : problems).map(({ message }): Line => ({
+      text: t('cli.problem', { message }),
+      style: 'yellow',
+    })),
+    ...(next ? [t('cli.next', { next })] : []),
   ])
 }

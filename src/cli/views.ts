@@ -4,16 +4,23 @@ import type { Pruning } from '../jobs/backup/prune/prune-origin.js'
 import type { ChangeResult } from '../changes/change-root.js'
 import { shortId } from '../dsh/layout.js'
 import type { SessionOutcome } from '../jobs/restore/draft.js'
+import { msg, sentences } from '../messages/message.js'
 import type { SessionInfo } from '../sources/describe.js'
 import { groupBy, sum } from '../system/collections.js'
 import { formatTime } from '../system/dates.js'
-import { count, formatBytes, shellWord } from '../system/words.js'
+import { formatBytes, shellWord } from '../system/words.js'
+import { say, t } from './language.js'
 import type { View } from './run.js'
 import { table } from './terminal/table.js'
 import type { Line } from './terminal/text.js'
 
 /** Beyond this, a finished restore or move prints its totals only. */
 const MAX_OUTCOME_ROWS = 40
+
+export function markedTitle({ title, mark, parent }: SessionInfo): string {
+  const name = title ?? t(parent === null ? 'cli.untitled' : 'cli.subagent')
+  return mark ? `[${t(`cli.mark-${mark}`)}] ${name}` : name
+}
 
 /** Each subagent follows its parent. */
 export function sessionTable(sessions: SessionInfo[]): Line[] {
@@ -28,61 +35,55 @@ export function sessionTable(sessions: SessionInfo[]): Line[] {
   for (const session of [...(children.get(null) ?? []), ...sessions]) visit(session, 0)
 
   const titleOf = (session: SessionInfo): string => {
-    const { title, mark, parent } = session
-    const indent = parent === null ? '' : `${'  '.repeat(Math.max(0, depths.get(session)! - 1))}- `
-    return `${indent}${mark ? `[${mark}] ` : ''}${title ?? (parent === null ? '(untitled)' : '(subagent)')}`
+    const indent = session.parent === null ? '' : `${'  '.repeat(Math.max(0, (depths.get(session) ?? 0) - 1))}- `
+    return indent + markedTitle(session)
   }
   return table(
     [...depths.keys()],
     [
       { title: 'ID', cell: ({ id }) => shortId(id) },
-      { title: 'TITLE', cell: titleOf, shrink: 'end' },
-      { title: 'WORKSPACE', cell: ({ workspace, cwd }) => workspace ?? cwd ?? '-', shrink: 'start' },
-      { title: 'LAST USED', cell: ({ lastUsed }) => formatTime(lastUsed), needsWindow: 52 },
-      { title: 'TURNS', cell: ({ turns }) => String(turns ?? '-'), align: 'right', needsWindow: 76 },
-      { title: 'SIZE', cell: ({ size }) => formatBytes(size), align: 'right', needsWindow: 68 },
+      { title: t('cli.column-title'), cell: titleOf, shrink: 'end' },
+      { title: t('cli.column-workspace'), cell: ({ workspace, cwd }) => workspace ?? cwd ?? '-', shrink: 'start' },
+      { title: t('cli.column-last-used'), cell: ({ lastUsed }) => formatTime(lastUsed), needsWindow: 52 },
+      { title: t('cli.column-turns'), cell: ({ turns }) => String(turns ?? '-'), align: 'right', needsWindow: 76 },
+      { title: t('cli.column-size'), cell: ({ size }) => formatBytes(size), align: 'right', needsWindow: 68 },
     ],
   )
 }
 
+/** Every command counts a subagent as a session. */
 export function sessionTotals(sessions: SessionInfo[]): string {
   const subagents = sessions.filter(({ parent }) => parent !== null).length
-  const counts =
-    count(sessions.length - subagents, 'session') + (subagents > 0 ? ` and ${count(subagents, 'subagent')}` : '')
-  return `${counts}, ${formatBytes(sum(sessions, ({ size }) => size))}`
-}
-
-const DONE: Record<SessionOutcome['action'], string> = {
-  add: 'added',
-  advance: 'advanced',
-  heal: 'healed',
-  replace: 'replaced',
-  keep: 'left as they are',
-  conflict: 'in conflict',
-  skip: 'skipped',
-  move: 'moved',
+  const totals = { count: sessions.length, size: formatBytes(sum(sessions, ({ size }) => size)) }
+  return subagents > 0 ? t('cli.totals-with-subagents', { ...totals, subagents }) : t('cli.totals', totals)
 }
 
 export function outcomeView(
   { sessions, root, dryRun, change }: ChangeResult & { sessions: SessionOutcome[] },
   rootFlag: string,
 ): View {
-  const rows = table(sessions, [
+  const affected = sessions.filter(({ action }) => action !== 'keep')
+  const rows = table(affected, [
     { title: 'ID', cell: ({ id }) => shortId(id) },
-    { title: 'TITLE', cell: ({ title }) => title ?? '(untitled)', shrink: 'end' },
-    { title: 'ACTION', cell: ({ action }) => action },
-    { title: 'WHY', cell: ({ reason }) => reason, shrink: 'end' },
+    { title: t('cli.column-title'), cell: ({ title }) => title ?? t('cli.untitled'), shrink: 'end' },
+    { title: t('cli.column-action'), cell: ({ action }) => t(`cli.action-${action}`) },
+    { title: t('cli.column-why'), cell: ({ reason }) => reason, shrink: 'end' },
   ])
-  const moves = new Set(sessions.flatMap(({ from, to }) => (from && to && from !== to ? `${from} -> ${to}` : [])))
-  const totals = [...groupBy(sessions, ({ action }) => action)]
-    .map(([action, { length }]) => `${length} ${DONE[action]}`)
-    .join(', ')
-  const summary = `${dryRun ? 'Dry run on' : 'Sessions in'} ${root}: ${totals || 'none affected'}.${change === null ? ' Nothing was changed.' : ''}`
+  const moves = new Set(affected.flatMap(({ from, to }) => (from && to && from !== to ? `${from} -> ${to}` : [])))
+  const totals = [...groupBy(sessions, ({ action }) => action)].map(([action, { length }]) =>
+    msg(`cli.total-${action}`, { count: length }),
+  )
+  const summary = sentences(
+    msg(dryRun ? 'cli.outcome-dry' : 'cli.outcome', {
+      root,
+      totals: totals.length > 0 ? totals : msg('cli.total-none'),
+    }),
+    change === null && msg('common.nothing-changed'),
+  )
+  const showsRows = affected.length > 0 && (dryRun || affected.length <= MAX_OUTCOME_ROWS)
   return {
-    lines: [...(dryRun || sessions.length <= MAX_OUTCOME_ROWS ? rows : []), ...moves, summary],
-    next: dryRun
-      ? 'Run it again without --dry-run.'
-      : change !== null && `Start DSH. \`dsh-pack undo${rootFlag}\` takes this back.`,
+    lines: [...(showsRows ? rows : []), ...moves, say(summary)],
+    next: dryRun ? t('cli.run-for-real') : change !== null && t('cli.start-or-undo', { flags: rootFlag }),
   }
 }
 
@@ -98,18 +99,23 @@ export function sameFlagsOf(command: Command): string {
   return rootFlagOf(command) + (origin === undefined ? '' : ` --origin ${shellWord(origin)}`)
 }
 
+/** A dry run shows what the policy makes of every snapshot; a real one shows those that went. */
 export function pruningLines({ snapshots, freed, waiting }: Pruning, dryRun = false): Line[] {
-  const removed = snapshots.filter(({ reasons }) => reasons.length === 0).length
-  const rows = table(snapshots, [
-    { title: 'SNAPSHOT', cell: ({ id }) => id },
-    { title: 'TIME', cell: ({ time }) => formatTime(time) },
-    { title: 'KEPT AS', cell: ({ reasons }) => reasons.join('; ') || '(removed)', shrink: 'end' },
+  const removed = snapshots.filter(({ reasons }) => reasons.length === 0)
+  const shown = dryRun ? snapshots : removed
+  const rows = table(shown, [
+    { title: t('cli.column-snapshot'), cell: ({ id }) => id },
+    { title: t('cli.column-time'), cell: ({ time }) => formatTime(time) },
+    {
+      title: t('cli.column-action'),
+      cell: ({ reasons }) => (reasons.length > 0 ? t('cli.kept-as', { reasons }) : t('cli.remove')),
+      shrink: 'end',
+    },
   ])
+  const figures = { count: removed.length, kept: snapshots.length - removed.length, size: formatBytes(freed) }
   return [
-    ...rows,
-    `${dryRun ? 'Would remove' : 'Removed'} ${count(removed, 'snapshot')}, freeing ${formatBytes(freed)}.`,
-    ...(waiting > 0
-      ? [`A later prune frees ${formatBytes(waiting)} more, which waits for a week in case a late snapshot needs it.`]
-      : []),
+    ...(shown.length > 0 ? rows : []),
+    t(dryRun ? 'cli.pruned-dry' : 'cli.pruned', figures),
+    ...(waiting > 0 ? [t('cli.prune-waits', { size: formatBytes(waiting) })] : []),
   ]
 }

@@ -53,21 +53,23 @@ it.each([
 })
 
 it.each([
-  ['a gap', (frames: string[]) => frames.toSpliced(5, 1), /gap/],
-  ['a repeat', (frames: string[]) => frames.toSpliced(5, 0, frames[4]), /steps back/],
-  ['a line that is no event', (frames: string[]) => frames.toSpliced(5, 0, 'oops\n'), /not an event/],
-])('names the frame with %s', async (_, change, cause) => {
+  ['a gap', (frames: string[]) => frames.toSpliced(5, 1), 'dsh.seq-gap'],
+  ['a repeat', (frames: string[]) => frames.toSpliced(5, 0, frames[4]), 'dsh.seq-steps-back'],
+  ['a line that is no event', (frames: string[]) => frames.toSpliced(5, 0, 'oops\n'), 'dsh.not-an-event'],
+])('names the frame with %s', async (_, change, code) => {
   const log = await encodeFrames(change(sample().frames))
   expect((await readFacts([log], { version: 0, compressed: true })).fault).toEqual({
     offset: frameEnds(log)[4],
-    cause: expect.stringMatching(cause),
+    cause: expect.objectContaining({ code }),
   })
   expect((await readFacts([log], { version: 9, compressed: true })).fault).toBeUndefined()
 })
 
 it('calls a whole frame that ends inside a line damage, as DSH does', async () => {
   const log = await encodeFrames([...sample().frames, '{"type":'])
-  expect((await readFacts([log], { version: 0, compressed: true })).fault?.cause).toMatch(/inside a line/)
+  expect((await readFacts([log], { version: 0, compressed: true })).fault?.cause).toEqual({
+    code: 'dsh.ends-inside-line',
+  })
 })
 
 const ODD_NUMBERS = ['0.5', '-3', '1e300', '1e999', '9'.repeat(30), '9007199254740991', '"1"', 'null', '[]']

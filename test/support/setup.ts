@@ -11,6 +11,9 @@ const state = makeScratch()
 Object.assign(process.env, { XDG_STATE_HOME: state, LOCALAPPDATA: state })
 afterAll(() => remove(state))
 
+// The command line speaks English, whatever the language of whoever runs the tests.
+process.env.LANGUAGE = 'en'
+
 // Wine's powershell.exe is a stub that lists no process, and starting it takes longer than most changes do.
 if (isWine)
   vi.doMock('../../src/dsh/runtime/processes.js', async (original) => ({

@@ -1,10 +1,11 @@
 import type { Command } from 'commander'
 import { bench, type BenchResult } from '../../jobs/bench/bench.js'
-import { count, formatBytes } from '../../system/words.js'
+import { formatBytes } from '../../system/words.js'
 import { withExamples } from '../options.js'
 import { run } from '../run.js'
 import { table } from '../terminal/table.js'
 import type { Line } from '../terminal/text.js'
+import { t } from '../language.js'
 
 /** A bare number is megabytes. NaN for anything that is not a size. */
 function parseSize(typed: string): number {
@@ -13,9 +14,7 @@ function parseSize(typed: string): number {
 }
 
 export function define(command: Command): void {
-  command
-    .argument('[files...]', 'logs to time (default: a generated one)')
-    .option('--size <size>', 'of the generated log (default: 23MB)', parseSize)
+  command.argument('[files...]', t('help.bench-files')).option('--size <size>', t('help.bench-size'), parseSize)
   withExamples(command, 'bench', 'bench --size 200MB', 'bench session.v4.jsonl.zstd')
 
   command.action((files: string[], { size }: { size?: number }) =>
@@ -29,18 +28,15 @@ export function define(command: Command): void {
 
 function logLines({ path, size, frames, stages }: BenchResult['logs'][number]): Line[] {
   const rows = table(stages, [
-    { title: 'STEP', cell: ({ stage }) => stage },
+    { title: t('cli.column-step'), cell: ({ stage }) => stage },
     { title: 'MB/S', cell: ({ megabytesPerSecond }) => megabytesPerSecond.toFixed(0), align: 'right' },
-    { title: 'FRAMES/S', cell: ({ framesPerSecond }) => framesPerSecond.toFixed(0), align: 'right' },
+    { title: t('cli.column-frames'), cell: ({ framesPerSecond }) => framesPerSecond.toFixed(0), align: 'right' },
     {
-      title: 'OF READ SPEED',
+      title: t('cli.column-of-read'),
       cell: ({ seconds }) => `${((100 * stages[0]!.seconds) / seconds).toFixed(0)}%`,
       align: 'right',
     },
-    { title: 'PEAK MEMORY SO FAR', cell: ({ peakMemory }) => formatBytes(peakMemory), align: 'right' },
+    { title: t('cli.column-memory'), cell: ({ peakMemory }) => formatBytes(peakMemory), align: 'right' },
   ])
-  return [
-    `${path ?? 'A generated log'}: ${formatBytes(size)}, ${count(frames, 'frame')}. Every step includes reading it from the page cache.`,
-    ...rows,
-  ]
+  return [t('cli.bench-log', { log: path ?? t('cli.generated-log'), size: formatBytes(size), frames }), ...rows]
 }

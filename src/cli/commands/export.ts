@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
-import { type Command, InvalidArgumentError } from 'commander'
+import { type Command } from 'commander'
+import { msg } from '../../messages/message.js'
 import { isFiltered, type Selection } from '../../sources/select.js'
 import { PackError } from '../../system/errors.js'
 import { shellWord } from '../../system/words.js'
@@ -14,6 +15,7 @@ import {
 } from '../options.js'
 import { type Context, run } from '../run.js'
 import { sessionTotals } from '../views.js'
+import { t } from '../language.js'
 
 interface Flags extends SelectionFlags {
   output?: string
@@ -26,18 +28,17 @@ interface Flags extends SelectionFlags {
 }
 
 function parseOutput(typed: string): string {
-  if (/^(?:-.|=)/.test(typed))
-    throw new InvalidArgumentError('Put a file name after -o and a space; ./ allows any name.')
+  if (/^(?:-.|=)/.test(typed)) throw new PackError('usage', msg('cli.bad-output', { typed }))
   return typed === '/dev/stdout' ? '-' : typed
 }
 
 export function define(command: Command): void {
   addSelection(command)
-    .option('-o, --output <file>', 'the archive to write; - is standard output', parseOutput)
-    .option('--overwrite', 'replace the file if it exists')
-    .option('--encrypt-to <recipient>', 'encrypt to an age public key (repeatable)', repeatable)
-    .option('--passphrase', 'encrypt with a passphrase, asked for or in DSH_PACK_PASSPHRASE')
-    .option('--from <repo>', 'export from a backup repository instead of the root')
+    .option('-o, --output <file>', t('help.output'), parseOutput)
+    .option('--overwrite', t('help.overwrite'))
+    .option('--encrypt-to <recipient>', t('help.encrypt-to'), repeatable)
+    .option('--passphrase', t('help.passphrase'))
+    .option('--from <repo>', t('help.from'))
   addSnapshotChoice(command)
   withExamples(
     command,
@@ -52,10 +53,17 @@ export function define(command: Command): void {
       command,
       (context) => exportAsAsked(selectionOf(ids, flags), flags, context),
       ({ output, sessions }) => ({
-        lines: [`Exported ${sessionTotals(sessions)}${output ? `, to ${output}` : ''}.`],
+        lines: [
+          output
+            ? t('cli.exported-to', { totals: sessionTotals(sessions), output })
+            : t('cli.exported', { totals: sessionTotals(sessions) }),
+        ],
         next:
           output !== null &&
-          `On the other machine, quit DSH and run \`dsh-pack restore ${shellWord(basename(output))}${flags.encryptTo ? ' --identity KEY_FILE' : ''}\`.`,
+          t('cli.after-export', {
+            file: shellWord(basename(output)),
+            flags: flags.encryptTo ? ' --identity KEY_FILE' : '',
+          }),
         toStandardError: output === null,
       }),
     ),
@@ -66,29 +74,17 @@ async function exportAsAsked(given: Selection, flags: Flags, context: Context): 
   const { from, snapshot, origin, overwrite, encryptTo } = flags
   // A word after the flag would be taken for an id, and an error would then repeat the secret.
   if (flags.passphrase && /^[^-]/.test(process.argv[process.argv.indexOf('--passphrase') + 1] ?? ''))
-    throw new PackError(
-      'usage',
-      '--passphrase takes no value; it asks for one.',
-      'Put ids before it. In a script, set DSH_PACK_PASSPHRASE.',
-    )
-  if (flags.output === '-' && context.json)
-    throw new PackError('usage', '--json and -o - both need standard output.', 'Write the archive to a file.')
-  if (flags.output === '-' && process.stdout.isTTY)
-    throw new PackError('usage', 'An archive cannot be written to a terminal.', 'Pipe it, or give -o a file.')
+    throw new PackError('usage', msg('cli.passphrase-value'))
+  if (flags.output === '-' && context.json) throw new PackError('usage', msg('cli.json-and-stdout'))
+  if (flags.output === '-' && process.stdout.isTTY) throw new PackError('usage', msg('cli.archive-to-terminal'))
   const selection = await selectionAsAsked(given, flags, context)
 
   const output = flags.output ?? (await (await context.prompts?.())?.askOutputFile())
-  if (output === undefined)
-    throw new PackError('usage', 'Say where to write the archive.', 'Add -o FILE, or -o - for standard output.')
+  if (output === undefined) throw new PackError('usage', msg('cli.no-output'))
   const passphrase = flags.passphrase
     ? process.env.DSH_PACK_PASSPHRASE || (await (await context.prompts?.())?.askNewPassphrase())
     : undefined
-  if (flags.passphrase && !passphrase)
-    throw new PackError(
-      'usage',
-      '--passphrase has no terminal to ask at.',
-      'Set DSH_PACK_PASSPHRASE, or use --encrypt-to.',
-    )
+  if (flags.passphrase && !passphrase) throw new PackError('usage', msg('cli.passphrase-no-terminal'))
   return exportSessions({
     ...context.common,
     selection,

@@ -2,7 +2,6 @@ import type { Command } from 'commander'
 import { inspect } from '../../jobs/inspect.js'
 import type { SnapshotChoice } from '../../sources/repository/open-snapshot.js'
 import { formatTime } from '../../system/dates.js'
-import { count } from '../../system/words.js'
 import {
   addIdentity,
   addSelection,
@@ -14,9 +13,10 @@ import {
 } from '../options.js'
 import { run } from '../run.js'
 import { sessionTable, sessionTotals } from '../views.js'
+import { t } from '../language.js'
 
 export function define(command: Command): void {
-  command.argument('<source>', 'an archive, - for standard input, or a repository')
+  command.argument('<source>', t('help.source'))
   addIdentity(addSnapshotChoice(addSelection(command)))
   withExamples(command, 'inspect sessions.dshpack', 'inspect ~/dsh-backup --snapshot 2027-01-31')
 
@@ -34,12 +34,12 @@ export function define(command: Command): void {
       },
       ({ source: location, createdAt, origin, workspaces, sessions, attachments }) => ({
         lines: [
-          `${location}: made ${formatTime(createdAt)} on ${origin.host} (${origin.platform})`,
-          ...workspaces.map(({ title, path }) => `Workspace ${title}: ${path}`),
+          t('cli.made', { location, time: formatTime(createdAt), host: origin.host, platform: origin.platform }),
+          ...workspaces.map(({ title, path }) => t('cli.workspace', { title, path })),
           ...sessionTable(sessions),
-          `${sessionTotals(sessions)}; ${count(attachments, 'attachment')}`,
+          t('cli.with-attachments', { totals: sessionTotals(sessions), count: attachments }),
         ],
-        next: 'The same command with `restore --dry-run` in place of `inspect` shows what a restore would do.',
+        next: t('cli.after-inspect'),
       }),
     ),
   )

@@ -3,6 +3,7 @@ import { listSessions } from '../../jobs/list.js'
 import { addSelection, type SelectionFlags, selectionOf, withExamples } from '../options.js'
 import { run } from '../run.js'
 import { rootFlagOf, sessionTable, sessionTotals } from '../views.js'
+import { t } from '../language.js'
 
 export function define(command: Command): void {
   addSelection(command)
@@ -14,10 +15,8 @@ export function define(command: Command): void {
       ({ common }) => listSessions({ ...common, selection: selectionOf(ids, flags) }),
       ({ root, sessions }) => ({
         lines:
-          sessions.length > 0
-            ? [...sessionTable(sessions), sessionTotals(sessions)]
-            : [`No sessions found in ${root}.`],
-        next: sessions.length > 0 && `\`dsh-pack export ID... -o FILE${rootFlagOf(command)}\` takes some along.`,
+          sessions.length > 0 ? [...sessionTable(sessions), sessionTotals(sessions)] : [t('cli.no-sessions', { root })],
+        next: sessions.length > 0 && t('cli.after-list', { flags: rootFlagOf(command) }),
       }),
     ),
   )

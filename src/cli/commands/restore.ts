@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander'
+import { type Command } from 'commander'
 import { parseMapping } from '../../jobs/restore/path-map.js'
 import { restore, type RestoreOptions } from '../../jobs/restore/restore.js'
 import {
@@ -8,6 +8,7 @@ import {
   addSelection,
   addSnapshotChoice,
   decryptionOf,
+  oneOf,
   repeatable,
   type SelectionFlags,
   selectionOf,
@@ -15,20 +16,16 @@ import {
 } from '../options.js'
 import { run } from '../run.js'
 import { outcomeView, rootFlagOf } from '../views.js'
+import { t } from '../language.js'
 
 type Flags = SelectionFlags & Omit<RestoreOptions, 'source' | 'map'> & { map?: string[]; identity?: string[] }
 
 export function define(command: Command): void {
-  command.argument('<source>', 'an archive, - for standard input, or a repository')
+  command.argument('<source>', t('help.source'))
   addSelection(command)
-    .option('--map <old=new>', 'where a folder of the other machine is here (repeatable)', repeatable)
-    .option('--to <dir>', 'the folder here, for the sessions of one workspace')
-    .addOption(
-      new Option('--on-conflict <side>', 'when both copies have new turns (default: keep)').choices([
-        'keep',
-        'replace',
-      ]),
-    )
+    .option('--map <old=new>', t('help.map'), repeatable)
+    .option('--to <dir>', t('help.to'))
+    .option('--on-conflict <keep|replace>', t('help.on-conflict'), oneOf('--on-conflict', ['keep', 'replace']))
   addChangeOptions(addIdentity(addSnapshotChoice(addFolderOptions(command))))
   withExamples(
     command,

@@ -1,28 +1,30 @@
-import { type Command, Option } from 'commander'
+import { type Command } from 'commander'
 import {
   installSchedule,
   type InstallScheduleOptions,
   type InstallScheduleResult,
 } from '../../jobs/schedule/install.js'
 import { removeSchedule, scheduleStatus, type ScheduleStatusResult } from '../../jobs/schedule/manage.js'
+import { type Run } from '../../jobs/schedule/records.js'
 import { SCHEDULER_NAMES } from '../../jobs/schedule/scheduler.js'
 import { formatTime } from '../../system/dates.js'
 import { formatDuration, shellWord } from '../../system/words.js'
-import { addDryRun, addNew, addOrigin, addRetention, withExamples } from '../options.js'
+import { addDryRun, addNew, addOrigin, addRetention, oneOf, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
 import { sameFlagsOf } from '../views.js'
+import { t } from '../language.js'
 
 export function define(schedule: Command): void {
   withExamples(schedule, 'schedule install ~/dsh-backup', 'schedule status', 'schedule remove')
-  addInstall(schedule)
+  addInstall(schedule.helpCommand('help [command]', t('help.help')))
 
-  const status = withExamples(schedule.command('status').description("Show each job's last run"), 'schedule status')
+  const status = withExamples(schedule.command('status').description(t('help.schedule-status')), 'schedule status')
   status.action(() => run(status, ({ common }) => scheduleStatus(common), statusView))
 
   const remove = schedule
     .command('remove')
-    .description('Remove a job, and leave its repository')
-    .argument('[repo]', 'which, if there are several')
+    .description(t('help.schedule-remove'))
+    .argument('[repo]', t('help.which-repo'))
   withExamples(addDryRun(remove), 'schedule remove').action(
     (repository: string | undefined, flags: { dryRun?: boolean }) =>
       run(
@@ -31,8 +33,8 @@ export function define(schedule: Command): void {
         ({ removed: [job], dryRun }) => ({
           lines: [
             job
-              ? `${dryRun ? 'Would remove' : 'Removed'} the nightly backup to ${job.repository}.`
-              : 'No such nightly backup is installed.',
+              ? t(dryRun ? 'cli.unscheduled-dry' : 'cli.unscheduled', { repository: job.repository })
+              : t('cli.no-such-schedule'),
           ],
         }),
       ),
@@ -42,11 +44,15 @@ export function define(schedule: Command): void {
 function addInstall(schedule: Command): void {
   const command = schedule
     .command('install')
-    .description('Install a nightly backup')
-    .argument('<repo>', 'a folder or rclone:REMOTE:PATH')
-    .option('--at <hh:mm>', 'local time', '03:00')
-    .addOption(new Option('--scheduler <name>', "default: this system's own").choices(SCHEDULER_NAMES))
-    .option('--print', 'show the job, and install nothing')
+    .description(t('help.schedule-install'))
+    .argument('<repo>', t('help.repo'))
+    .option('--at <hh:mm>', t('help.at'))
+    .option(
+      '--scheduler <name>',
+      t('help.scheduler', { choices: SCHEDULER_NAMES }),
+      oneOf('--scheduler', SCHEDULER_NAMES),
+    )
+    .option('--print', t('help.print'))
   withExamples(
     addNew(addOrigin(addRetention(command))),
     'schedule install ~/dsh-backup --keep-daily 7 --keep-monthly 12',
@@ -81,17 +87,20 @@ function installedView(
       ]),
     }
   return {
-    lines: [`${scheduler} will back up ${root} to ${repository} every day at ${at}.`],
-    next: `\`dsh-pack backup ${shellWord(repository)}${sameFlags}\` makes a snapshot now; \`dsh-pack schedule status\` shows how each night went.`,
+    lines: [t('cli.scheduled', { scheduler, root, repository, at })],
+    next: t('cli.after-schedule', { repository: shellWord(repository), flags: sameFlags }),
   }
+}
+
+function lastRunLine({ exitStatus: status, finishedAt }: Run): string {
+  const when = { time: formatTime(finishedAt), age: formatDuration(Date.now() - finishedAt) }
+  return status === 0 ? t('cli.last-run-good', when) : t('cli.last-run-bad', { ...when, status })
 }
 
 function statusView({ schedules }: ScheduleStatusResult): View {
   const lines = schedules.flatMap(({ root, repository, at, scheduler, lastRun }) => [
-    `${root} -> ${repository}, every day at ${at} (${scheduler})`,
-    lastRun
-      ? `  Last run: ${lastRun.exitStatus === 0 ? 'succeeded' : `status ${lastRun.exitStatus}`}, ${formatTime(lastRun.finishedAt)} (${formatDuration(Date.now() - lastRun.finishedAt)} ago)`
-      : '  It has not run yet.',
+    t('cli.schedule', { root, repository, at, scheduler }),
+    `  ${lastRun ? lastRunLine(lastRun) : t('cli.never-run')}`,
   ])
   return { lines }
 }

@@ -1,13 +1,15 @@
 import { type Command, Option } from 'commander'
 import type { HistoryEntry } from '../../changes/history-bound.js'
+import { nameOfKind } from '../../changes/plan.js'
 import { clearHistory, listHistory, undo, type UndoResult } from '../../changes/undo.js'
 import { sum } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
-import { count, formatBytes } from '../../system/words.js'
+import { formatBytes } from '../../system/words.js'
 import { addChangeOptions, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
 import { table } from '../terminal/table.js'
 import { rootFlagOf } from '../views.js'
+import { t } from '../language.js'
 
 interface Flags {
   list?: boolean
@@ -18,8 +20,8 @@ interface Flags {
 
 export function define(command: Command): void {
   command
-    .addOption(new Option('--list', 'show the history and the bytes that it keeps').conflicts('clear'))
-    .option('--clear [change]', 'delete the bytes that the history keeps, or those of one change')
+    .addOption(new Option('--list', t('help.undo-list')).conflicts('clear'))
+    .option('--clear [change]', t('help.undo-clear'))
   withExamples(addChangeOptions(command), 'undo', 'undo --list', 'undo --clear')
 
   command.action(({ list, clear, ...flags }: Flags) => {
@@ -35,7 +37,10 @@ export function define(command: Command): void {
       ({ common }) => clearHistory({ ...flags, ...common, id: clear === true ? undefined : Number(clear) }),
       ({ changes, dryRun }) => ({
         lines: [
-          `${dryRun ? 'Would clear' : 'Cleared'} ${count(changes.length, 'change')}, ${formatBytes(sum(changes, ({ size }) => size))}.`,
+          t(dryRun ? 'cli.cleared-dry' : 'cli.cleared', {
+            count: changes.length,
+            size: formatBytes(sum(changes, ({ size }) => size)),
+          }),
         ],
       }),
     )
@@ -43,32 +48,35 @@ export function define(command: Command): void {
 }
 
 function undoneView({ undone, sessions, dryRun }: UndoResult): View {
-  if (!undone) return { lines: ['Nothing more was taken back.'] }
-  const what = `the ${undone.kind} of ${formatTime(undone.time)} (${undone.summary})`
+  if (!undone) return { lines: [t('cli.nothing-undone')] }
+  const what = t('cli.change', {
+    kind: nameOfKind(undone.kind),
+    time: formatTime(undone.time),
+    summary: undone.summary,
+  })
   if (dryRun)
     return {
-      lines: [`Would take back ${what}:`, ...sessions.map((id) => `  ${id}: as it was before`)],
-      next: 'Run it again without --dry-run.',
+      lines: [t('cli.undone-dry', { what }), ...sessions.map((id) => `  ${id}`)],
+      next: t('cli.run-for-real'),
     }
-  return { lines: [`Took back ${what}, in ${count(sessions.length, 'session')}.`] }
+  return { lines: [t('cli.undone', { what, count: sessions.length })] }
 }
 
 function historyView(changes: HistoryEntry[], rootFlag: string): View {
-  if (changes.length === 0) return { lines: ['The history is empty.'] }
+  if (changes.length === 0) return { lines: [t('cli.no-history')] }
   const rows = table(changes, [
-    { title: 'CHANGE', cell: ({ id }) => String(id), align: 'right' },
-    { title: 'TIME', cell: ({ time }) => formatTime(time) },
-    { title: 'WHAT', cell: ({ kind, summary }) => `${kind} ${summary}`, shrink: 'end' },
-    { title: 'KEPT', cell: ({ size }) => formatBytes(size), align: 'right' },
+    { title: t('cli.column-change'), cell: ({ id }) => String(id), align: 'right' },
+    { title: t('cli.column-time'), cell: ({ time }) => formatTime(time) },
+    {
+      title: t('cli.column-what'),
+      cell: ({ kind, summary }) => t('common.because', { outcome: nameOfKind(kind), reason: summary }),
+      shrink: 'end',
+    },
+    { title: t('cli.column-size'), cell: ({ size }) => formatBytes(size), align: 'right' },
   ])
   const precious = changes.filter(({ onlyCopyOf }) => onlyCopyOf.length > 0)
   return {
-    lines: [
-      ...rows,
-      ...precious.map(
-        ({ folder, onlyCopyOf }) => `${folder} may hold the only copy of turns of ${onlyCopyOf.join(', ')}.`,
-      ),
-    ],
-    next: `\`dsh-pack undo --clear${rootFlag}\` frees the space.`,
+    lines: [...rows, ...precious.map(({ folder, onlyCopyOf }) => t('cli.only-copy', { folder, sessions: onlyCopyOf }))],
+    next: t('cli.after-history', { flags: rootFlag }),
   }
 }

@@ -1,13 +1,13 @@
 import type { Command } from 'commander'
 import { verify } from '../../jobs/verify/verify.js'
-import { count, formatBytes } from '../../system/words.js'
+import { msg } from '../../messages/message.js'
+import { formatBytes } from '../../system/words.js'
 import { addIdentity, addOrigin, decryptionOf, withExamples } from '../options.js'
 import { run } from '../run.js'
+import { t } from '../language.js'
 
 export function define(command: Command): void {
-  command
-    .argument('<paths...>', 'what to check; - is an archive on standard input')
-    .option('--deep', 'also decode every frame')
+  command.argument('<paths...>', t('help.verify-paths')).option('--deep', t('help.verify-deep'))
   addIdentity(addOrigin(command))
   withExamples(command, 'verify sessions.dshpack', 'verify ~/dsh-backup', 'verify ~/.dsh/sessions --deep')
 
@@ -26,18 +26,19 @@ export function define(command: Command): void {
         lines: [
           ...checked
             .filter(({ files }) => files > 0)
-            .map(
-              ({ path, kind, files, size }) =>
-                `${path} (${kind}): read all of ${count(files, 'file')}, ${formatBytes(size)}${deep ? ', and decoded the logs' : ''}.`,
+            .map(({ path, kind, files, size }) =>
+              t(deep ? 'cli.verified-deep' : 'cli.verified', {
+                path,
+                kind: msg(`cli.kind-${kind}`),
+                files,
+                size: formatBytes(size),
+              }),
             ),
           problems.length === 0
-            ? { text: 'No damage found.', style: 'green' }
-            : `Found ${count(problems.length, 'problem')}.`,
+            ? { text: t('cli.no-damage'), style: 'green' }
+            : t('cli.problems-found', { count: problems.length }),
         ],
-        next:
-          !deep &&
-          checked.some(({ kind }) => kind === 'logs') &&
-          'Only the framing of bare logs was checked. --deep also finds a flipped bit inside a frame.',
+        next: !deep && checked.some(({ kind }) => kind === 'logs') && t('cli.after-verify'),
       }),
     ),
   )

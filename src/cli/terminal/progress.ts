@@ -1,5 +1,7 @@
 import type { Progress } from '../../system/job.js'
 import { formatBytes, formatDuration } from '../../system/words.js'
+import { t } from '../language.js'
+import { fit, widthOf } from './table.js'
 
 /** Quick work shows no bar. */
 const QUIET_MS = 400
@@ -9,12 +11,12 @@ const MAX_BAR_WIDTH = 30
 export function progressLine({ phase, done, total }: Progress, elapsedMs: number, window: number): string {
   const rate = done / Math.max(elapsedMs, 1)
   const speed = done > 0 ? `  ${formatBytes(rate * 1000)}/s` : ''
-  if (total === 0) return `${phase}  ${formatBytes(done)}${speed}`.slice(0, window - 1)
-  const left = done > 0 ? `  ${formatDuration((total - done) / rate)} left` : ''
+  if (total === 0) return fit(`${phase}  ${formatBytes(done)}${speed}`, window - 1)
+  const left = done > 0 ? `  ${t('cli.time-left', { time: formatDuration((total - done) / rate) })}` : ''
   const figures = `${String(Math.floor((100 * done) / total)).padStart(3)}%${speed}${left}`
-  const width = Math.max(0, Math.min(MAX_BAR_WIDTH, window - phase.length - 36))
+  const width = Math.max(0, Math.min(MAX_BAR_WIDTH, window - widthOf(phase) - 36))
   const bar = '#'.repeat(Math.round((width * done) / total)).padEnd(width, '-')
-  return `${phase} ${width > 0 ? `[${bar}] ` : ''}${figures}`.slice(0, window - 1)
+  return fit(`${phase} ${width > 0 ? `[${bar}] ` : ''}${figures}`, window - 1)
 }
 
 /** One line on standard error, if that is a terminal. */

@@ -21,7 +21,7 @@ const SIMPLE = /^[ -~\u3001-\u3011\u4e00-\u9fff\uff01-\uff5e]*$/
 const unusualWidthOf = memoize((text: string) => stringWidth(text))
 let segmenter: Intl.Segmenter | undefined
 
-function widthOf(text: string): number {
+export function widthOf(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.length
   return SIMPLE.test(text) ? 2 * text.length - text.replace(/[^ -~]+/g, '').length : unusualWidthOf(text)
 }
