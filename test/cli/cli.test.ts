@@ -40,7 +40,7 @@ it('pipes an export into a restore, with ~ and DSH_HOME', async () => {
 it('runs every command to a readable result', async () => {
   const { at, A, B } = await twoMachines()
   const steps = [
-    [['export', '--all', '-o', at('x'), '--root', A], 'Exported 3 sessions and 1 subagent'],
+    [['export', '--all', '-o', at('x'), '--root', A], 'Exported 4 sessions (including 1 subagent)'],
     [['inspect', at('x')], '1 attachment'],
     [['restore', at('x'), '--root', B, '--dry-run'], 'it is not here yet'],
     [['restore', at('x'), '--root', B], '4 added'],
@@ -48,11 +48,11 @@ it('runs every command to a readable result', async () => {
     [['undo', '--list', '--root', B], 'move'],
     [['undo', '--root', B], 'Took back the move'],
     [['undo', '--clear', '--root', B], 'Cleared 2 changes'],
-    [['backup', at('repo'), '--root', A], 'Read back every byte'],
+    [['backup', at('repo'), '--root', A], 'The whole snapshot was checked'],
     [['snapshots', at('repo')], 'SNAPSHOT'],
-    [['prune', at('repo'), '--keep-daily', '7', '--root', A], 'the newest'],
+    [['prune', at('repo'), '--keep-daily', '7', '--root', A, '--dry-run'], 'the newest'],
     [['verify', at('repo'), at('x'), A, '--deep'], 'No damage found'],
-    [['doctor', '--root', B], 'nothing is wrong'],
+    [['doctor', '--root', B], 'Nothing is wrong'],
   ]
   for (const [args, text] of steps)
     expect(cli(args)).toMatchObject({ status: 0, stdout: expect.stringContaining(text) })
