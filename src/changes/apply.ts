@@ -1,10 +1,10 @@
 // The executor: stage, flush, journal, switch.
 import fs from 'node:fs'
 import { posix, relative, resolve } from 'node:path'
-import { inRoot } from '../dsh/layout.js'
-import type { RootState } from '../dsh/root-state.js'
-import { byVersion, idOfFile } from '../dsh/sessions.js'
+import { byVersion, inRoot } from '../dsh/layout.js'
+import type { Root } from '../dsh/root.js'
 import { msg } from '../messages/message.js'
+import { idOfFile } from '../session/group.js'
 import { flatten, sum } from '../system/collections.js'
 import { filesAtOnce, mapConcurrently } from '../system/concurrency.js'
 import { PackError } from '../system/errors.js'
@@ -19,7 +19,7 @@ import { isSharedStorage } from './rebase.js'
 import { besidePath, duplicate, switchStep, unswitchStep } from './switch.js'
 import { writeStaged } from './written-log.js'
 
-function journalOf({ root, logs }: RootState, { kind, summary, undoes, groups, folders = [] }: Plan): Journal {
+function journalOf({ path: root, logs }: Root, { kind, summary, undoes, groups, folders = [] }: Plan): Journal {
   const needed = flatten(groups, ({ steps }) => steps.map(({ path }) => inRoot(root, posix.dirname(path))))
   const topVersions = new Map(logs.toSorted(byVersion).map((log) => [idOfFile(log), log.version]))
   const inside = inRoot(root, '')
@@ -77,8 +77,8 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
 }
 
 /** Applies all of a plan or none of it, and returns its number in the history. The caller holds the root's lock. */
-export async function applyPlan(state: RootState, plan: Plan, job: Job): Promise<number> {
-  const { root } = state
+export async function applyPlan(state: Root, plan: Plan, job: Job): Promise<number> {
+  const { path: root } = state
   const journal = journalOf(state, plan)
   const switched: { step: JournalStep; group: JournalStep[] }[] = []
   try {

@@ -1,6 +1,6 @@
 // The one way in which anything is written to a root.
 import { refuseSqliteRoot, type RootOptions } from '../dsh/layout.js'
-import { readRootState, type RootState } from '../dsh/root-state.js'
+import { readRoot, type Root } from '../dsh/root.js'
 import { refuseRunningDsh } from '../dsh/runtime/running.js'
 import type { Job } from '../system/job.js'
 import { applyPlan } from './apply.js'
@@ -36,10 +36,10 @@ export async function changeRoot<Outcome extends object>(
   root: string,
   { dryRun = false, force = false }: ChangeOptions,
   job: Job,
-  makePlan: (state: RootState, recovered: Recovered[]) => Promise<Planned & { outcome: Outcome }>,
+  makePlan: (state: Root, recovered: Recovered[]) => Promise<Planned & { outcome: Outcome }>,
 ): Promise<Outcome & ChangeResult> {
-  const prepare = async (recovered: Recovered[]): Promise<{ state: RootState; plan: Plan; outcome: Outcome }> => {
-    const state = await readRootState(root, job)
+  const prepare = async (recovered: Recovered[]): Promise<{ state: Root; plan: Plan; outcome: Outcome }> => {
+    const state = await readRoot(root, job)
     const { plan, mayStopDsh, outcome } = await makePlan(state, recovered)
     const groups = plan.groups.filter(({ steps }) => steps.length > 0)
     if (!mayStopDsh) await checkPlan(state, plan)

@@ -1,8 +1,7 @@
-import type { LogPlace } from '../dsh/inventory.js'
 import { logFormatAt, REGISTRY, slugOf } from '../dsh/layout.js'
+import type { Root } from '../dsh/root.js'
+import { logFaults, type LogPlace, stopsDsh } from '../dsh/rules.js'
 import { parseRegistry, registryFaults } from '../dsh/storage/registry.js'
-import type { RootState } from '../dsh/root-state.js'
-import { logFaults, stopsDsh } from '../dsh/rules.js'
 import { msg, type Text } from '../messages/message.js'
 import { collect } from '../system/chunks.js'
 import { flatten } from '../system/collections.js'
@@ -23,7 +22,7 @@ function refuseSlugClash(root: string, written: LogPlace[]): void {
 }
 
 /** Holds a plan's result to the rules that `doctor` checks, and refuses one that adds a fault that stops DSH. */
-export async function checkPlan({ root, logs }: RootState, { kind, groups }: Plan): Promise<void> {
+export async function checkPlan({ path: root, logs }: Root, { kind, groups }: Plan): Promise<void> {
   const steps = flatten(groups, (group) => group.steps)
   const touched = new Set(steps.map(({ path }) => path))
   const written: LogPlace[] = []

@@ -1,13 +1,11 @@
 import fs from 'node:fs'
 import { posix } from 'node:path'
 import { attachmentPaths } from '../dsh/attachments.js'
-import { copyOfFile, type LogFile, readFileHeader } from '../dsh/inventory.js'
-import { ATTACHMENTS, logFormatAt, REGISTRY, STORAGES } from '../dsh/layout.js'
-import { readBodyFacts } from '../dsh/log/log-copy.js'
+import { ATTACHMENTS, byVersion, logFormatAt, REGISTRY, STORAGES } from '../dsh/layout.js'
+import { type LogFile, readFileHeader } from '../dsh/log-file.js'
+import type { Root } from '../dsh/root.js'
 import { wouldStrand } from '../dsh/storage/registry-rebase.js'
 import { parseRegistry } from '../dsh/storage/registry.js'
-import type { RootState } from '../dsh/root-state.js'
-import { byVersion } from '../dsh/sessions.js'
 import { msg, sentences } from '../messages/message.js'
 import { groupBy, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
@@ -21,7 +19,7 @@ import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
 import { type Since, sinceMigrated, sinceWritten } from './work-since.js'
 
 /** The plan that takes a change back. It throws rather than discard work done since. */
-export async function planUndo(state: RootState, journal: Journal, job: Job): Promise<Plan> {
+export async function planUndo(state: Root, journal: Journal, job: Job): Promise<Plan> {
   const planner = new UndoPlanner(state, journal, job)
   const groups: Group[] = []
   for (const group of journal.groups) groups.push(await planner.invert(group))
@@ -39,14 +37,14 @@ export async function planUndo(state: RootState, journal: Journal, job: Job): Pr
 }
 
 class UndoPlanner {
-  readonly #state: RootState
+  readonly #state: Root
   readonly #journal: Journal
   readonly #job: Job
   readonly #logsByFolder: Map<string, LogFile[]>
   readonly #workedOn: string[] = []
   #attachmentsInUse: Set<string> | undefined
 
-  constructor(state: RootState, journal: Journal, job: Job) {
+  constructor(state: Root, journal: Journal, job: Job) {
     this.#state = state
     this.#journal = journal
     this.#job = job
@@ -73,7 +71,7 @@ class UndoPlanner {
   /** Whether a log has changed and its step has no checksum to hold it to. The history then keeps it for good. */
   #isBeyondProof({ path, after, checksum }: JournalStep): boolean {
     if (!logFormatAt(path) || checksum !== undefined) return false
-    const found = stampAt(this.#state.root, path)
+    const found = stampAt(this.#state.path, path)
     return found !== undefined && found !== after
   }
 
@@ -83,7 +81,7 @@ class UndoPlanner {
     const way =
       kind === 'move'
         ? msg('changes.move-back')
-        : msg('changes.replaced-files', { folder: entryFolder(this.#state.root, id) })
+        : msg('changes.replaced-files', { folder: entryFolder(this.#state.path, id) })
     throw new PackError(
       'work-since',
       msg('changes.work-since', { kind: nameOfKind(kind), sessions: unique(this.#workedOn) }),
@@ -92,7 +90,7 @@ class UndoPlanner {
   }
 
   #invertStorage(step: JournalStep): Step {
-    const { root } = this.#state
+    const { path: root } = this.#state
     const { before, after, current } = versionsOf(root, this.#journal.id, step)
     const result = rebaseStorage(step.path, after, before, current)
     const [from, to, now] = (step.path === REGISTRY ? [after, before, current] : []).map(
@@ -103,11 +101,11 @@ class UndoPlanner {
   }
 
   async #invertStep(step: JournalStep): Promise<Step> {
-    const { root } = this.#state
+    const { path: root } = this.#state
     const { path } = step
     const found = stampAt(root, path)
     const log = this.#logsByFolder.get(posix.dirname(path))?.find((each) => each.path === path)
-    if (log && found !== step.after) this.#note(log, await sinceWritten(copyOfFile(root, log), step))
+    if (log && found !== step.after) this.#note(log, await sinceWritten(log, step))
     // A per-session cache file is only derived from its log. DSH's other storage files are the user's.
     if (posix.dirname(path) === STORAGES && found !== step.after) this.#workedOn.push(path)
     if (step.before === undefined) return { path, before: found }
@@ -128,9 +126,7 @@ class UndoPlanner {
     const logs = folders.flatMap((folder) => this.#logsByFolder.get(folder) ?? []).sort(byVersion)
     const later = logs.filter(({ version }) => version > top)
     const source = logs.findLast(({ version }) => version <= top)
-    const { root } = this.#state
-    for (const log of later)
-      this.#note(log, await sinceMigrated(copyOfFile(root, log), source && copyOfFile(root, source)))
+    for (const log of later) this.#note(log, await sinceMigrated(log, source && source))
     return later.map(({ path, stats }) => ({ path, before: stampOf(stats) }))
   }
 
@@ -147,13 +143,13 @@ class UndoPlanner {
   }
 
   async #findAttachmentsInUse(): Promise<Set<string>> {
-    const { root, logs } = this.#state
+    const { logs } = this.#state
     const ours = new Set(stepsOf(this.#journal).map(({ path }) => path))
     const paths = new Set<string>()
     for (const log of logs) {
       if (ours.has(log.path) || !log.header) continue
       await this.#job.advance()
-      const { attachments } = await readBodyFacts(copyOfFile(root, log))
+      const { attachments } = await log.facts()
       for (const path of attachments.flatMap(attachmentPaths)) paths.add(path)
     }
     return paths

@@ -1,5 +1,5 @@
-import type { Header } from '../dsh/log/header.js'
 import { inRoot } from '../dsh/layout.js'
+import type { Header } from '../dsh/log/header.js'
 import { msg, type Text } from '../messages/message.js'
 import type { Chunks } from '../system/chunks.js'
 import { type FileStats, statOf } from '../system/read.js'

@@ -1,6 +1,7 @@
 // Finishes or rolls back a change that was interrupted. DSH may have run since.
-import { findLogs, type LogFile } from '../dsh/inventory.js'
+import { takeInventory } from '../dsh/inventory.js'
 import { inRoot, logFormatAt } from '../dsh/layout.js'
+import type { LogFile } from '../dsh/log-file.js'
 import { msg } from '../messages/message.js'
 import { groupBy } from '../system/collections.js'
 import type { Job } from '../system/job.js'
@@ -38,7 +39,7 @@ export async function recover(root: string, job: Job): Promise<Recovered[]> {
 }
 
 async function finish(root: string, journal: Journal, job: Job): Promise<void> {
-  const logs = groupBy(await findLogs(root, job), (log) => log.header?.id)
+  const logs = groupBy((await takeInventory(root, job)).logs, (log) => log.header?.id)
   const skipped = new Set<string>()
   const groups: JournalGroup[] = []
   for (const group of journal.groups) {

@@ -1,10 +1,10 @@
 // The steps that bring the registry and the projection cache in line with a plan's logs.
 import { isDeepStrictEqual } from 'node:util'
+import { AGGREGATE_CACHE, cacheFileOf, REGISTRY } from '../dsh/layout.js'
+import type { Root } from '../dsh/root.js'
 import type { SessionCache } from '../dsh/storage/cache-record.js'
 import { type Aggregate, aggregateChunks, recordsOf } from '../dsh/storage/cache.js'
-import { AGGREGATE_CACHE, cacheFileOf, REGISTRY } from '../dsh/layout.js'
 import { type Registry, registryBytes } from '../dsh/storage/registry.js'
-import type { RootState } from '../dsh/root-state.js'
 import { hasByteOrderMark, type StorageFile } from '../dsh/storage/storage-file.js'
 import { jsonBytes } from '../system/json.js'
 import { type Group, stampAt, stampOf } from './plan.js'
@@ -14,7 +14,7 @@ function stampWhenRead({ stats }: StorageFile<unknown>): string | undefined {
   return stats && stampOf(stats)
 }
 
-export function registryGroups({ registry: file }: RootState, registry: Registry): Group[] {
+export function registryGroups({ registry: file }: Root, registry: Registry): Group[] {
   if (isDeepStrictEqual(registry, file.value) && !hasByteOrderMark(file)) return []
   const bytes = registryBytes(registry)
   return [{ steps: [{ path: REGISTRY, before: stampWhenRead(file), content: () => [bytes], size: bytes.length }] }]
@@ -25,7 +25,7 @@ export function registryGroups({ registry: file }: RootState, registry: Registry
  * once the per-session folder exists, so that folder is never made beside one. `mended` replaces the aggregate's records.
  */
 export function cacheGroups(
-  { root, cache }: RootState,
+  { path: root, cache }: Root,
   records: Map<string, SessionCache>,
   mended?: Map<string, unknown>,
 ): Group[] {

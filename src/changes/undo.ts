@@ -1,5 +1,5 @@
-import { commandFor } from '../dsh/runtime/command-line.js'
 import { requireRoot, resolveRoot, type RootOptions } from '../dsh/layout.js'
+import { commandFor } from '../dsh/runtime/command-line.js'
 import { msg } from '../messages/message.js'
 import { unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'

@@ -1,7 +1,7 @@
 // Tells from a log's content what has been added since a change wrote it. Nothing goes by what is earlier or
 // later, because clocks get set back.
 import { isDeepStrictEqual } from 'node:util'
-import { type LogCopy, readBodyFacts, startOf } from '../dsh/log/log-copy.js'
+import type { AnyLog } from '../dsh/log/log.js'
 import { readTail, type Tail } from '../dsh/log/tail.js'
 import { holdsWorkOf, readWorkMarks } from '../dsh/log/work-marks.js'
 import { checksumOf } from '../system/checksum.js'
@@ -27,19 +27,19 @@ function judge({ work, rename, permissions, permissionsBefore, facts }: Tail): S
 }
 
 /** Of the log that a step wrote. A step from dsh-pack 0.1.0 has no checksum, so only its size says where it ended. */
-export async function sinceWritten(log: LogCopy, step: JournalStep): Promise<Since> {
+export async function sinceWritten(log: AnyLog, step: JournalStep): Promise<Since> {
   const size = sizeInStamp(step.after)
-  const start = startOf(log, size)
+  const start = log.start(size)
   const isStartIntact =
     log.size >= size && (step.checksum === undefined || step.checksum === (await checksumOf(start.read())))
   if (isStartIntact && log.size === size) return { work: false }
   if (!log.header) return WORK
   if (step.rows) return sinceRows(log, step.rows)
-  if (!isStartIntact || (await readBodyFacts(start)).wholeBytes !== size) return WORK
+  if (!isStartIntact || (await start.facts()).wholeBytes !== size) return WORK
   return sinceRows(log, await rowsOf(start))
 }
 
-async function sinceRows(log: LogCopy, written: Rows): Promise<Since> {
+async function sinceRows(log: AnyLog, written: Rows): Promise<Since> {
   const digest = new RowDigest()
   const tail = await readTail(log, (_, line) => {
     if (digest.count === written.count) return true
@@ -50,7 +50,7 @@ async function sinceRows(log: LogCopy, written: Rows): Promise<Since> {
 }
 
 /** Of a generation that DSH made from `source`. */
-export async function sinceMigrated(log: LogCopy, source: LogCopy | undefined): Promise<Since> {
+export async function sinceMigrated(log: AnyLog, source: AnyLog | undefined): Promise<Since> {
   if (!log.header || !source?.header) return WORK
   const before = await readWorkMarks(source)
   const now = await readWorkMarks(log)

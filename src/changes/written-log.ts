@@ -1,8 +1,8 @@
 // What the journal records of a log's content, so that undo can tell what has been added since.
-import { readFileHeader } from '../dsh/inventory.js'
 import { type LogFormat, logFormatAt } from '../dsh/layout.js'
+import { readFileHeader } from '../dsh/log-file.js'
 import { type Line, NEWLINE } from '../dsh/log/lines.js'
-import { type LogCopy, readBodyFacts } from '../dsh/log/log-copy.js'
+import { type AnyLog, Log } from '../dsh/log/log.js'
 import { FrameScanner } from '../frames/scanner.js'
 import { Checksum } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'
@@ -25,9 +25,9 @@ export class RowDigest {
   }
 }
 
-export async function rowsOf(log: LogCopy): Promise<Rows> {
+export async function rowsOf(log: AnyLog): Promise<Rows> {
   const digest = new RowDigest()
-  await readBodyFacts(log, { onRow: (_, line) => digest.add(line) })
+  await log.scan({ onRow: (_, line) => digest.add(line) })
   return digest.rows
 }
 
@@ -71,6 +71,8 @@ export async function writeStaged(
 
   const { header, headerBytes } = await readFileHeader(staged, format.compressed)
   if (header)
-    step.rows = await rowsOf({ ...format, header, headerBytes, size: stats.size, read: () => readFile(staged) })
+    step.rows = await rowsOf(
+      new Log({ ...format, path: staged, header, headerBytes, size: stats.size, read: () => readFile(staged) }),
+    )
   return stats
 }

@@ -1,8 +1,8 @@
 // Tables that several commands print.
 import type { Command } from 'commander'
-import type { Pruning } from '../jobs/backup/prune/prune-origin.js'
 import type { ChangeResult } from '../changes/change-root.js'
 import { shortId } from '../dsh/layout.js'
+import type { Pruning } from '../jobs/backup/prune/prune-origin.js'
 import type { SessionOutcome } from '../jobs/restore/draft.js'
 import { msg, sentences } from '../messages/message.js'
 import type { SessionInfo } from '../sources/describe.js'

@@ -2,7 +2,7 @@
 import { attempt } from '../system/errors.js'
 import { readWhole, statOf } from '../system/read.js'
 import { inRoot, SESSION_LOCK } from './layout.js'
-import type { RootState } from './root-state.js'
+import type { Root } from './root.js'
 
 /** `0.1` writes v0 logs and one cache file. `0.2` migrates logs to v4, and keeps a cache file for each session. */
 export type DshVersion = '0.1' | '0.2'
@@ -16,7 +16,7 @@ function hasVersionedCredentials(root: string): boolean {
  * A log's format is no evidence, since a restore brings logs of any format. A home on which no DSH has left a mark
  * counts as one of 0.2, which is what would be installed for it today.
  */
-export function dshOfHome({ root, logs, cache }: RootState): DshVersion {
+export function dshOfHome({ path: root, logs, cache }: Root): DshVersion {
   if (hasVersionedCredentials(root)) return '0.2'
   if (cache.hasFolder !== cache.hasAggregate) return cache.hasFolder ? '0.2' : '0.1'
   // An upgrade leaves both caches, and so does a restore into an empty home.

@@ -92,6 +92,15 @@ export function sessionFolder({ id, cwd }: { id: string; cwd?: string }): string
 
 export const NEWEST_KNOWN_VERSION = 4
 
+/** DSH's lock and what it is still writing. Such a file never travels. */
+export function isPassingFile(name: string): boolean {
+  return name === SESSION_LOCK || name.endsWith('.tmp') || name.startsWith('.dsh-mkdir-')
+}
+
+export function byVersion(left: { version: number }, right: { version: number }): number {
+  return left.version - right.version
+}
+
 export interface LogFormat {
   /** The generation: 0 for the legacy file. */
   version: number

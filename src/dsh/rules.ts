@@ -4,9 +4,12 @@ import { msg, type Text } from '../messages/message.js'
 import { groupBy } from '../system/collections.js'
 import { realFolder } from '../system/paths.js'
 import { listFolder, readWhole, unlessMissing } from '../system/read.js'
-import type { HeaderFault } from './log/header.js'
-import type { LogPlace } from './inventory.js'
 import { inRoot, logFormatAt, sessionFolder } from './layout.js'
+import type { LogFile } from './log-file.js'
+import type { HeaderFault } from './log/header.js'
+
+/** What these rules look at in a log, which may be one that is yet to be written. */
+export type LogPlace = Pick<LogFile, 'path' | 'version' | 'compressed' | 'header' | 'fault'>
 
 export interface LogFault<Log extends LogPlace = LogPlace> {
   code:

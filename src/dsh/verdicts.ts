@@ -1,12 +1,10 @@
 // What a fault under sessions/ does to one version of DSH. rules.ts finds the faults, for all of them.
 import nodePath from 'node:path'
 import { isAbsoluteOn } from '../system/paths.js'
-import { refusalOf } from './log/header-rules.js'
 import type { DshVersion } from './home-version.js'
-import type { LogPlace } from './inventory.js'
-import { NEWEST_KNOWN_VERSION } from './layout.js'
-import { type LogFault, stopsDsh } from './rules.js'
-import { byVersion } from './sessions.js'
+import { byVersion, NEWEST_KNOWN_VERSION } from './layout.js'
+import { refusalOf } from './log/header-rules.js'
+import { type LogFault, type LogPlace, stopsDsh } from './rules.js'
 
 export type Effect = 'stops-dsh' | 'hides-session' | 'none'
 

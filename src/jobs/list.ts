@@ -1,8 +1,8 @@
 import { noteUnfinishedChange } from '../changes/history.js'
-import { noteOtherHomes } from '../dsh/runtime/known-homes.js'
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
-import { describeSessions, type SessionInfo } from '../sources/describe.js'
-import { RootSource } from '../sources/root/root-source.js'
+import { noteOtherHomes } from '../dsh/runtime/known-homes.js'
+import { describeSessions, learnTitles, type SessionInfo } from '../sources/describe.js'
+import { openRoot } from '../sources/root/open-root.js'
 import type { Selection } from '../sources/select.js'
 import { type Job, type Report, runJob } from '../system/job.js'
 import { count } from '../system/words.js'
@@ -21,9 +21,10 @@ export function listSessions(options: ListOptions = {}): Promise<ListResult> {
   const list = async (job: Job): Promise<Omit<ListResult, keyof Report>> => {
     const root = resolveRoot(options.root)
     noteOtherHomes(options, job)
-    const source = await RootSource.open(root, job, { selection: options.selection, toList: true })
+    const source = await openRoot(root, options.selection ?? {}, job)
+    await learnTitles(source.sessions, job)
     noteUnfinishedChange(root, job)
-    const { strays } = source.catalog
+    const { strays } = source
     if (strays.length > 0)
       job.notes.push(
         `Not listed: ${count(strays.length, 'file')} that DSH cannot use, such as ${strays[0]!.path}. Run \`dsh-pack doctor\`.`,

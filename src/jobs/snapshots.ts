@@ -1,8 +1,8 @@
-import { mapConcurrently } from '../system/concurrency.js'
-import { type JobOptions, type Report, runJob } from '../system/job.js'
 import { Repository } from '../sources/repository/format/repository.js'
 import { SnapshotReader } from '../sources/repository/format/snapshot-reader.js'
 import type { Summary } from '../sources/repository/format/snapshot.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import { type JobOptions, type Report, runJob } from '../system/job.js'
 
 export interface SnapshotsOptions extends JobOptions {
   repository: string

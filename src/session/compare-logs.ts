@@ -1,15 +1,13 @@
 // Compares two copies of one generation.
-import { commonLength } from '../system/chunks.js'
-import type { LogFacts } from '../dsh/log/facts.js'
-import { alignBody, heal } from './heal.js'
-import { bodyOf, type LogCopy, startOf, textOf } from '../dsh/log/log-copy.js'
-import { sharedText } from './shared-text.js'
+import type { AnyLog, Log } from '../dsh/log/log.js'
 import { hasWork, readTail, type Tail } from '../dsh/log/tail.js'
+import { commonLength } from '../system/chunks.js'
+import { alignBody, heal } from './heal.js'
+import { sharedText } from './shared-text.js'
 
 /** A log to put in place of the local one. */
 export interface Replacement {
-  log: LogCopy
-  facts: LogFacts
+  log: Log
   /** A title that only the other copy had, to append. */
   rename?: string
 }
@@ -25,8 +23,6 @@ export interface LogComparison {
   incomingRename?: string
   /** Where each copy was given another title: that of the copy that loses. */
   lostTitle?: string
-  /** Absent if the copies did not have to be decoded. */
-  localFacts?: LogFacts
   /** What should replace the local copy, unless there is a conflict. */
   replacement?: Replacement
   /** The first `seq` that the copies do not share, and how many turns each starts from there on. */
@@ -35,20 +31,20 @@ export interface LogComparison {
 
 const NO_DIFFERENCE: LogComparison = { localWork: false, incomingWork: false }
 
-async function hasSameBody(left: LogCopy, right: LogCopy): Promise<boolean> {
+async function hasSameBody(left: AnyLog, right: AnyLog): Promise<boolean> {
   const length = left.size - left.headerBytes
-  return length === right.size - right.headerBytes && (await commonLength(bodyOf(left), bodyOf(right))) === length
+  return length === right.size - right.headerBytes && (await commonLength(left.body(), right.body())) === length
 }
 
 /** By text rather than by frame, because DSH rewrites the lines of a torn frame into a new one. */
-async function tailsOf(local: LogCopy, incoming: LogCopy): Promise<[Tail, Tail]> {
-  const [inLocal, inIncoming] = await sharedText(textOf(bodyOf(local), local), textOf(bodyOf(incoming), incoming))
-  const tailOf = (log: LogCopy, shared: number): Promise<Tail> => readTail(log, (_, line) => line.position >= shared)
+async function tailsOf(local: AnyLog, incoming: AnyLog): Promise<[Tail, Tail]> {
+  const [inLocal, inIncoming] = await sharedText(local.text(), incoming.text())
+  const tailOf = (log: AnyLog, shared: number): Promise<Tail> => readTail(log, (_, line) => line.position >= shared)
   return [await tailOf(local, inLocal), await tailOf(incoming, inIncoming)]
 }
 
 /** A damaged incoming copy never wins. */
-export async function compareLogs(found: LogCopy, incoming: LogCopy): Promise<LogComparison> {
+export async function compareLogs(found: AnyLog, incoming: Log): Promise<LogComparison> {
   if (found.header && (await hasSameBody(found, incoming))) return NO_DIFFERENCE
   const local = found.header ? found : await alignBody(found, incoming)
   const [ours, theirs] = await tailsOf(local, incoming)
@@ -59,11 +55,11 @@ export async function compareLogs(found: LogCopy, incoming: LogCopy): Promise<Lo
   if (!healed) return { ...weigh(ours, theirs, incoming), localWork: true, incomingWork: true, localDamaged: true }
   const [mended, others] = await tailsOf(healed, incoming)
   const comparison = weigh(mended, others, incoming)
-  return { replacement: { log: healed, facts: mended.facts }, ...comparison, localDamaged: true }
+  return { replacement: { log: healed }, ...comparison, localDamaged: true }
 }
 
-async function hasWorkBeforeFault(local: LogCopy, { facts }: Tail, incoming: LogCopy): Promise<boolean> {
-  const [ours, theirs] = await tailsOf(startOf(local, facts.fault?.offset ?? local.size), incoming)
+async function hasWorkBeforeFault(local: AnyLog, { facts }: Tail, incoming: AnyLog): Promise<boolean> {
+  const [ours, theirs] = await tailsOf(local.start(facts.fault?.offset ?? local.size), incoming)
   return hasWork(ours, theirs)
 }
 
@@ -72,7 +68,7 @@ function ownRename(tail: Tail, other: Tail): string | undefined {
   return tail.rename === other.facts.title?.text ? undefined : tail.rename
 }
 
-function weigh(ours: Tail, theirs: Tail, incoming: LogCopy): LogComparison {
+function weigh(ours: Tail, theirs: Tail, incoming: Log): LogComparison {
   const localWork = hasWork(ours, theirs)
   const incomingWork = hasWork(theirs, ours)
   const isRenamedHere = ours.rename !== undefined
@@ -85,9 +81,8 @@ function weigh(ours: Tail, theirs: Tail, incoming: LogCopy): LogComparison {
     localRename: isRenamedThere ? undefined : ownRename(ours, theirs),
     incomingRename: isRenamedHere || takesIncoming ? undefined : ownRename(theirs, ours),
     lostTitle: isRenamedHere && isRenamedThere ? losingTitle : undefined,
-    localFacts: ours.facts,
     parting: { seq: theirs.firstSeq ?? theirs.facts.lastSeq + 1, localTurns: ours.turns, incomingTurns: theirs.turns },
   }
   if (!takesIncoming) return comparison
-  return { ...comparison, replacement: { log: incoming, facts: theirs.facts, rename: comparison.localRename } }
+  return { ...comparison, replacement: { log: incoming, rename: comparison.localRename } }
 }

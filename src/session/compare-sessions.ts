@@ -1,10 +1,9 @@
 // Decides between two copies of a session, over all their generations.
+import { type AnyLog, hasHeader, type Log } from '../dsh/log/log.js'
 import { unique } from '../system/collections.js'
 import { count } from '../system/words.js'
 import type { LogComparison, Replacement } from './compare-logs.js'
-import type { LogFacts } from '../dsh/log/facts.js'
 import { type Generation, Generations } from './generations.js'
-import type { LogCopy } from '../dsh/log/log-copy.js'
 import { mergeTitles, type TitleMerge } from './merge-titles.js'
 
 export interface Verdict {
@@ -18,23 +17,20 @@ export interface Verdict {
   /** The highest local generation, if it stays and gains the other copy's title. */
   retitled?: Replacement
   /** Local generations that hold no work of their own, and would hide the work that arrives. */
-  outdated: LogCopy[]
+  outdated: AnyLog[]
   /** Titles that the user gave one copy, and that lose to the other's. */
   lostTitles: string[]
-  /** Of the highest local generation, if they were read. */
-  localFacts?: LogFacts
 }
 
 type Outcome = Pick<Verdict, 'outcome' | 'reason'>
 
 /** Both lists are ordered lowest generation first. */
-export async function compareSessions(local: LogCopy[], incoming: LogCopy[]): Promise<Verdict> {
+export async function compareSessions(local: AnyLog[], incoming: Log[]): Promise<Verdict> {
   const generations = await Generations.compare(local, incoming)
   const { all } = generations
   const localWork = all.some((each) => each.localWork)
   const incomingWork = all.some((each) => each.incomingWork)
-  const localFacts = all.findLast((each) => each.local)?.localFacts
-  const unchanged = { localWork, replacements: [], outdated: [], lostTitles: [], localFacts }
+  const unchanged = { localWork, replacements: [], outdated: [], lostTitles: [] }
   const conflict = (reason: string): Verdict => ({ ...unchanged, outcome: 'conflict', reason })
 
   const clash = all.findLast((each) => each.localWork && each.incomingWork)
@@ -53,20 +49,20 @@ export async function compareSessions(local: LogCopy[], incoming: LogCopy[]): Pr
   let retitled: Replacement | undefined
   if (!top.replacement && rename !== undefined) {
     const { facts } = await generations.marksOf(top.log)
-    if (facts.fault || !top.log.header) lost.push(rename)
-    else retitled = { log: top.log, facts, rename }
+    if (facts.fault || !hasHeader(top.log)) lost.push(rename)
+    else retitled = { log: top.log, rename }
   }
   const outdated = all.slice(kept.length).flatMap((each) => each.local ?? [])
   const outcome = outcomeOf(all, replacements.length > 0 || retitled !== undefined)
   return { ...unchanged, ...outcome, replacements, retitled, outdated, lostTitles: unique(lost) }
 }
 
-function arrivingLogs(generations: Generation[]): LogCopy[] {
+function arrivingLogs(generations: Generation[]): AnyLog[] {
   return generations.flatMap(({ replacement }) => replacement?.log ?? [])
 }
 
 /** The highest generation takes a title from its twin, and then from the logs of other generations. */
-async function titleOf(top: Generation, logs: LogCopy[], { marksOf }: Generations): Promise<TitleMerge> {
+async function titleOf(top: Generation, logs: AnyLog[], { marksOf }: Generations): Promise<TitleMerge> {
   const fromTwin = top.replacement?.rename ?? top.incomingRename
   const lostToTwin = top.lostTitle === undefined ? [] : [top.lostTitle]
   const others: string[][] = []

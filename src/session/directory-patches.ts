@@ -1,12 +1,12 @@
 // Finds the frames of a log that name a working directory, and encodes them again with another.
+import { isDirectoryEvent } from '../dsh/log/facts.js'
+import { NEWLINE } from '../dsh/log/lines.js'
+import { type AnyLog, textOf } from '../dsh/log/log.js'
+import { parseEvent } from '../dsh/log/rows.js'
 import { decodeFrames, decodeSingly } from '../frames/decode.js'
 import type { Chunks } from '../system/chunks.js'
 import { jsonBytes } from '../system/json.js'
-import { isDirectoryEvent } from '../dsh/log/facts.js'
-import { NEWLINE } from '../dsh/log/lines.js'
-import { bodyOf, type LogCopy, readBodyFacts, textOf } from '../dsh/log/log-copy.js'
 import { encodeLines, type Patch, patched, shifted } from './patch.js'
-import { parseEvent } from '../dsh/log/rows.js'
 
 export type MapDirectory = (folder: string) => string
 
@@ -19,9 +19,9 @@ interface Cut {
 }
 
 /** The patches of the body's text. */
-async function linePatches(log: LogCopy, mapDirectory: MapDirectory): Promise<Patch[]> {
+async function linePatches(log: AnyLog, mapDirectory: MapDirectory): Promise<Patch[]> {
   const patches: Patch[] = []
-  const { fault } = await readBodyFacts(log, {
+  const { fault } = await log.scan({
     onRow: ({ type }, line) => {
       const event = isDirectoryEvent(type) ? parseEvent(line) : undefined
       if (typeof event?.data?.cwd !== 'string') return
@@ -36,11 +36,11 @@ async function linePatches(log: LogCopy, mapDirectory: MapDirectory): Promise<Pa
 }
 
 /** The nearest cuts around each of these lines, among others, and last the body's end. */
-async function* cutsAround(log: LogCopy, lines: Patch[]): AsyncGenerator<Cut> {
+async function* cutsAround(log: AnyLog, lines: Patch[]): AsyncGenerator<Cut> {
   let position = 0
   let lastOffset = -1
   let endsLine = true
-  for await (const decoded of decodeFrames(bodyOf(log))) {
+  for await (const decoded of decodeFrames(log.body())) {
     if (decoded.fault) break
     const textEnd = position + decoded.text.length
     const isPatched = lines.some(({ start, end }) => start < textEnd && end > position)
@@ -55,7 +55,7 @@ async function* cutsAround(log: LogCopy, lines: Patch[]): AsyncGenerator<Cut> {
   yield { offset: log.size - log.headerBytes, position }
 }
 
-function framePatch(log: LogCopy, from: Cut, to: Cut, lines: Patch[]): Patch {
+function framePatch(log: AnyLog, from: Cut, to: Cut, lines: Patch[]): Patch {
   const within = shifted(lines, -from.position)
   const replace = (frames: Chunks): Chunks => encodeLines(patched(textOf(frames, log), within), true)
   return { start: from.offset, end: to.offset, replace }
@@ -65,7 +65,7 @@ function framePatch(log: LogCopy, from: Cut, to: Cut, lines: Patch[]): Patch {
  * The patches of a log's body that map every directory change. An event appended at the end would not do: a fork that
  * is cut before it would work in the old folder.
  */
-export async function directoryPatches(log: LogCopy, mapDirectory: MapDirectory): Promise<Patch[]> {
+export async function directoryPatches(log: AnyLog, mapDirectory: MapDirectory): Promise<Patch[]> {
   const lines = await linePatches(log, mapDirectory)
   if (lines.length === 0 || !log.compressed) return lines
 

@@ -1,14 +1,14 @@
 // The generations that a session would have after a merge. DSH reads only the highest.
+import { NEWEST_KNOWN_VERSION } from '../dsh/layout.js'
+import type { AnyLog, Log } from '../dsh/log/log.js'
+import { holdsWorkOf, readWorkMarks } from '../dsh/log/work-marks.js'
 import { memoize, unique } from '../system/collections.js'
 import { compareLogs, type LogComparison } from './compare-logs.js'
-import { NEWEST_KNOWN_VERSION } from '../dsh/layout.js'
-import type { LogCopy } from '../dsh/log/log-copy.js'
-import { holdsWorkOf, readWorkMarks } from '../dsh/log/work-marks.js'
 
 export interface Generation extends LogComparison {
   /** The copy that wins. */
-  log: LogCopy
-  local?: LogCopy
+  log: AnyLog
+  local?: AnyLog
 }
 
 export class Generations {
@@ -19,7 +19,7 @@ export class Generations {
   private constructor() {}
 
   /** A generation that both sides have is compared with its twin, and any other with all that the other side has. */
-  static async compare(local: LogCopy[], incoming: LogCopy[]): Promise<Generations> {
+  static async compare(local: AnyLog[], incoming: Log[]): Promise<Generations> {
     const generations = new Generations()
     const versions = unique([...local, ...incoming].map(({ version }) => version))
     for (const version of versions.sort((a, b) => a - b)) {
@@ -48,7 +48,7 @@ export class Generations {
     return undefined
   }
 
-  async #compareVersion(version: number, local: LogCopy[], incoming: LogCopy[]): Promise<Generation | undefined> {
+  async #compareVersion(version: number, local: AnyLog[], incoming: Log[]): Promise<Generation | undefined> {
     const ours = local.find((log) => log.version === version)
     const theirs = incoming.find((log) => log.version === version)
     if (ours && theirs) {
@@ -63,10 +63,10 @@ export class Generations {
     const { facts } = await this.marksOf(theirs)
     if (facts.fault) return undefined
     const incomingWork = !(await this.#isHeldBy(local, theirs))
-    return { log: theirs, replacement: { log: theirs, facts }, localWork: false, incomingWork }
+    return { log: theirs, replacement: { log: theirs }, localWork: false, incomingWork }
   }
 
-  async #isHeldBy(holders: LogCopy[], log: LogCopy): Promise<boolean> {
+  async #isHeldBy(holders: AnyLog[], log: AnyLog): Promise<boolean> {
     for (const holder of holders.toReversed())
       if (holdsWorkOf(await this.marksOf(holder), await this.marksOf(log))) return true
     return false

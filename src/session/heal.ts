@@ -1,28 +1,28 @@
 // Mends a damaged log from a whole copy of the same session.
+import { NEWLINE } from '../dsh/log/lines.js'
+import type { AnyLog, Log } from '../dsh/log/log.js'
+import { trimPadding } from '../dsh/log/padding.js'
 import { FrameScanner, magicOffsets } from '../frames/scanner.js'
 import { checksumOf } from '../system/checksum.js'
 import { ChunkReader, collect, concat, slice } from '../system/chunks.js'
 import { unique } from '../system/collections.js'
-import { NEWLINE } from '../dsh/log/lines.js'
-import { bodyOf, type LogCopy, readBodyFacts } from '../dsh/log/log-copy.js'
-import { trimPadding } from '../dsh/log/padding.js'
 
 /** Enough of a frame to tell it from the others. */
 const SAMPLE_BYTES = 64
 const SEARCH_BYTES = 1024 * 1024
 
 /** Gives a log whose header is damaged the body offset at which its frames line up with the whole copy's. */
-export async function alignBody(damaged: LogCopy, whole: LogCopy): Promise<LogCopy> {
+export async function alignBody(damaged: AnyLog, whole: Log): Promise<AnyLog> {
   const start = await collect(slice(damaged.read(), 0, SEARCH_BYTES))
-  if (!damaged.compressed) return { ...damaged, headerBytes: start.indexOf('\n') + 1 || start.length }
-  const body = await collect(slice(bodyOf(whole), 0, SEARCH_BYTES))
+  if (!damaged.compressed) return damaged.with({ headerBytes: start.indexOf('\n') + 1 || start.length })
+  const body = await collect(slice(whole.body(), 0, SEARCH_BYTES))
   const offsets = [...magicOffsets(start)]
   for (const offset of offsets) {
     const inBody =
       offset + SAMPLE_BYTES > start.length ? -1 : body.indexOf(start.subarray(offset, offset + SAMPLE_BYTES))
-    if (inBody >= 0) return { ...damaged, headerBytes: Math.max(0, offset - inBody) }
+    if (inBody >= 0) return damaged.with({ headerBytes: Math.max(0, offset - inBody) })
   }
-  return { ...damaged, headerBytes: offsets.find((offset) => offset > 0) ?? start.length }
+  return damaged.with({ headerBytes: offsets.find((offset) => offset > 0) ?? start.length })
 }
 
 /** In a plain log, lines stand for frames. */
@@ -31,11 +31,11 @@ function* startsIn(chunk: Buffer, compressed: boolean): Generator<number> {
   else for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, at + 1)) yield at + 1
 }
 
-async function frameEndsOf(log: LogCopy): Promise<number[]> {
+async function frameEndsOf(log: AnyLog): Promise<number[]> {
   const ends: number[] = []
   const scanner = new FrameScanner({ onFrame: (end) => ends.push(end) })
   let offset = 0
-  for await (const chunk of bodyOf(log)) {
+  for await (const chunk of log.body()) {
     if (log.compressed) scanner.push(chunk)
     else for (const start of startsIn(chunk, false)) ends.push(offset + start)
     offset += chunk.length
@@ -44,7 +44,7 @@ async function frameEndsOf(log: LogCopy): Promise<number[]> {
 }
 
 interface Framed {
-  log: LogCopy
+  log: AnyLog
   /** Where the frames of its body end. */
   ends: number[]
 }
@@ -63,10 +63,10 @@ interface Joint {
 }
 
 /** Where frames may end in a log whose frames cannot be walked. */
-async function likelyEndsOf(log: LogCopy): Promise<number[]> {
+async function likelyEndsOf(log: AnyLog): Promise<number[]> {
   const ends: number[] = []
   let offset = 0
-  for await (const chunk of bodyOf(log)) {
+  for await (const chunk of log.body()) {
     for (const start of startsIn(chunk, log.compressed)) ends.push(offset + start)
     offset += chunk.length
   }
@@ -74,7 +74,7 @@ async function likelyEndsOf(log: LogCopy): Promise<number[]> {
 }
 
 async function* framesOf({ log, ends }: Framed): AsyncGenerator<Frame, undefined> {
-  const body = new ChunkReader(bodyOf(log))
+  const body = new ChunkReader(log.body())
   let start = 0
   try {
     for (const [index, end] of ends.entries()) {
@@ -143,15 +143,14 @@ function hasOwnFrames(damaged: Framed, whole: Framed, { inWhole, inDamaged }: Jo
 }
 
 /** The whole copy up to the joint and the damaged one from there on, if that is a sound log. */
-async function splice(damaged: LogCopy, whole: LogCopy, { inWhole, inDamaged }: Joint): Promise<LogCopy | undefined> {
+async function splice(damaged: AnyLog, whole: Log, { inWhole, inDamaged }: Joint): Promise<Log | undefined> {
   const restBytes = damaged.size - damaged.headerBytes - inDamaged
   if (restBytes < 0) return undefined
-  const spliced: LogCopy = {
-    ...whole,
+  const spliced = whole.with({
     size: whole.headerBytes + inWhole + restBytes,
-    read: () => concat(slice(whole.read(), 0, whole.headerBytes + inWhole), slice(bodyOf(damaged), inDamaged)),
-  }
-  const facts = await readBodyFacts(spliced)
+    read: () => concat(slice(whole.read(), 0, whole.headerBytes + inWhole), slice(damaged.body(), inDamaged)),
+  })
+  const facts = await spliced.facts()
   return facts.fault ? trimPadding(spliced, facts) : spliced
 }
 
@@ -159,11 +158,7 @@ async function splice(damaged: LogCopy, whole: LogCopy, { inWhole, inDamaged }: 
  * The whole copy's frames as far as the two logs agree, then the damaged one's later frames. Undefined if those do not
  * continue it cleanly. `hasWorkBeforeFault` says that the readable part already holds turns of its own.
  */
-export async function heal(
-  damaged: LogCopy,
-  whole: LogCopy,
-  hasWorkBeforeFault: boolean,
-): Promise<LogCopy | undefined> {
+export async function heal(damaged: AnyLog, whole: Log, hasWorkBeforeFault: boolean): Promise<Log | undefined> {
   const ours: Framed = { log: damaged, ends: await likelyEndsOf(damaged) }
   const theirs: Framed = { log: whole, ends: await frameEndsOf(whole) }
   const joint = await lastJoint(ours, theirs, !hasWorkBeforeFault)

@@ -1,9 +1,13 @@
 import type { AttachmentRef } from '../dsh/attachments.js'
-import { numberIn, titleIn } from '../dsh/storage/cache-record.js'
+import { isCurrent, type LogFacts } from '../dsh/log/facts.js'
 import { parentOf } from '../dsh/log/header.js'
+import type { Log } from '../dsh/log/log.js'
+import type { Session } from '../session/session.js'
 import { flatten, keyBy, sum } from '../system/collections.js'
-import { headerOf, type SessionEntry, workspacesBySession } from './catalog.js'
-import type { Source } from './source.js'
+import { mapConcurrently } from '../system/concurrency.js'
+import type { Job } from '../system/job.js'
+import { isSystemError } from '../system/system-errors.js'
+import { logsOf, type Source, workspacesBySession } from './source.js'
 
 export interface SessionInfo {
   id: string
@@ -23,42 +27,73 @@ export interface SessionInfo {
   generations: number[]
 }
 
-export type Described = Pick<Source, 'catalog' | 'factsOf'>
-
-export function titleOf(source: Described, { logs, cache }: SessionEntry): string | null {
-  return source.factsOf(logs.at(-1)!.file)?.title?.text ?? titleIn(cache[0]?.record) ?? null
+export interface AttachmentUse {
+  session: string
+  ref: AttachmentRef
 }
 
-export function lastUseOf({ cache, modifiedAt }: SessionEntry): number {
-  return numberIn(cache[0]?.record, 'sessionListMetadata', 'lastPromptAt') ?? modifiedAt
+const LOGS_AT_ONCE = 8
+
+/** Returns the sessions that have no entry. */
+export async function readCaches(sessions: Session[], job: Job): Promise<Session[]> {
+  const uncached: Session[] = []
+  for (const session of sessions) {
+    if (session.cache.length === 0) uncached.push(session)
+    if (job.isBreathDue) await job.advance()
+  }
+  return uncached
 }
 
-/** Each attachment that the sessions refer to, once a session. */
-export function attachmentUses(source: Described): { session: string; ref: AttachmentRef }[] {
-  return flatten(source.catalog.sessions, ({ id, logs }) => {
-    const refs = flatten(logs, ({ file }) => source.factsOf(file)?.attachments ?? [])
+/** Decodes the logs of which neither the cache nor recorded facts tell the title and the turns. */
+export async function learnTitles(sessions: Session[], job: Job): Promise<void> {
+  const unknown = (await readCaches(sessions, job)).filter(({ top }) => !top.knownFacts)
+  await mapConcurrently(unknown, LOGS_AT_ONCE, ({ top }) => factsIfReadable(top, job))
+}
+
+/** Afterwards the known facts of every log are of today's version. */
+export async function learnFacts(source: Source, job: Job): Promise<void> {
+  const unknown = logsOf(source).filter(({ knownFacts }) => !knownFacts || !isCurrent(knownFacts))
+  if (unknown.length === 0) return
+  job.begin(
+    'Decoding',
+    sum(unknown, ({ size }) => size),
+  )
+  await mapConcurrently(unknown, LOGS_AT_ONCE, (log) => log.facts(job))
+}
+
+/** For a look at a log in a root, which may have been deleted meanwhile or lie on a bad sector. */
+export async function factsIfReadable(log: Log, job: Job): Promise<LogFacts | undefined> {
+  try {
+    return await log.facts(job)
+  } catch (error) {
+    if (isSystemError(error)) return undefined
+    throw error
+  }
+}
+
+/** Each attachment that the known facts of the sessions refer to, once a session. */
+export function attachmentUses({ sessions }: Source): AttachmentUse[] {
+  return flatten(sessions, ({ id, logs }) => {
+    const refs = flatten(logs, ({ knownFacts }) => knownFacts?.attachments ?? [])
     const distinct = refs.length > 1 ? [...keyBy(refs, ({ sha256, name }) => `${sha256}/${name}`).values()] : refs
     return distinct.map((ref) => ({ session: id, ref }))
   })
 }
 
 /** Most recently used first. */
-export function describeSessions(source: Described): SessionInfo[] {
-  const workspaces = workspacesBySession(source.catalog)
-  const describe = (session: SessionEntry): SessionInfo => {
-    const { id, logs, cache } = session
-    return {
-      id,
-      title: titleOf(source, session),
-      cwd: headerOf(session).cwd ?? null,
-      workspace: workspaces.get(id)?.title ?? null,
-      parent: parentOf(headerOf(session)) ?? null,
-      mark: session.mark ?? null,
-      lastUsed: lastUseOf(session),
-      turns: source.factsOf(logs.at(-1)!.file)?.turns ?? numberIn(cache[0]?.record, 'sessionStats', 'turns') ?? null,
-      size: sum(logs, ({ size }) => size),
-      generations: logs.map(({ header }) => header.version),
-    }
-  }
-  return source.catalog.sessions.map(describe).sort((a, b) => b.lastUsed - a.lastUsed)
+export function describeSessions(source: Source): SessionInfo[] {
+  const workspaces = workspacesBySession(source)
+  const describe = ({ id, title, header, mark, lastUsed, turns, size, logs }: Session): SessionInfo => ({
+    id,
+    title: title ?? null,
+    cwd: header.cwd ?? null,
+    workspace: workspaces.get(id)?.title ?? null,
+    parent: parentOf(header) ?? null,
+    mark: mark ?? null,
+    lastUsed,
+    turns: turns ?? null,
+    size,
+    generations: logs.map(({ version }) => version),
+  })
+  return source.sessions.map(describe).sort((a, b) => b.lastUsed - a.lastUsed)
 }

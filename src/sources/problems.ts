@@ -1,18 +1,17 @@
 // What every command says about damage in a source, in the same words.
 import { type AttachmentRef, isImage } from '../dsh/attachments.js'
-import { isTorn, type LogFacts } from '../dsh/log/facts.js'
 import { logName } from '../dsh/layout.js'
+import { isTorn, type LogFacts } from '../dsh/log/facts.js'
 import type { Problem, Reporter } from '../system/job.js'
-import { formatOf, type StrayEntry } from './catalog.js'
-import { attachmentUses, type Described } from './describe.js'
-import { attachmentFile, type StoredSource } from './source.js'
+import { attachmentUses } from './describe.js'
+import { logsOf, type Source, type Stray } from './source.js'
 
 export function damagedLog(session: string, path: string, { offset, cause }: NonNullable<LogFacts['fault']>): Problem {
   const message = `Session ${session}: ${path} is damaged at byte ${offset}: ${cause}. DSH cannot open it.`
   return { code: 'damaged-log', message, session, path, offset }
 }
 
-export function strayProblem({ path, session, code, cause }: StrayEntry, outcome: string): Problem {
+export function strayProblem({ path, session, code, cause }: Stray, outcome: string): Problem {
   return { code, message: `${path} is not a usable log: ${cause}. ${outcome}`, session, path }
 }
 
@@ -30,27 +29,31 @@ function oddAttachment(session: string, label: string): Problem {
   return { code: 'odd-attachment', message, session }
 }
 
-/** Damage is a problem. A torn tail, which DSH mends by itself, is a note. */
-export function reportLogs(source: Described, report: Reporter): void {
-  for (const { id, logs } of source.catalog.sessions) {
-    for (const log of logs) {
-      const facts = source.factsOf(log.file)
-      for (const label of facts?.oddAttachments ?? []) report.problems.push(oddAttachment(id, label))
-      if (!facts || (!facts.fault && !isTorn(facts))) continue
-      const name = logName(formatOf(source.catalog, log))
-      if (facts.fault) report.problems.push(damagedLog(id, name, facts.fault))
-      else
-        report.notes.push(
-          `Session ${id}: ${name} had a torn tail from byte ${facts.wholeBytes} at its source. That is legal, and it is carried as it was.`,
-        )
-    }
+export function reportLogs(source: Source, report: Reporter): void {
+  for (const log of logsOf(source)) {
+    const { id } = log.header
+    const { fault, oddAttachments = [] } = log.knownFacts ?? {}
+    for (const label of oddAttachments) report.problems.push(oddAttachment(id, label))
+    if (fault) report.problems.push(damagedLog(id, logName(log), fault))
+  }
+}
+
+/** DSH mends a torn tail by itself. One is normal while DSH is writing, so a nightly backup does not mention it. */
+export function noteTornTails(source: Source, report: Reporter): void {
+  for (const log of logsOf(source)) {
+    const facts = log.knownFacts
+    if (facts && isTorn(facts))
+      report.notes.push(
+        `Session ${log.header.id}: ${logName(log)} had a torn tail from byte ${facts.wholeBytes} at its source. That is legal, and it is carried as it was.`,
+      )
   }
 }
 
 /** Everything that was already wrong at the source when an archive or a snapshot was made. */
-export function reportStored(source: StoredSource, report: Reporter): void {
+export function reportStored(source: Source, report: Reporter): void {
   reportLogs(source, report)
-  for (const stray of source.catalog.strays) report.problems.push(strayProblem(stray, 'It is kept as bytes.'))
+  noteTornTails(source, report)
+  for (const stray of source.strays) report.problems.push(strayProblem(stray, 'It is kept as bytes.'))
   for (const { session, ref } of attachmentUses(source))
-    if (!source.open(attachmentFile(ref.sha256))) report.problems.push(attachmentProblem(session, ref, 'missing'))
+    if (!source.hasAttachment(ref)) report.problems.push(attachmentProblem(session, ref, 'missing'))
 }

@@ -1,12 +1,14 @@
 import { parentOf } from '../dsh/log/header.js'
-import { withSubagents } from '../dsh/sessions.js'
+import { withSubagents } from '../session/group.js'
+import type { Session } from '../session/session.js'
 import { memoize, unique } from '../system/collections.js'
 import { badTime, parseTime } from '../system/dates.js'
 import { PackError } from '../system/errors.js'
+import type { Job } from '../system/job.js'
 import { isSamePath, realFolder, resolveTypedAnywhere, styleOf } from '../system/paths.js'
 import { shellWord } from '../system/words.js'
-import { type Catalog, headerOf, narrow, workspacesBySession } from './catalog.js'
-import { type Described, lastUseOf, titleOf } from './describe.js'
+import { learnTitles, readCaches } from './describe.js'
+import { narrow, type Source, workspacesBySession } from './source.js'
 
 /** A session must meet every part that is given. Its subagents come with it, at any depth. */
 export interface Selection {
@@ -26,10 +28,6 @@ export function isFiltered({ ids, workspaces, title, since }: Selection): boolea
   return !!ids?.length || !!workspaces?.length || title !== undefined || since !== undefined
 }
 
-export function needsDetails({ title, since }: Selection): boolean {
-  return title !== undefined || since !== undefined
-}
-
 function fold(text: string): string {
   return text.normalize('NFKC').toLowerCase()
 }
@@ -42,19 +40,12 @@ function prefixIn(typed: string): string {
   return bare(typed.trim().replace(/[\\/]$/, ''))
 }
 
-/** Tells the ids that a selection may mean. Undefined if it takes every session to tell. */
-export function namedBy({ ids = [], workspaces = [] }: Selection): ((id: string) => boolean) | undefined {
-  const prefixes = ids.map(prefixIn)
-  if (ids.length === 0 || workspaces.length > 0) return undefined
-  return (id) => {
-    const name = bare(id)
-    return prefixes.some((prefix) => name.startsWith(prefix))
-  }
+export function isNamedBy(typed: string, id: string): boolean {
+  return bare(id).startsWith(prefixIn(typed))
 }
 
 export function matchId(typed: string, ids: string[], location: string): string {
-  const wanted = prefixIn(typed)
-  const matches = wanted ? ids.filter((id) => bare(id).startsWith(wanted)) : []
+  const matches = prefixIn(typed) ? ids.filter((id) => isNamedBy(typed, id)) : []
   const match = matches.length === 1 ? matches[0] : matches.find((id) => id === typed)
   if (match) return match
   if (matches.length === 0)
@@ -70,10 +61,11 @@ export function matchId(typed: string, ids: string[], location: string): string 
 }
 
 /** The folders, as session headers spell them, that a path or a title names. */
-function matchWorkspace(typed: string, catalog: Catalog, location: string): string[] {
-  const workspaces = workspacesBySession(catalog)
-  const folders = catalog.sessions.flatMap((session) => {
-    const { cwd } = headerOf(session)
+function matchWorkspace(typed: string, source: Source): string[] {
+  const { location } = source
+  const workspaces = workspacesBySession(source)
+  const folders = source.sessions.flatMap((session) => {
+    const { cwd } = session.header
     return cwd === undefined ? [] : [{ cwd, workspace: workspaces.get(session.id) }]
   })
   const path = resolveTypedAnywhere(typed)
@@ -103,42 +95,46 @@ function matchWorkspace(typed: string, catalog: Catalog, location: string): stri
   )
 }
 
-export function select(source: Described & { location: string }, selection: Selection): Catalog {
-  const { catalog, location } = source
-  if (!isFiltered(selection)) return narrow(catalog, catalog.sessions, catalog.strays)
+export async function select(source: Source, selection: Selection, job: Job): Promise<Source> {
+  if (!isFiltered(selection)) return source
   if (selection.all)
     throw new PackError('usage', '--all cannot be combined with ids or filters.', 'Give one or the other.')
 
-  const known = new Set(catalog.sessions.map(({ id }) => id))
-  const candidates = unique([...known, ...catalog.strays.map(({ session }) => session)])
-  const ids = new Set(selection.ids?.map((typed) => (known.has(typed) ? typed : matchId(typed, candidates, location))))
-  const folders = new Set(selection.workspaces?.flatMap((typed) => matchWorkspace(typed, catalog, location)))
-  const since = selection.since === undefined ? { start: -Infinity } : parseTime(selection.since)
-  if (!since) throw badTime('--since', selection.since!)
-  const { title } = selection
-  if (title?.trim() === '') throw new PackError('usage', '--title is blank.', 'Give part of a title, or use --all.')
-
-  const chosen = catalog.sessions.filter(
-    (session) =>
-      (ids.size > 0 ? ids.has(session.id) : !known.has(parentOf(headerOf(session)) ?? '')) &&
-      (folders.size === 0 || folders.has(headerOf(session).cwd ?? '')) &&
-      (title === undefined || fold(titleOf(source, session) ?? '').includes(fold(title))) &&
-      lastUseOf(session) >= since.start,
+  const known = new Set(source.sessions.map(({ id }) => id))
+  const candidates = unique([...known, ...source.strays.map(({ session }) => session)])
+  const idOf = (typed: string): string => (known.has(typed) ? typed : matchId(typed, candidates, source.location))
+  const ids = new Set(selection.ids?.map(idOf))
+  const folders = new Set(selection.workspaces?.flatMap((typed) => matchWorkspace(typed, source)))
+  const placed = source.sessions.filter(
+    ({ id, header }) =>
+      (ids.size > 0 ? ids.has(id) : !known.has(parentOf(header) ?? '')) &&
+      (folders.size === 0 || folders.has(header.cwd ?? '')),
   )
-  const sessions = withSubagents(chosen, catalog.sessions, headerOf)
+  const sessions = withSubagents(await filterByDetails(placed, selection, job), source.sessions)
   const taken = new Set([...sessions.map(({ id }) => id), ...[...ids].filter((id) => !known.has(id))])
-  return narrow(
-    catalog,
-    sessions,
-    catalog.strays.filter(({ session }) => taken.has(session)),
-  )
+  const strays = source.strays.filter(({ session }) => taken.has(session))
+  return narrow(source, sessions, strays)
 }
 
-export function requireSessions(
-  { catalog, location }: Pick<Described, 'catalog'> & { location: string },
-  selection: Selection,
-): void {
-  if (catalog.sessions.length + catalog.strays.length > 0) return
+/** These cost a cache file or a log for each session, so they are looked at last. */
+async function filterByDetails(sessions: Session[], { since, title }: Selection, job: Job): Promise<Session[]> {
+  let chosen = sessions
+  if (since !== undefined) {
+    const time = parseTime(since)
+    if (!time) throw badTime('--since', since)
+    await readCaches(chosen, job)
+    chosen = chosen.filter(({ lastUsed }) => lastUsed >= time.start)
+  }
+  if (title !== undefined) {
+    if (title.trim() === '') throw new PackError('usage', '--title is blank.', 'Give part of a title, or use --all.')
+    await learnTitles(chosen, job)
+    chosen = chosen.filter((session) => fold(session.title ?? '').includes(fold(title)))
+  }
+  return chosen
+}
+
+export function requireSessions({ sessions, strays, location }: Source, selection: Selection): void {
+  if (sessions.length + strays.length > 0) return
   if (isFiltered(selection))
     throw new PackError(
       'no-match',

@@ -1,45 +1,107 @@
+// A root, an archive and a snapshot all give a Source. So there is one selection, one copy and one merge.
 import type { AttachmentRef } from '../dsh/attachments.js'
-import type { LogFacts } from '../dsh/log/facts.js'
-import type { OpenFile } from '../dsh/log/live-log.js'
+import type { HeldFile } from '../dsh/log/live-log.js'
+import type { Log } from '../dsh/log/log.js'
+import type { Workspace } from '../dsh/storage/registry.js'
 import type { Text } from '../messages/message.js'
-import type { Reading } from '../system/chunks.js'
-import type { PackError } from '../system/errors.js'
+import type { Session } from '../session/session.js'
+import { flatten } from '../system/collections.js'
 import type { Job } from '../system/job.js'
-import type { Catalog } from './catalog.js'
+import type { SourceFile } from '../system/source-file.js'
 
-/** Sessions that can be read in any order. */
+export interface Machine {
+  host: string
+  platform: string
+  /** The user's home folder. */
+  home: string
+}
+
+export interface ListedWorkspace extends Workspace {
+  id: string
+}
+
+/** A file that travels as bytes. */
+export interface PlainFile {
+  file: SourceFile
+  /** Where it was in its root. */
+  path: string
+  /** The session that it lay beside. */
+  session?: string
+}
+
+/** A file that DSH would take for a log, but that is no generation of a session. */
+export interface Stray extends PlainFile {
+  session: string
+  code: string
+  cause: Text
+}
+
+/** Sessions and files that can be read in any order. It never changes: the functions below give another. */
 export interface Source {
   /** For messages. */
   readonly location: string
-  catalog: Catalog
-  /** Undefined if the file has gone since it was catalogued. */
-  open(file: string): OpenFile | undefined
-  openAttachment(ref: AttachmentRef): Promise<OpenFile | 'missing' | 'altered'>
-  /** Known without decoding in an archive or a snapshot. */
-  factsOf(file: string): LogFacts | undefined
-}
-
-/** An archive or a snapshot. Reading a file to its end throws `damaged(…)` if it is not as it was stored. */
-export abstract class StoredSource implements Source {
-  abstract readonly location: string
-  abstract catalog: Catalog
-  /** Reading it without `prepare` would cost a request for each range. */
-  abstract readonly isRemote: boolean
-  abstract open(file: string, reading?: Reading): OpenFile | undefined
-  abstract factsOf(file: string): LogFacts | undefined
-  abstract damaged(cause: Text): PackError
-  abstract close(): void
-
-  /** Gets ready to read what the catalog now lists. It may leave out, as problems, files that are found damaged. */
-  prepare?(job: Job): Promise<void>
-  /** Checks whatever must be whole before a restore counts, and has not been read yet. */
+  readonly createdAt: number
+  readonly machine: Machine
+  readonly compressed: boolean
+  readonly workspaces: ListedWorkspace[]
+  readonly sessions: Session[]
+  readonly strays: Stray[]
+  readonly files: PlainFile[]
+  /** Whether a session's folder no longer existed on its own machine. */
+  isFolderGone(folder: string): boolean
+  hasAttachment(ref: AttachmentRef): boolean
+  /** Reading the file to its end throws if its bytes are not those that its name promises. */
+  attachment(ref: AttachmentRef): Promise<SourceFile | 'missing' | 'altered'>
+  /** Where files may change: one as it is at this instant. Holding and reading it may throw `UnreadableFile`. */
+  hold?(file: SourceFile): Promise<HeldFile>
+  /** Where damage costs single files: `chosen` without them. Each is a problem. */
+  withoutRot?(chosen: Source, job: Job): Promise<Source>
+  /** Where damage anywhere spoils the whole: checks what has not been read yet. */
   checkUnread?(job: Job): Promise<void>
-
-  openAttachment({ sha256 }: AttachmentRef): Promise<OpenFile | 'missing'> {
-    return Promise.resolve(this.open(attachmentFile(sha256)) ?? 'missing')
-  }
 }
 
-export function attachmentFile(sha256: string): string {
-  return `attachments/${sha256}`
+/** A source that keeps files open until it is closed. */
+export interface OpenSource {
+  readonly source: Source
+  close(): void
+}
+
+export function logsOf({ sessions }: Source): Log[] {
+  return flatten(sessions, ({ logs }) => logs)
+}
+
+export function filesOf(source: Source): SourceFile[] {
+  return [...logsOf(source), ...[...source.strays, ...source.files].map(({ file }) => file)]
+}
+
+export function workspacesBySession({ workspaces }: Source): Map<string, ListedWorkspace> {
+  const bySession = new Map<string, ListedWorkspace>()
+  for (const workspace of workspaces) for (const id of workspace.sessionIds) bySession.set(id, workspace)
+  return bySession
+}
+
+/** These sessions, and nothing that names any other. */
+export function narrow(source: Source, sessions: Session[], strays = source.strays): Source {
+  const ids = new Set(sessions.map(({ id }) => id))
+  const workspaces = source.workspaces
+    .map((workspace) => ({ ...workspace, sessionIds: workspace.sessionIds.filter((id) => ids.has(id)) }))
+    .filter(({ sessionIds }) => sessionIds.length > 0)
+  for (const { session } of strays) ids.add(session)
+  const files = source.files.filter(({ session }) => session === undefined || ids.has(session))
+  return { ...source, workspaces, sessions, strays, files }
+}
+
+/** Leaves out files, and the sessions that then have no log. A log that stays may be replaced. */
+export function withoutFiles(
+  source: Source,
+  isLeftOut: (file: SourceFile) => boolean,
+  replace: (log: Log) => Log = (log) => log,
+): Source {
+  const sessions = flatten(source.sessions, (session) => {
+    const logs = session.logs.filter((log) => !isLeftOut(log)).map(replace)
+    if (session.logs.every((log, at) => log === logs[at])) return [session]
+    return logs.length > 0 ? [session.with({ logs })] : []
+  })
+  const stays = ({ file }: PlainFile): boolean => !isLeftOut(file)
+  return narrow({ ...source, files: source.files.filter(stays) }, sessions, source.strays.filter(stays))
 }

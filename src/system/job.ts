@@ -129,15 +129,6 @@ export class Job implements Reporter {
     this.problems.push({ code, message: msg('common.because', { outcome, reason: text }) })
   }
 
-  /** Returns what takes back everything that is reported from now on. */
-  markReport(): () => void {
-    const [problems, notes] = [this.problems.length, this.notes.length]
-    return () => {
-      this.problems.length = problems
-      this.notes.length = notes
-    }
-  }
-
   /** Reads to the end, for what the reading itself checks. */
   async drain(chunks: Chunks): Promise<void> {
     for await (const chunk of chunks) await this.advance(chunk.length)

@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
 import { archiveOf } from '../../src/sources/archive/write.js'
 import { exportSessions, restore, verify } from '../../src/index.js'
-import { RootSource } from '../../src/sources/root/root-source.js'
+import { openRoot } from '../../src/sources/root/open-root.js'
 import { Job } from '../../src/system/job.js'
 import { edit, filesIn, flipped } from '../support/files.js'
 import { append, codesOf, logOf, reheader, twoMachines, work } from '../support/roots.js'
@@ -41,8 +41,8 @@ it.each(['plain', 'encrypted'])('shows no %s archive that does not read back', a
 
 it('ends no stream with a trailer if the reader would refuse the metadata', async () => {
   const { A } = await twoMachines()
-  const source = await RootSource.open(A, new Job())
-  source.catalog.sessions[0].modifiedAt = 0.5
+  const sound = await openRoot(A, {}, new Job())
+  const source = { ...sound, sessions: sound.sessions.map((session) => session.with({ modifiedAt: 0.5 })) }
   let text = ''
   const stream = async () => {
     for await (const chunk of archiveOf(source, new Job())) text += chunk.toString('latin1')

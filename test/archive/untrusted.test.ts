@@ -52,7 +52,7 @@ describe('a hostile or broken archive', () => {
     ['an entry that repeats', (entries) => entries.toSpliced(1, 0, entries[1]), /repeats/],
     ['an entry that is missing', (entries) => entries.toSpliced(1, 1), /is missing/],
     ['no trailer', (entries) => entries.slice(0, -2), /truncated/],
-    ['a later format', (entries) => forge(entries, (manifest) => (manifest.version = 2)), /format version 2/],
+    ['a later format', (entries) => forge(entries, (manifest) => (manifest.version = 3)), /version 3/],
     [
       'a header that disagrees',
       (entries) => forge(entries, (manifest) => (manifest.sessions[0].logs[0].header.createdAt = 5)),

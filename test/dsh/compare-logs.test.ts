@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest'
+import { Log } from '../../src/dsh/log/log.js'
 import { compareLogs } from '../../src/session/compare-logs.js'
 
 const line = (type: string, seq: number, data = {}, extra = {}) =>
@@ -9,7 +10,15 @@ function logOf(version: number, lines: string[]) {
   const bytes = Buffer.from(lines.map((each) => `${each}\n`).join(''))
   const chunks = Array.from({ length: Math.ceil(bytes.length / 7) }, (_, at) => bytes.subarray(7 * at, 7 * at + 7))
   const header = { type: 'session' as const, version, id: 's', createdAt: 0 }
-  return { version, compressed: false, header, headerBytes: 0, size: bytes.length, read: () => chunks }
+  return new Log({
+    path: 's',
+    version,
+    compressed: false,
+    header,
+    headerBytes: 0,
+    size: bytes.length,
+    read: () => chunks,
+  })
 }
 
 const START = line('turn/start', 0)

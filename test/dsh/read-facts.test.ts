@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest'
 import { encodeFrames, Transcript } from '../../src/jobs/bench/transcript.js'
 import { factsSchema } from '../../src/dsh/log/facts-schema.js'
-import { factsOfHeader, hasSoundNumbers } from '../../src/dsh/log/facts.js'
+import { FACTS_VERSION, factsOfHeader, isCurrent } from '../../src/dsh/log/facts.js'
 import { readFacts } from '../../src/dsh/log/read-facts.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 
@@ -40,6 +40,7 @@ it.each([
       ? [bytes]
       : Array.from({ length: Math.ceil(bytes.length / step) }, (_, at) => bytes.subarray(at * step, (at + 1) * step))
   expect(await readFacts(chunks, { version: 0, compressed }, { thorough })).toEqual({
+    version: FACTS_VERSION,
     size: bytes.length,
     wholeBytes: bytes.length,
     frames: compressed ? frames.length : 0,
@@ -89,13 +90,21 @@ it.each([0, 4, 5])('gives facts that can be stored and read again, whatever a v%
       for (const thorough of [false, true]) {
         const facts = await readFacts([await encodeFrames(['{}\n', line])], { version, compressed: true }, { thorough })
         const stored = factsSchema.safeParse(JSON.parse(JSON.stringify(facts)))
-        expect([stored.error, hasSoundNumbers(facts)], line).toEqual([undefined, true])
+        expect([stored.error, Number.isSafeInteger(facts.lastSeq + (facts.title?.seq ?? 0))], line).toEqual([
+          undefined,
+          true,
+        ])
       }
 })
 
 it('accepts the odd numbers that 0.1.0 stored, and knows not to trust them', () => {
-  const stored = { ...factsOfHeader(10), lastSeq: 0.5, title: { seq: 1e300, text: 'Odd' } }
-  expect([factsSchema.safeParse(stored).success, hasSoundNumbers(stored)]).toEqual([true, false])
+  const stored = {
+    ...factsOfHeader({ headerBytes: 10, compressed: true }),
+    version: undefined,
+    lastSeq: 0.5,
+    title: { seq: 1e300, text: 'Odd' },
+  }
+  expect([factsSchema.safeParse(stored).success, isCurrent(stored)]).toEqual([true, false])
 })
 
 const sortKeys = (_key: string, value) =>

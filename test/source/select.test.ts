@@ -1,13 +1,9 @@
 import fs from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import { expect, it } from 'vitest'
-import { put, RootBuilder } from '../../fixtures/root-builder.js'
+import { RootBuilder } from '../../fixtures/root-builder.js'
 import { listSessions } from '../../src/index.js'
-import { filesOf } from '../../src/sources/catalog.js'
-import { RootSource } from '../../src/sources/root/root-source.js'
-import { select } from '../../src/sources/select.js'
-import { Job } from '../../src/system/job.js'
-import { edit, flipped, folder, remove, scratch, tree } from '../support/files.js'
+import { folder, remove, scratch, tree } from '../support/files.js'
 import { twoMachines } from '../support/roots.js'
 
 async function idsOf(root: string, selection = {}) {
@@ -27,49 +23,6 @@ it('selects by id, workspace, title and time, and brings subagents at any depth'
     expect(await idsOf(A, { workspaces: [typed] })).toEqual([pictured.id, archived.id].sort())
   expect(await idsOf(A, { title: 'LOGIN', workspaces: ['My Project'] })).toEqual(family)
   expect(await idsOf(A, { since: '2026-11-01T00:04:30Z' })).toEqual(['session-fork'])
-})
-
-it.each([1, 2, 3, 4])('finds by id just what reading every folder finds, in untidy root %d', async (seed) => {
-  const at = scratch()
-  const builder = new RootBuilder(at('root'), { seed })
-  const { random } = builder
-  const folders = [
-    folder(at('line\u2028break')),
-    folder(at('parentSession')),
-    folder(at('长'.repeat(80), '路'.repeat(80))),
-  ]
-  const made = []
-  for (let index = 0; index < 150; index++) {
-    const parent = index > 0 && random.next() < 0.6 ? random.pick(made).id : undefined
-    const id = random.pick([undefined, undefined, `session-x${index}x`, `odd id ${index}!`])
-    const cwd = seed === 4 && index % 50 === 0 ? 'D:\\work' : random.pick(folders)
-    made.push(await builder.session({ id, cwd, parent, version: random.pick([0, 4, 4, 4]) }))
-  }
-  const root = builder.save()
-  for (const harm of [
-    ({ path }) => fs.cpSync(dirname(path), `${dirname(path)}.bak`, { recursive: true }),
-    ({ path }) => fs.renameSync(dirname(path), join(dirname(path), '..', 'renamed')),
-    ({ path }) => edit(path, (bytes) => flipped(bytes, 30)),
-    ({ path }) => put(join(dirname(path), 'session.v3.jsonl.zstd'), ''),
-    ({ path }) => seed === 3 && put(join(dirname(path), '..', 'plain', 'session.jsonl'), '{}\n'),
-  ])
-    harm(made.splice(random.between(0, made.length - 1), 1)[0])
-
-  const everything = await RootSource.open(root, new Job())
-  const ids = [...everything.catalog.strays.map(({ session }) => session), ...made.slice(0, 12).map(({ id }) => id)]
-  const byFile = (catalog) => filesOf(catalog).sort((a, b) => a.file.localeCompare(b.file))
-  const gone = ({ sessions }) => sessions.filter(({ folderGone }) => folderGone).length
-  for (const id of ids) {
-    const [{ catalog }, expected] = [
-      await RootSource.open(root, new Job(), { selection: { ids: [id] } }),
-      select(everything, { ids: [id] }),
-    ]
-    expect([byFile(catalog), catalog.workspaces, gone(catalog)]).toEqual([
-      byFile(expected),
-      expected.workspaces,
-      gone(expected),
-    ])
-  }
 })
 
 it('finds by id a log that lies in the folder of another session', async () => {

@@ -1,10 +1,11 @@
 import { basename } from 'node:path'
 import { type Command } from 'commander'
+import { type ExportResult, exportSessions } from '../../jobs/export/export.js'
 import { msg } from '../../messages/message.js'
 import { isFiltered, type Selection } from '../../sources/select.js'
 import { PackError } from '../../system/errors.js'
 import { shellWord } from '../../system/words.js'
-import { exportSessions, type ExportResult } from '../../jobs/export/export.js'
+import { t } from '../language.js'
 import {
   addSelection,
   addSnapshotChoice,
@@ -15,7 +16,6 @@ import {
 } from '../options.js'
 import { type Context, run } from '../run.js'
 import { sessionTotals } from '../views.js'
-import { t } from '../language.js'
 
 interface Flags extends SelectionFlags {
   output?: string

@@ -9,10 +9,11 @@ const attachmentRefSchema = z.object({
   name: z.optional(z.string().check(z.refine(isPortableName))),
 })
 
-/** Version 0.1.0 stored whatever number a log had, such as 0.5. `hasSoundNumbers` tells such facts. */
+/** Facts with no version hold whatever number a log had, such as 0.5. */
 const storedSeqSchema = z.number().check(z.gte(-1))
 
 export const factsSchema = z.object({
+  version: z.optional(naturalSchema),
   size: naturalSchema,
   /** Complete frames; 0 in a plain log. */
   frames: naturalSchema,

@@ -21,13 +21,29 @@ export function isSeqBreak({ cause }: NonNullable<LogFacts['fault']>): boolean {
   return hasMessageCode(cause, 'dsh.seq-steps-back', 'dsh.seq-gap')
 }
 
-/** Stored facts that fail this have to be read from the log again before anything is numbered by them. */
-export function hasSoundNumbers({ lastSeq, title }: LogFacts): boolean {
-  return Number.isSafeInteger(lastSeq) && Number.isSafeInteger(title?.seq ?? 0)
+/** Raise it with any change to what a reading learns. Facts of another version are then read from the log again. */
+export const FACTS_VERSION = 2
+
+export function isCurrent({ version }: LogFacts): boolean {
+  return version === FACTS_VERSION
 }
 
-/** The facts of a log that holds a header of this size and nothing else. */
-export function factsOfHeader(headerBytes: number): LogFacts {
-  const size = headerBytes
-  return { size, frames: 0, wholeBytes: size, lastSeq: -1, turns: 0, directories: [], attachments: [] }
+/** The facts of a log that holds its header and nothing else. */
+export function factsOfHeader({ headerBytes, compressed }: { headerBytes: number; compressed: boolean }): LogFacts {
+  return {
+    version: FACTS_VERSION,
+    size: headerBytes,
+    frames: compressed && headerBytes > 0 ? 1 : 0,
+    wholeBytes: headerBytes,
+    lastSeq: -1,
+    turns: 0,
+    directories: [],
+    attachments: [],
+  }
+}
+
+/** The facts of the same body, under a header that is longer by `growth` bytes. */
+export function shiftedFacts(facts: LogFacts, growth: number): LogFacts {
+  const fault = facts.fault && { ...facts.fault, offset: Math.max(0, facts.fault.offset + growth) }
+  return { ...facts, size: facts.size + growth, wholeBytes: facts.wholeBytes + growth, fault }
 }

@@ -3,8 +3,7 @@ import { makeRawFrame } from '../../frames/encode.js'
 import { FrameScanner } from '../../frames/scanner.js'
 import { decodeWholeFrames } from '../../frames/shared-calls.js'
 import { msg, type Text } from '../../messages/message.js'
-import { attempt } from '../../system/errors.js'
-import { jsonBytes, parseJson, validate } from '../../system/json.js'
+import { jsonBytes, parseJson } from '../../system/json.js'
 import { NEWLINE } from './lines.js'
 
 export const naturalSchema = z.int().check(z.nonnegative())
@@ -50,11 +49,6 @@ const NOT_ALONE = fault('header-not-alone', msg('dsh.header-not-alone'))
 function parseHeaderLine(line: Buffer, headerBytes: number): HeaderResult {
   const { value: header, fault: cause } = parseJson(headerSchema, line)
   return header ? { header, headerBytes } : fault('no-header', msg('dsh.no-header', { reason: cause }))
-}
-
-/** Undefined if it is none; `readHeader` tells why. */
-export function headerIn(line: string): Header | undefined {
-  return attempt(() => validate(headerSchema, JSON.parse(line)).value)
 }
 
 /**

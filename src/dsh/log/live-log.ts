@@ -3,20 +3,17 @@ import { FrameScanner, magicOffsets } from '../../frames/scanner.js'
 import { msg } from '../../messages/message.js'
 import type { Chunks } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
-import { type FileStats, isSameFile, readAt, readFile, withFile } from '../../system/read.js'
+import { type FileStats, isSameFile, readAt, readFile, slimStats, withFile } from '../../system/read.js'
 import { NEWLINE } from './lines.js'
 
-/** Bytes whose number is known before they are read. */
-export interface OpenFile {
+/** A file as it was at one instant. */
+export interface HeldFile {
   size: number
-  chunks: Chunks
-}
-
-export interface LiveLog extends OpenFile {
-  stats: FileStats
+  /** Only of a file on a disk. */
+  stats?: FileStats
   /** Where its torn tail starts; its size if it has none. */
   tailStart(): number
-  read(start: number, end: number): Iterable<Buffer>
+  read(start: number, end: number): Chunks
 }
 
 /** DSH rolls back a failed write, which can take complete frames with it, so at least this much is held. */
@@ -57,10 +54,10 @@ function findTailStart(path: string, end: Buffer, size: number): number {
  * A log as it was at one instant, though DSH may append to it or cut its torn tail while it is read. Only the end of
  * a log ever changes, so that is taken at once and held, and the rest is read when it is wanted.
  */
-export function openLiveLog(path: string): LiveLog {
+export function openLiveLog(path: string): HeldFile {
   return withFile(path, (fd) => {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const stats = fs.fstatSync(fd)
+      const stats = slimStats(fs.fstatSync(fd))
       const { size } = stats
       let heldFrom = Math.max(0, size - END_BYTES)
       let held = readAt(fd, heldFrom, size - heldFrom)
@@ -80,7 +77,6 @@ export function openLiveLog(path: string): LiveLog {
         size,
         stats,
         read,
-        chunks: read(0, size),
         tailStart: () => tailStart ?? findTailStart(path, held, size),
       }
     }

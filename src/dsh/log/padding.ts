@@ -1,11 +1,11 @@
 import type { LogFacts } from './facts.js'
-import { type LogCopy, readBodyFacts, startOf } from './log-copy.js'
+import type { Log } from './log.js'
 
 /**
  * The log without the zeros that a power cut leaves at the end of a file, if they are all that is wrong with it. Half
  * a frame before them stays, as a torn tail.
  */
-export async function trimPadding(log: LogCopy, { fault }: LogFacts): Promise<LogCopy | undefined> {
+export async function trimPadding(log: Log, { fault }: LogFacts): Promise<Log | undefined> {
   if (!fault) return undefined
   let offset = 0
   let size = fault.offset
@@ -14,8 +14,8 @@ export async function trimPadding(log: LogCopy, { fault }: LogFacts): Promise<Lo
     if (last >= 0) size = Math.max(size, offset + last + 1)
     offset += chunk.length
   }
-  const trimmed = startOf(log, size)
+  const trimmed = log.start(size)
   // A corrupt frame whose checksum happens to end in zeros is not padded.
   const isPadded = size === fault.offset ? size < log.size : log.size - size > 4
-  return isPadded && !(await readBodyFacts(trimmed)).fault ? trimmed : undefined
+  return isPadded && !(await trimmed.facts()).fault ? trimmed : undefined
 }

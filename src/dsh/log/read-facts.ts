@@ -2,9 +2,9 @@ import { type Batch, Batcher } from '../../frames/batcher.js'
 import { decodeAtOnce, decodeFrames, decodeSingly } from '../../frames/decode.js'
 import { msg, type Text } from '../../messages/message.js'
 import type { Chunks } from '../../system/chunks.js'
+import { type LogFormat, NEWEST_KNOWN_VERSION } from '../layout.js'
 import { AttachmentRefs } from './attachment-refs.js'
 import { type DirectoryEvent, factsOfHeader, type LogFacts } from './facts.js'
-import { type LogFormat, NEWEST_KNOWN_VERSION } from '../layout.js'
 import { type Line, LineSplitter } from './lines.js'
 import { parseEvent, parseLine, type Row, rowOfClipped, rowOfValue } from './rows.js'
 import { skimRow } from './skim.js'
@@ -91,7 +91,7 @@ class TextReader {
   #lineStart = 0
 
   constructor({ version, compressed }: LogFormat, { after, thorough = false, onRow, onOtherLine }: FactsOptions) {
-    this.facts = after ? { ...after } : factsOfHeader(0)
+    this.facts = after ? { ...after } : factsOfHeader({ headerBytes: 0, compressed })
     this.#attachments = new AttachmentRefs(this.facts)
     this.#expectsHeader = !after
     this.#thorough = thorough || !compressed

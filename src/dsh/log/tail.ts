@@ -2,7 +2,7 @@
 import type { LogFacts } from './facts.js'
 import { isInterruptedEnd, isPermissionEvent, meaningOf } from './housekeeping.js'
 import type { Line } from './lines.js'
-import { type LogCopy, readBodyFacts } from './log-copy.js'
+import type { AnyLog } from './log.js'
 import { parseEvent, type Row } from './rows.js'
 
 /** The end of a log, from some line on. */
@@ -24,7 +24,7 @@ export interface Tail {
 const UNKNOWN_ROW: Row = { type: '', firstSeq: Infinity, lastSeq: Infinity }
 
 /** The tail starts at the first line that `startsTail` accepts. */
-export async function readTail(log: LogCopy, startsTail: (row: Row, line: Line) => boolean): Promise<Tail> {
+export async function readTail(log: AnyLog, startsTail: (row: Row, line: Line) => boolean): Promise<Tail> {
   const tail: Omit<Tail, 'facts'> = { work: false, turns: 0, permissions: new Map(), permissionsBefore: new Map() }
   let isInTail = false
   let isAfterStepEnd = false
@@ -50,7 +50,7 @@ export async function readTail(log: LogCopy, startsTail: (row: Row, line: Line) 
     if (meaning.kind === 'work' && !isAfterStepEnd) tail.work = true
   }
 
-  const facts = await readBodyFacts(log, {
+  const facts = await log.scan({
     onRow: (row, line) => {
       isInTail ||= startsTail(row, line)
       if (isInTail) readInTail(row, line)

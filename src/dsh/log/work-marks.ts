@@ -2,7 +2,7 @@
 import type { LogFacts } from './facts.js'
 import { isInterruptedEnd, isPermissionEvent, meaningOf } from './housekeeping.js'
 import type { Line } from './lines.js'
-import { type LogCopy, readBodyFacts } from './log-copy.js'
+import type { AnyLog } from './log.js'
 import { parseEvent, type Row } from './rows.js'
 
 export interface WorkMarks {
@@ -20,7 +20,7 @@ export interface WorkMarks {
 /** Stands for the time of a line that tells none. No log has an event at it. */
 const NO_TIME = -Infinity
 
-export async function readWorkMarks(log: LogCopy): Promise<WorkMarks> {
+export async function readWorkMarks(log: AnyLog): Promise<WorkMarks> {
   const marks: Omit<WorkMarks, 'facts'> = { turns: [], changes: [], times: new Set(), renames: [] }
   const permissions = new Map<string, unknown>()
   let isInTurn = false
@@ -46,7 +46,7 @@ export async function readWorkMarks(log: LogCopy): Promise<WorkMarks> {
     if (isChange) marks.changes.push(event?.time ?? NO_TIME)
   }
 
-  const facts = await readBodyFacts(log, {
+  const facts = await log.scan({
     onRow: (row, line) => {
       const { type } = row
       if (type === 'turn/start' || type === 'turn/end') readTurnEdge(row, line)

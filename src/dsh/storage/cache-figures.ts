@@ -1,9 +1,9 @@
 // The cache rows that DSH's list shows beside a title, worked out from a log: last use, turns and tokens.
-import type { KnownLog, SessionCache } from './cache-record.js'
-import type { CacheEntry, CacheRecord } from './cache.js'
 import type { Line } from '../log/lines.js'
-import { type LogCopy, readBodyFacts } from '../log/log-copy.js'
+import type { Log } from '../log/log.js'
 import { parseEvent, type Row } from '../log/rows.js'
+import type { SessionCache } from './cache-record.js'
+import type { CacheEntry, CacheRecord } from './cache.js'
 
 const FIGURE_ROWS = ['sessionListMetadata', 'sessionStats', 'tokenUsage']
 
@@ -151,20 +151,20 @@ class Figures {
   }
 }
 
-async function completed(entry: CacheEntry, log: LogCopy | undefined): Promise<CacheEntry> {
+async function completed(entry: CacheEntry, log: Log | undefined): Promise<CacheEntry> {
   const { identity, rows } = entry.record
   if (!log || FIGURE_ROWS.every((key) => key in rows)) return entry
   const figures = new Figures()
-  const { fault, lastSeq } = await readBodyFacts(log, { onRow: (row, line) => figures.add(row, line) })
+  const { fault, lastSeq } = await log.scan({ onRow: (row, line) => figures.add(row, line) })
   if (fault) return entry
   return { ...entry, record: { identity, rows: { ...figures.rows(lastSeq, log.version), ...rows } } }
 }
 
 /**
  * Adds the rows that a session's records lack. `logs` are its generations, lowest first. One is decoded only if its
- * record lacks a row, and a record stays as it is if its log has no `copy`, or is damaged.
+ * record lacks a row, and a record stays as it is if its log is damaged.
  */
-export async function withFigures(cache: SessionCache, logs: KnownLog[]): Promise<SessionCache> {
-  const newest = await completed(cache.newest, logs.at(-1)?.copy)
-  return { newest, oldest: logs.length > 1 ? await completed(cache.oldest, logs[0]?.copy) : newest }
+export async function withFigures(cache: SessionCache, logs: Log[]): Promise<SessionCache> {
+  const newest = await completed(cache.newest, logs.at(-1))
+  return { newest, oldest: logs.length > 1 ? await completed(cache.oldest, logs[0]) : newest }
 }

@@ -1,17 +1,9 @@
 // What a cache record says about a session, and how one is made to fit a log.
 import { flatten } from '../../system/collections.js'
-import { CACHE_FILE_VERSION, type CacheEntry, type CacheRecord } from './cache.js'
-import type { LogFacts } from '../log/facts.js'
-import type { Header } from '../log/header.js'
 import type { DshVersion } from '../home-version.js'
-import type { LogCopy } from '../log/log-copy.js'
-
-export interface KnownLog {
-  header: Header
-  facts: Pick<LogFacts, 'lastSeq' | 'title'>
-  /** Its bytes, or those that it is being rewritten from. */
-  copy?: LogCopy
-}
+import type { Header } from '../log/header.js'
+import type { Log } from '../log/log.js'
+import { CACHE_FILE_VERSION, type CacheEntry, type CacheRecord } from './cache.js'
 
 /** Whether this is a record of the session, in the folder that it has now. */
 export function identifies({ identity }: CacheRecord, header: Header): boolean {
@@ -55,7 +47,7 @@ const LAST_UNLABELLED_VERSION = 1
  * The generations whose events a record's rows may count, lowest first. One with no `formatVersion` is from an older
  * runtime, and says nothing of a log that was migrated since.
  */
-export function generationsOf<Log extends { header: Header }>({ identity }: CacheRecord, logs: Log[]): Log[] {
+export function generationsOf({ identity }: CacheRecord, logs: Log[]): Log[] {
   const { formatVersion, createdAt } = identity
   const fits = (version: number): boolean =>
     formatVersion === undefined ? version <= LAST_UNLABELLED_VERSION : version === formatVersion
@@ -76,7 +68,9 @@ function identityOf(header: Header, earlier: CacheRecord['identity'] | undefined
 }
 
 /** DSH trusts any row within the log's length, so `entries` must come from copies of this log's own history. */
-function entryFor({ header, facts }: KnownLog, entries: CacheEntry[], cachedTitle: string | undefined): CacheEntry {
+async function entryFor(log: Log, entries: CacheEntry[], cachedTitle: string | undefined): Promise<CacheEntry> {
+  const { header } = log
+  const facts = await log.facts()
   const rows: CacheRecord['rows'] = {}
   for (const [key, row] of flatten(entries, ({ record }) => Object.entries(record.rows))) {
     const rival = rows[key]
@@ -97,13 +91,13 @@ export interface SessionCache {
 }
 
 /** The records of a session with these generations, lowest first. */
-export function cacheFor(logs: KnownLog[], entries: CacheEntry[]): SessionCache {
-  const fit = (log: KnownLog): CacheEntry =>
+export async function cacheFor(logs: Log[], entries: CacheEntry[]): Promise<SessionCache> {
+  const fit = (log: Log): Promise<CacheEntry> =>
     entryFor(
       log,
       entries.filter(({ record }) => generationsOf(record, logs)[0] === log),
       cachedTitleOf(log.header, entries),
     )
-  const newest = fit(logs.at(-1)!)
-  return { newest, oldest: logs.length > 1 ? fit(logs[0]!) : newest }
+  const newest = await fit(logs.at(-1)!)
+  return { newest, oldest: logs.length > 1 ? await fit(logs[0]!) : newest }
 }

@@ -4,8 +4,8 @@ import { msg, type Text } from '../../messages/message.js'
 import { validate } from '../../system/json.js'
 import { largeJson } from '../../system/large-json.js'
 import { fingerprintOf, statOf } from '../../system/read.js'
-import { naturalSchema } from '../log/header.js'
 import { AGGREGATE_CACHE, CACHE_FOLDER, cacheFileOf, inRoot } from '../layout.js'
+import { naturalSchema } from '../log/header.js'
 import { parserOf, readStorageFile, type StorageFile } from './storage-file.js'
 
 const rowSchema = z.object({ ver: naturalSchema, seq: z.int().check(z.gte(-1)), val: z.nonoptional(z.unknown()) })

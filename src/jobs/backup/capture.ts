@@ -1,224 +1,175 @@
 // Stores what a root holds that its last snapshot does not.
-import { isDeepStrictEqual } from 'node:util'
-import { readHeader } from '../../dsh/log/header.js'
-import { factsOfHeader, isTorn, type LogFacts } from '../../dsh/log/facts.js'
-import { inRoot } from '../../dsh/layout.js'
-import type { LiveLog } from '../../dsh/log/live-log.js'
-import { filesOf, formatOf, type LogEntry, logsOf, type StrayEntry, withoutFiles } from '../../sources/catalog.js'
-import { attachmentUses } from '../../sources/describe.js'
-import { attachmentProblem, reportLogs, strayProblem } from '../../sources/problems.js'
-import type { RootSource } from '../../sources/root/root-source.js'
-import { SideDecoder } from '../../sources/side-decoder.js'
-import { attachmentFile } from '../../sources/source.js'
-import { checksumOf } from '../../system/checksum.js'
-import { groupBy, keyBy, sum } from '../../system/collections.js'
-import { collect } from '../../system/chunks.js'
-import { hasCode, messageOf, PackError } from '../../system/errors.js'
-import type { Job } from '../../system/job.js'
-import { fingerprintOf } from '../../system/read.js'
+import type { AttachmentRef } from '../../dsh/attachments.js'
+import { factsOfHeader, isCurrent, isTorn, type LogFacts, shiftedFacts } from '../../dsh/log/facts.js'
+import type { HeldFile } from '../../dsh/log/live-log.js'
+import type { Log } from '../../dsh/log/log.js'
+import { attachmentFile, type FileEntry } from '../../sources/catalog/catalog.js'
+import type { Sink } from '../../sources/copy/copy-source.js'
+import type { SideDecoder } from '../../sources/copy/side-decoder.js'
+import { UnreadableFile } from '../../sources/copy/unreadable-file.js'
 import type { PackWriter } from '../../sources/repository/format/pack-writer.js'
 import type { RangeFaults } from '../../sources/repository/format/packs.js'
 import { keyOf, lengthOf, type Range } from '../../sources/repository/format/range.js'
-import { type Content, NO_RECORDS, type Records } from '../../sources/repository/format/records.js'
+import type { Content, Records } from '../../sources/repository/format/records.js'
 import { logKey } from '../../sources/repository/format/snapshot.js'
+import { checksumOf } from '../../system/checksum.js'
+import type { Job } from '../../system/job.js'
+import { fingerprintOf } from '../../system/read.js'
+import type { SourceFile } from '../../system/source-file.js'
 
 export interface Earlier {
-  records: Records | undefined
+  records: Records
   /** Its ranges that are no longer as they were stored. */
   rotten: RangeFaults
   /** Read every file, even one that looks unchanged. */
   rehash: boolean
-  /** If not, every log is decoded again. */
-  trustsFacts: boolean
-}
-
-function keyOfFile(entry: LogEntry | StrayEntry): string {
-  return 'header' in entry ? logKey(entry) : entry.path
 }
 
 /** The log from the first offset to the last. No chunk spans any of them. */
-function* cutAt(live: LiveLog, offsets: number[]): Generator<Buffer> {
-  for (let at = 1; at < offsets.length; at++) yield* live.read(offsets[at - 1]!, offsets[at]!)
+async function* cutAt(held: HeldFile, [first = 0, ...offsets]: number[]): AsyncGenerator<Buffer> {
+  let start = first
+  for (const end of offsets) {
+    if (start < end) yield* held.read(start, end)
+    start = end
+  }
 }
 
-export class Capture {
+export class Capture implements Sink {
   readonly contents = new Map<string, Content>()
-  /** Whether any file was left out because it could not be read. */
-  isIncomplete = false
-  readonly #source: RootSource
+  readonly #fingerprints = new Map<string, string | undefined>()
   readonly #packs: PackWriter
   readonly #earlier: Earlier
   readonly #job: Job
-  readonly #earlierFiles: Map<string, LogEntry | StrayEntry>
-  readonly #earlierContents: ReadonlyMap<string, Content>
-  readonly #decoder: SideDecoder
+  /** Logs by `logKey`, and other files by their path. */
+  readonly #earlierFiles = new Map<string, FileEntry>()
 
-  constructor(source: RootSource, packs: PackWriter, earlier: Earlier, job: Job) {
-    const { sessions, strays, contents } = earlier.records ?? NO_RECORDS
-    this.#source = source
+  constructor(packs: PackWriter, earlier: Earlier, job: Job) {
+    const { sessions, strays, files } = earlier.records
     this.#packs = packs
     this.#earlier = earlier
     this.#job = job
-    this.#decoder = new SideDecoder(job)
-    this.#earlierFiles = keyBy([...logsOf({ sessions: [...sessions.values()] }), ...strays], keyOfFile)
-    this.#earlierContents = contents
+    for (const { logs } of sessions.values()) for (const log of logs) this.#earlierFiles.set(logKey(log), log)
+    for (const entry of [...strays, ...files.values()]) this.#earlierFiles.set(entry.path, entry)
   }
 
-  /** Afterwards the source's catalog describes exactly what `contents` holds. */
-  async run(): Promise<void> {
-    const source = this.#source
-    const toRead = filesOf(source.catalog).filter((entry) => !this.#reuse(entry))
-    this.#job.begin(
-      'Backing up',
-      sum(toRead, ({ size }) => size),
-    )
-    for (const entry of toRead) await this.#store(entry).catch((error) => this.#leaveOut(entry, error))
-    for (const [file, facts] of await this.#decoder.finish()) this.contents.get(file)!.facts = facts
+  /** How a file was stored. */
+  entryOf({ path }: SourceFile): FileEntry {
+    const size = lengthOf(this.contents.get(path)?.ranges ?? [])
+    return { file: path, size, fingerprint: this.#fingerprints.get(path) }
+  }
 
-    for (const stray of source.catalog.strays)
-      this.#job.problems.push(
-        strayProblem(
-          stray,
-          this.contents.has(stray.file) ? 'It is kept as bytes; run `dsh-pack doctor`.' : 'It is left out.',
-        ),
-      )
-    source.catalog = withoutFiles(source.catalog, (file) => !this.contents.has(file))
-    const decoded = { catalog: source.catalog, factsOf: (file: string) => this.contents.get(file)?.facts }
-    // A torn tail is normal while DSH is writing, so it is not worth a note every night.
-    reportLogs(decoded, { problems: this.#job.problems, notes: [] })
-    await this.#storeAttachments(attachmentUses(decoded))
+  keepLog(log: Log): LogFacts | undefined {
+    const content = this.#unchanged(log, logKey(log))
+    if (!content?.facts || !isCurrent(content.facts)) return undefined
+    this.#record(log, content.file === log.path ? content : { ...content, file: log.path })
+    return content.facts
+  }
+
+  keepFile(file: SourceFile): boolean {
+    const content = this.#unchanged(file, file.path)
+    if (content) this.#record(file, content)
+    return content !== undefined
+  }
+
+  keepAttachment({ sha256 }: AttachmentRef): boolean {
+    const content = this.#earlier.records.contents.get(attachmentFile(sha256))
+    if (!content || !this.#isSound(content.ranges)) return false
+    this.contents.set(content.file, content)
+    return true
+  }
+
+  async addLog(log: Log, held: HeldFile, decoder: SideDecoder): Promise<void> {
+    const ranges = await this.#orNothing(this.#storeLog(log, held, decoder))
+    this.#record(held, { file: log.path, ranges })
+  }
+
+  async addFile({ path }: SourceFile, held: HeldFile): Promise<void> {
+    const ranges = await this.#orNothing(this.#storeBytes(held, this.#before(path)?.ranges ?? []))
+    this.#record(held, { file: path, ranges })
+  }
+
+  async addAttachment({ sha256 }: AttachmentRef, held: HeldFile): Promise<void> {
+    const file = attachmentFile(sha256)
+    this.contents.set(file, { file, ranges: await this.#orNothing(this.#storeBytes(held, [])) })
+  }
+
+  /** A log's facts are known only after its bytes have been stored. */
+  addFacts({ path, knownFacts: facts }: Log): void {
+    const content = this.contents.get(path)
+    if (content && !content.facts) this.contents.set(path, { ...content, facts })
+  }
+
+  #record({ stats }: SourceFile | HeldFile, content: Content): void {
+    this.contents.set(content.file, content)
+    this.#fingerprints.set(content.file, stats && fingerprintOf(stats))
+  }
+
+  /** The bytes of a file that fails half way must not become the start of the next one's range. */
+  async #orNothing(storing: Promise<Range[]>): Promise<Range[]> {
+    try {
+      return await storing
+    } catch (error) {
+      if (error instanceof UnreadableFile) this.#packs.cut()
+      throw error
+    }
   }
 
   #isSound(ranges: Range[]): boolean {
     return this.#earlier.rotten.size === 0 || !ranges.some((range) => this.#earlier.rotten.has(keyOf(range)))
   }
 
-  #before(entry: LogEntry | StrayEntry): { entry: LogEntry | StrayEntry; content: Content } | undefined {
-    const earlier = this.#earlierFiles.get(keyOfFile(entry))
-    return earlier && { entry: earlier, content: this.#earlierContents.get(earlier.file)! }
+  #before(key: string): Content | undefined {
+    const entry = this.#earlierFiles.get(key)
+    return entry && this.#earlier.records.contents.get(entry.file)
   }
 
-  #reuse(entry: LogEntry | StrayEntry): boolean {
-    const before = this.#before(entry)
-    if (
-      !before ||
-      this.#earlier.rehash ||
-      !this.#earlier.trustsFacts ||
-      before.entry.fingerprint !== entry.fingerprint ||
-      !this.#isSound(before.content.ranges)
-    )
-      return false
-    this.contents.set(
-      entry.file,
-      before.content.file === entry.file ? before.content : { ...before.content, file: entry.file },
-    )
-    return true
+  #unchanged({ stats }: SourceFile, key: string): Content | undefined {
+    if (this.#earlier.rehash || !stats) return undefined
+    if (this.#earlierFiles.get(key)?.fingerprint !== fingerprintOf(stats)) return undefined
+    const content = this.#before(key)
+    return content && this.#isSound(content.ranges) ? content : undefined
   }
 
-  async #store(entry: LogEntry | StrayEntry): Promise<void> {
-    const isUnreadable = 'code' in entry && entry.code === 'unreadable-log'
-    this.isIncomplete ||= isUnreadable
-    const live = isUnreadable ? undefined : this.#source.open(entry.file)
-    if (!live) return
-    if ('header' in entry && fingerprintOf(live.stats) !== entry.fingerprint) await this.#expectHeader(entry, live)
-    entry.size = live.size
-    entry.fingerprint = fingerprintOf(live.stats)
-    const before = this.#before(entry)?.content
-    const content: Content = { file: entry.file, ranges: [] }
-    this.contents.set(entry.file, content)
-    if ('header' in entry) return this.#storeLog(entry, live, before, content.ranges)
-    content.ranges = await this.#matching(live, 0, before?.ranges ?? [])
-    content.ranges.push(...(await this.#packs.add(this.#job.track(live.read(lengthOf(content.ranges), live.size)))))
-  }
-
-  /** The file has changed since its header was read. Usually it has only grown. */
-  async #expectHeader({ file, header, headerBytes }: LogEntry, live: LiveLog): Promise<void> {
-    const start = await collect(live.read(0, Math.min(headerBytes, live.size)))
-    const found = await readHeader(start, this.#source.catalog.compressed)
-    if (found.headerBytes !== headerBytes || !isDeepStrictEqual(found.header, header))
-      throw new PackError('log-changed', `${file} was rewritten while it was being read.`)
-  }
-
-  /** A bad sector, or a lock that Windows holds, in one log is no reason to go without a backup of the others. */
-  #leaveOut(entry: LogEntry | StrayEntry, error: unknown): void {
-    const { syscall, path } = error as NodeJS.ErrnoException
-    const isOfSource = syscall === 'read' || (syscall === 'open' && path === inRoot(this.#source.location, entry.file))
-    const isUnreadable = isOfSource && hasCode(error, 'EIO', 'EACCES', 'EPERM', 'EBUSY', 'ENOENT')
-    if (!isUnreadable && !hasCode(error, 'log-changed')) throw error
-    this.isIncomplete = true
-    this.#packs.cut()
-    this.contents.delete(entry.file)
-    this.#job.problems.push({
-      code: 'unreadable-log',
-      session: 'header' in entry ? entry.header.id : entry.session,
-      path: entry.file,
-      message: `${entry.file} cannot be read (${messageOf(error)}), so it is left out. Check that disk, and close any program that holds the file.`,
-    })
+  async #storeBytes(held: HeldFile, earlier: Range[]): Promise<Range[]> {
+    const kept = await this.#matching(held, 0, earlier)
+    return [...kept, ...(await this.#packs.add(this.#job.track(held.read(lengthOf(kept), held.size))))]
   }
 
   /** The leading ranges that the file still holds from `start`. One that has rotted in its pack is stored again. */
-  async #matching(live: LiveLog, start: number, earlier: Range[]): Promise<Range[]> {
+  async #matching(held: HeldFile, start: number, earlier: Range[]): Promise<Range[]> {
     const ranges: Range[] = []
     for (const range of earlier) {
       const [, , length, checksum] = range
       const end = start + length
-      if (end > live.size || (await checksumOf(this.#job.track(live.read(start, end)))) !== checksum) break
-      ranges.push(...(this.#isSound([range]) ? [range] : await this.#packs.add(live.read(start, end))))
+      if (end > held.size || (await checksumOf(this.#job.track(held.read(start, end)))) !== checksum) break
+      ranges.push(...(this.#isSound([range]) ? [range] : await this.#packs.add(held.read(start, end))))
       start = end
     }
     return ranges
   }
 
   /** The header, each night's new frames and a torn tail are ranges of their own, so that each can change alone. */
-  async #storeLog(log: LogEntry, live: LiveLog, before: Content | undefined, ranges: Range[]): Promise<void> {
-    const { headerBytes } = log
+  async #storeLog(log: Log, held: HeldFile, decoder: SideDecoder): Promise<Range[]> {
+    const { headerBytes, version, compressed } = log
+    const before = this.#before(logKey(log))
     const [oldHeader, ...oldBody] = before?.ranges ?? []
-    const header = oldHeader?.[2] === headerBytes ? await this.#matching(live, 0, [oldHeader]) : []
-    ranges.push(...(header.length > 0 ? header : await this.#packs.add(live.read(0, headerBytes))))
-    const kept = await this.#matching(live, headerBytes, oldBody)
-    ranges.push(...kept)
+    const keptHeader = oldHeader?.[2] === headerBytes ? await this.#matching(held, 0, [oldHeader]) : []
+    const header = keptHeader.length > 0 ? keptHeader : await this.#packs.add(held.read(0, headerBytes))
+    const keptBody = await this.#matching(held, headerBytes, oldBody)
+    const ranges = [...header, ...keptBody]
 
-    const stored = headerBytes + lengthOf(kept)
-    const shift = headerBytes - (oldHeader?.[2] ?? 0)
-    const known = this.#earlier.trustsFacts ? before?.facts : undefined
-    const isAppend = !known || stored >= known.wholeBytes + shift
-
-    const { version, compressed } = formatOf(this.#source.catalog, log)
-    const canResume = known && isAppend && !known.fault && !isTorn(known)
-    const after: LogFacts = canResume
-      ? { ...known, size: stored, wholeBytes: stored }
-      : { ...factsOfHeader(headerBytes), frames: Number(compressed) }
-    const tailStart = Math.max(stored, live.tailStart())
-    const unread = { size: live.size - after.size, chunks: cutAt(live, [after.size, stored, tailStart, live.size]) }
+    const stored = headerBytes + lengthOf(keptBody)
+    const known = before?.facts && shiftedFacts(before.facts, headerBytes - (oldHeader?.[2] ?? 0))
+    const canResume = known && isCurrent(known) && known.size === stored && !known.fault && !isTorn(known)
+    const after = canResume ? known : factsOfHeader(log)
+    const tailStart = Math.max(stored, held.tailStart())
+    const unread = { size: held.size - after.size, chunks: cutAt(held, [after.size, stored, tailStart, held.size]) }
     let offset = after.size
-    await this.#decoder.copy(log.file, unread, { version, compressed, after }, async (chunk) => {
+    await decoder.copy(log.path, unread, { version, compressed, after }, async (chunk) => {
       if (offset === tailStart) ranges.push(...this.#packs.cut())
       if (offset >= stored) await this.#packs.write(chunk)
       offset += chunk.length
     })
-    ranges.push(...this.#packs.cut())
-  }
-
-  /** An attachment's name is its content, so a stored one is never read again, and outlives its loss at the source. */
-  async #storeAttachments(uses: ReturnType<typeof attachmentUses>): Promise<void> {
-    for (const [file, users] of groupBy(uses, ({ ref }) => attachmentFile(ref.sha256))) {
-      const { ref } = users[0]!
-      const before = this.#earlierContents.get(file)
-      const stored = before && this.#isSound(before.ranges) ? before : undefined
-      const opened =
-        stored && !this.#earlier.rehash && this.#source.hasAttachment(ref)
-          ? undefined
-          : await this.#source.openAttachment(ref)
-      if (stored) this.contents.set(file, stored)
-      else if (typeof opened === 'object')
-        this.contents.set(file, { file, ranges: await this.#packs.add(opened.chunks) })
-      if (typeof opened !== 'string') continue
-      for (const { session, ref: used } of users) {
-        const problem = attachmentProblem(session, used, opened)
-        this.#job.problems.push(
-          stored ? { ...problem, message: `${problem.message} Restoring the session brings it back.` } : problem,
-        )
-      }
-    }
+    return [...ranges, ...this.#packs.cut()]
   }
 }

@@ -2,6 +2,8 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
+import type { Origin } from '../../sources/repository/format/origin.js'
+import { Repository } from '../../sources/repository/format/repository.js'
 import { textChecksum } from '../../system/checksum.js'
 import { attempt, messageOf, PackError } from '../../system/errors.js'
 import { hostLabel } from '../../system/host.js'
@@ -11,8 +13,6 @@ import { foldCase, futureRealFolder, isPortableName } from '../../system/paths.j
 import { listIfReadable } from '../../system/read.js'
 import { stateFolder } from '../../system/state-folder.js'
 import { saveFile } from '../../system/write.js'
-import type { Origin } from '../../sources/repository/format/origin.js'
-import { Repository } from '../../sources/repository/format/repository.js'
 
 const ORIGIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u
 

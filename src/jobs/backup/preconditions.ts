@@ -1,9 +1,9 @@
-import { inRoot, parseLogName, refuseSqliteRoot, requireRoot, SESSIONS } from '../../dsh/layout.js'
 import { join } from 'node:path'
+import { inRoot, parseLogName, refuseSqliteRoot, requireRoot, SESSIONS } from '../../dsh/layout.js'
+import { isRemoteLocation, resolveLocation } from '../../sources/repository/stores/open-store.js'
 import { PackError } from '../../system/errors.js'
 import { futureRealFolder, segmentsBeneath } from '../../system/paths.js'
 import { listIfReadable } from '../../system/read.js'
-import { isRemoteLocation, resolveLocation } from '../../sources/repository/stores/open-store.js'
 
 function holdsLog(folder: string, depth: number): boolean {
   return listIfReadable(folder).some((entry) =>

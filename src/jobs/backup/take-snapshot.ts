@@ -1,27 +1,24 @@
 // One night's snapshot, from checking the last one to reading back the new one.
-import { RootSource } from '../../sources/root/root-source.js'
-import { keyBy } from '../../system/collections.js'
-import { formatTime } from '../../system/dates.js'
-import { PackError } from '../../system/errors.js'
-import type { Job } from '../../system/job.js'
-import { Capture } from './capture.js'
+import { toCatalog } from '../../sources/catalog/to-catalog.js'
+import { type Copied, copySource } from '../../sources/copy/copy-source.js'
 import type { FileFault } from '../../sources/repository/format/fault.js'
 import { randomId, type SnapshotRef } from '../../sources/repository/format/names.js'
 import { PackWriter } from '../../sources/repository/format/pack-writer.js'
 import { distinctFaults, type Packs, type RangeFaults } from '../../sources/repository/format/packs.js'
 import { lengthOf, type Range } from '../../sources/repository/format/range.js'
-import type { Records } from '../../sources/repository/format/records.js'
+import { NO_RECORDS, type Records } from '../../sources/repository/format/records.js'
 import type { SnapshotReader } from '../../sources/repository/format/snapshot-reader.js'
 import { writeSnapshot } from '../../sources/repository/format/snapshot-writer.js'
-import {
-  catalogOf,
-  type Layer,
-  rangesOf,
-  type Snapshot,
-  wasMadeInFormat1,
-} from '../../sources/repository/format/snapshot.js'
+import { type Layer, rangesOf, type Snapshot } from '../../sources/repository/format/snapshot.js'
+import { logsOf } from '../../sources/source.js'
+import { keyBy } from '../../system/collections.js'
+import { formatTime } from '../../system/dates.js'
+import { PackError } from '../../system/errors.js'
+import type { Job } from '../../system/job.js'
+import { Capture } from './capture.js'
 import { reportLosses } from './losses.js'
 import { sharesWorkspace } from './proof/lists.js'
+import { openRootSince, type RootSince } from './root-since.js'
 
 export interface SnapshotTask {
   root: string
@@ -53,19 +50,13 @@ export async function lastReadable(reader: SnapshotReader, job: Job): Promise<Sn
   return snapshot
 }
 
-/** The root, of which nothing is read that has not changed since a snapshot. */
-export function openRootSince(root: string, earlier: Snapshot | undefined, job: Job): Promise<RootSource> {
-  const sessions = earlier ? catalogOf(earlier).sessions : []
-  return RootSource.open(root, job, { since: { sessions, cacheFingerprint: earlier?.head.cacheFingerprint } })
-}
-
 export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenSnapshot> {
   const { root, reader, packs, rehash } = task
   const { origin } = packs
   const previous = await lastReadable(reader, job)
-  const source = await openRootSince(root, rehash ? undefined : previous, job)
+  const opened = await openRootSince(root, rehash ? undefined : previous, job)
   const rotten = await findRot(task, rangesOf(previous?.records.contents.values() ?? []), job)
-  const ref = origin.nextRef(source.catalog.createdAt)
+  const ref = origin.nextRef(opened.source.createdAt)
   if (previous && ref.time < previous.ref.time)
     job.notes.push(
       `The clock says ${formatTime(ref.time)}, which is before the last snapshot, of ${formatTime(previous.ref.time)}. One of the two is wrong.`,
@@ -75,15 +66,15 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
   let draft: Snapshot
   let lastCopy: SnapshotRef | undefined
   try {
-    // Format 1 missed the attachments of logs that another program had written again.
-    const trustsFacts = previous !== undefined && !wasMadeInFormat1(previous)
-    const capture = new Capture(source, writer, { records: previous?.records, rotten, rehash, trustsFacts }, job)
-    await capture.run()
+    const capture = new Capture(writer, { records: previous?.records ?? NO_RECORDS, rotten, rehash }, job)
+    const copied = await copySource(opened.source, capture, { phase: 'Backing up', rehash }, job)
+    for (const log of logsOf(copied.source)) capture.addFacts(log)
     await writer.finish()
     const [fault] = (await packs.check(writer.ranges, 'Reading back', job)).values()
     if (fault) throw origin.notReadBack(fault)
 
-    draft = draftOf(ref, { source, capture, previous, added: writer.ranges, layers: soundLayers(task, previous, job) })
+    const layers = soundLayers(task, previous, job)
+    draft = draftOf(ref, { opened, copied, capture, previous, added: writer.ranges, layers })
     if (previous) {
       const { losses, lacksAnything } = await reportLosses({ packs, previous, current: draft }, job)
       draft = { ...draft, records: { ...draft.records, losses } }
@@ -123,31 +114,34 @@ function soundLayers({ packs }: SnapshotTask, previous: Snapshot | undefined, jo
 }
 
 interface Parts {
-  source: RootSource
+  opened: RootSince
+  copied: Copied
   capture: Capture
   previous: Snapshot | undefined
   added: Range[]
   layers: Layer[]
 }
 
-function draftOf(ref: SnapshotRef, { source, capture, previous, added, layers }: Parts): Snapshot {
-  const { catalog } = source
+function draftOf(ref: SnapshotRef, { opened, copied, capture, previous, added, layers }: Parts): Snapshot {
+  const catalog = toCatalog(copied.source, (file) => capture.entryOf(file))
+  for (const session of catalog.sessions) session.cacheFingerprint = opened.cacheFingerprints.get(session.id)
   const records: Records = {
     sessions: keyBy(catalog.sessions, ({ id }) => id),
     contents: capture.contents,
     workspaces: keyBy(catalog.workspaces, ({ id }) => id),
     strays: catalog.strays,
+    files: keyBy(catalog.files ?? [], ({ file }) => file),
     losses: [],
   }
   const inherited = previous && sharesWorkspace(previous.records, records) ? previous.head.lineage : undefined
   const head = {
-    catalog: { ...catalog, sessions: [], workspaces: [], strays: [] },
+    catalog: { ...catalog, sessions: [], workspaces: [], strays: [], files: undefined },
     lineage: inherited ?? randomId(),
-    incomplete: capture.isIncomplete || source.hasRegistryFault || undefined,
-    cacheFingerprint: source.cacheFingerprint,
+    incomplete: copied.isIncomplete || opened.hasRegistryFault || undefined,
+    cacheFingerprint: opened.cacheFingerprint,
   }
   const size = lengthOf(rangesOf(records.contents.values()))
-  const summary = { root: source.location, sessions: records.sessions.size, size, added: lengthOf(added) }
+  const summary = { root: opened.source.location, sessions: records.sessions.size, size, added: lengthOf(added) }
   return { ref, summary, head, layers, records }
 }
 

@@ -1,12 +1,12 @@
-import { type LogFile, readLogFile } from '../../dsh/inventory.js'
 import { inRoot, parseLogName, SESSIONS } from '../../dsh/layout.js'
-import type { RootState } from '../../dsh/root-state.js'
+import { type LogFile, readLogFile } from '../../dsh/log-file.js'
+import type { Root } from '../../dsh/root.js'
 import { listIfReadable } from '../../system/read.js'
 
 const MAX_DEPTH = 6
 
 /** Logs that lie too deep for DSH to see, as after copying `sessions/` into `sessions/`. */
-export async function findBuriedLogs({ root, logs }: RootState): Promise<LogFile[]> {
+export async function findBuriedLogs({ path: root, logs }: Root): Promise<LogFile[]> {
   const seen = new Set(logs.map(({ folder }) => folder))
   const buried: LogFile[] = []
   const search = async (folder: string, depth: number): Promise<void> => {

@@ -10,13 +10,13 @@ import { inRoot } from '../../dsh/layout.js'
 import { attachmentProblem } from '../../sources/problems.js'
 import { readFile } from '../../system/read.js'
 import type { Examination } from './examination.js'
-import { factsOf, type Session } from './session.js'
+import type { CheckedSession } from './session.js'
 
-export async function checkAttachments(exam: Examination, sessions: Map<string, Session>): Promise<void> {
-  const { root } = exam.state
+export async function checkAttachments(exam: Examination, sessions: Map<string, CheckedSession>): Promise<void> {
+  const { path: root } = exam.state
   const seen = new Map<string, { state: AttachmentState; isMended: boolean }>()
   for (const [session, { read }] of sessions) {
-    for (const ref of (await factsOf(read)).attachments) {
+    for (const ref of (await read.log.facts()).attachments) {
       const [path, twin] = attachmentPaths(ref) as [string, string?]
       if (!seen.has(path)) {
         const state = await attachmentState(root, path, ref.sha256)

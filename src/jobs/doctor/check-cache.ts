@@ -1,9 +1,11 @@
 // The projection cache: titles, and what its rows say about logs.
 import { cacheGroups } from '../../changes/storage-steps.js'
+import { AGGREGATE_CACHE, inRoot } from '../../dsh/layout.js'
+import { isSubagent } from '../../dsh/log/header.js'
 import { withFigures } from '../../dsh/storage/cache-figures.js'
 import {
-  cacheFor,
   cachedTitleOf,
+  cacheFor,
   generationsOf,
   isListedBy,
   lastSeqIn,
@@ -11,15 +13,13 @@ import {
   titleIn,
 } from '../../dsh/storage/cache-record.js'
 import { type CacheEntry, recordFaults, recordSchema, recordsOf } from '../../dsh/storage/cache.js'
-import { isSubagent } from '../../dsh/log/header.js'
-import { AGGREGATE_CACHE, inRoot } from '../../dsh/layout.js'
 import { hasByteOrderMark } from '../../dsh/storage/storage-file.js'
 import { mapConcurrently } from '../../system/concurrency.js'
 import { validate } from '../../system/json.js'
 import { statOf } from '../../system/read.js'
 import { checkStorageFile } from './check-storage-file.js'
 import type { Examination } from './examination.js'
-import { factsOf, knownLogsOf, type Session } from './session.js'
+import type { CheckedSession } from './session.js'
 
 const REBUILDS = '--fix rebuilds the record from the log.'
 
@@ -29,7 +29,7 @@ interface Entries {
   shown: CacheEntry | undefined
 }
 
-export async function checkCache(exam: Examination, sessions: Map<string, Session>): Promise<void> {
+export async function checkCache(exam: Examination, sessions: Map<string, CheckedSession>): Promise<void> {
   const { cache } = exam.state
   const isBroken = await checkStorageFile(
     exam,
@@ -61,8 +61,8 @@ export async function checkCache(exam: Examination, sessions: Map<string, Sessio
     if (exam.options.deep && !session.outdatesCache) await checkLogEnd(exam, session, entries)
     const isOutdated = session.outdatesCache && entries.length > 0
     if (exam.options.fix && (isWanted || isReported || isOutdated)) {
-      const logs = await knownLogsOf(session)
-      records.set(id, await withFigures(cacheFor(logs, session.outdatesCache ? [] : entries), logs))
+      const logs = session.generations.map(({ log }) => log)
+      records.set(id, await withFigures(await cacheFor(logs, session.outdatesCache ? [] : entries), logs))
     }
   })
 
@@ -102,7 +102,7 @@ function readEntries(exam: Examination, session: string): Entries & { isFileBrok
 /** Whether the session needs a new record. */
 async function checkRecord(
   exam: Examination,
-  { header, read }: Session,
+  { header, read }: CheckedSession,
   { entries, shown }: Entries,
   isExplained: boolean,
 ): Promise<boolean> {
@@ -110,7 +110,7 @@ async function checkRecord(
   const isStale = shown !== undefined && !isListedBy(exam.dsh, shown.record, header)
   const isOptional = isSubagent(header) && !isExplained
   if (!isStale && (isOptional || titleIn(shown?.record) !== undefined)) return false
-  if (!isStale && cachedTitleOf(header, entries) === undefined && !(await factsOf(read)).title) return false
+  if (!isStale && cachedTitleOf(header, entries) === undefined && !(await read.log.facts()).title) return false
   const finding = isStale
     ? {
         code: 'stale-identity',
@@ -125,15 +125,19 @@ async function checkRecord(
 }
 
 /** A log that is cut at a frame boundary looks whole. A row from beyond its end is the one sign. */
-async function checkLogEnd(exam: Examination, { header, generations }: Session, entries: CacheEntry[]): Promise<void> {
-  const logs = generations.map((generation) => ({ header: generation.log.header!, generation }))
+async function checkLogEnd(
+  exam: Examination,
+  { header, generations }: CheckedSession,
+  entries: CacheEntry[],
+): Promise<void> {
+  const logs = generations.map(({ log }) => log)
   for (const { record } of entries) {
-    const candidates = generationsOf(record, logs).map(({ generation }) => generation)
-    const facts = await mapConcurrently(candidates, 1, factsOf)
+    const candidates = generations.filter(({ log }) => generationsOf(record, logs).includes(log))
+    const facts = await mapConcurrently(candidates, 1, ({ log }) => log.facts())
     const [reached, lastSeq] = [lastSeqIn(record), Math.max(...facts.map((each) => each.lastSeq))]
     // DSH may have written both since the log was read.
     const isUnchanged = candidates.every(
-      ({ file }) => statOf(inRoot(exam.state.root, file.path))?.size === file.stats.size,
+      ({ file }) => statOf(inRoot(exam.state.path, file.path))?.size === file.stats.size,
     )
     if (facts.length === 0 || reached <= lastSeq || facts.some(({ fault }) => fault) || !isUnchanged) continue
     const { path } = candidates.at(-1)!.file

@@ -2,14 +2,13 @@
 import { mendedHeader, refusalOf } from '../../dsh/log/header-rules.js'
 import type { Examination } from './examination.js'
 import type { Symptom } from './finding.js'
-import { withHeader } from './salvage-log.js'
 import type { Generation } from './settle.js'
 
 /** `generation` is the one that DSH reads. It is given the mended header, if there is one. */
 export async function checkHeader(exam: Examination, generation: Generation): Promise<void> {
   const { file, log } = generation
-  const refusal = log.header && refusalOf(log.header, exam.dsh)
-  if (!log.header || !refusal) return
+  const refusal = refusalOf(log.header, exam.dsh)
+  if (!refusal) return
   const symptom: Symptom = {
     code: 'bad-header',
     severity: refusal.stopsDsh ? 'stops-dsh' : 'loses-session',
@@ -25,6 +24,6 @@ export async function checkHeader(exam: Examination, generation: Generation): Pr
   }
   exam.repairable({ ...symptom, fix: '--fix mends the header, and quarantines the original.' })
   exam.groups.push({ steps: await exam.quarantine(file.path) })
-  generation.log = await withHeader(log, mended)
+  generation.log = await log.withHeader(mended)
   generation.isMended = true
 }

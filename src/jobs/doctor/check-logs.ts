@@ -1,10 +1,11 @@
 // The files under sessions/.
 import { logSteps } from '../../changes/log-steps.js'
-import { copyOfFile, type LogFile } from '../../dsh/inventory.js'
 import { NEWEST_KNOWN_VERSION } from '../../dsh/layout.js'
-import { isCompressedRoot, type LogFault, logFaults } from '../../dsh/rules.js'
-import { idOfFile } from '../../dsh/sessions.js'
+import type { LogFile } from '../../dsh/log-file.js'
+import { hasHeader } from '../../dsh/log/log.js'
+import { type LogFault, logFaults } from '../../dsh/rules.js'
 import { type Effect, effectOf } from '../../dsh/verdicts.js'
+import { idOfFile } from '../../session/group.js'
 import { groupBy, sum } from '../../system/collections.js'
 import { mapConcurrently } from '../../system/concurrency.js'
 import { findBuriedLogs } from './buried-logs.js'
@@ -12,7 +13,7 @@ import { checkSession } from './check-session.js'
 import type { Examination } from './examination.js'
 import { type Severity, type Symptom, UNREADABLE_FIX } from './finding.js'
 import { salvageLog } from './salvage-log.js'
-import type { Session } from './session.js'
+import type { CheckedSession } from './session.js'
 import type { Generation } from './settle.js'
 import { spareCopyOf } from './spare-copies.js'
 
@@ -23,14 +24,14 @@ const SEVERITIES: Record<Effect, Severity> = {
 }
 
 export interface CheckedLogs {
-  sessions: Map<string, Session>
+  sessions: Map<string, CheckedSession>
   /** Ids that have files which the repair leaves as they are, or sets aside. */
   unsettled: Set<string>
   setAside: Set<string>
 }
 
-export async function checkLogs(exam: Examination, listedAt: (id: string) => string | undefined): Promise<CheckedLogs> {
-  const { root, logs } = exam.state
+export async function checkLogs(exam: Examination): Promise<CheckedLogs> {
+  const { path: root, logs } = exam.state
   const checked: CheckedLogs = { sessions: new Map(), unsettled: new Set(), setAside: new Set() }
   const byFolder = groupBy(logs, ({ folder }) => folder)
   const symptoms = new Map<LogFile, Symptom>()
@@ -47,7 +48,6 @@ export async function checkLogs(exam: Examination, listedAt: (id: string) => str
       message: `${log.path} lies too deep for DSH to see.`,
     })
 
-  const compressed = isCompressedRoot(root, logs)
   const generations: Generation[] = []
   const unusable: LogFile[] = []
   for (const file of [...logs, ...buried]) {
@@ -55,7 +55,7 @@ export async function checkLogs(exam: Examination, listedAt: (id: string) => str
       checked.unsettled.add(idOfFile(file))
       continue
     }
-    const log = symptoms.has(file) ? await salvageLog(root, file, compressed) : copyOfFile(root, file)
+    const log = hasHeader(file) && !symptoms.has(file) ? file : await salvageLog(exam.state, file)
     if (log) generations.push({ file, log })
     else unusable.push(file)
   }
@@ -63,7 +63,7 @@ export async function checkLogs(exam: Examination, listedAt: (id: string) => str
     const spare = await spareCopyOf(root, file)
     if (spare) generations.push(spare)
   }
-  const byId = groupBy(generations, ({ log }) => log.header!.id)
+  const byId = groupBy(generations, ({ log }) => log.header.id)
   const headerless = groupBy(unusable, idOfFile)
   for (const file of unusable) if (!byId.has(idOfFile(file))) await setAside(exam, file, symptoms.get(file)!, checked)
 
@@ -75,7 +75,7 @@ export async function checkLogs(exam: Examination, listedAt: (id: string) => str
   const check = async ([id, files]: [string, Generation[]]): Promise<void> => {
     const damaged = headerless.get(id) ?? []
     const found = [...files.map(({ file }) => file), ...damaged].flatMap((file) => symptoms.get(file) ?? [])
-    const session = await checkSession(exam, { files, headerless: damaged, symptoms: found, listedAt: listedAt(id) })
+    const session = await checkSession(exam, { files, headerless: damaged, symptoms: found })
     if (session) checked.sessions.set(id, session)
     else checked.unsettled.add(id)
   }
@@ -112,6 +112,6 @@ async function setAside(exam: Examination, file: LogFile, symptom: Symptom, chec
   })
   exam.groups.push(
     { steps: await exam.quarantine(file.path) },
-    { session: id, steps: logSteps(exam.state.root, [file], []) },
+    { session: id, steps: logSteps(exam.state.path, [file], []) },
   )
 }

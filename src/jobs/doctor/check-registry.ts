@@ -1,8 +1,8 @@
 // storages/workspace.json, and the folders that sessions belong in.
 import nodePath from 'node:path'
 import { registryGroups } from '../../changes/storage-steps.js'
-import { isSubagent } from '../../dsh/log/header.js'
 import { inRoot, REGISTRY, SESSIONS } from '../../dsh/layout.js'
+import { isSubagent } from '../../dsh/log/header.js'
 import { admit, type Arrival, mend, withWorkspaces } from '../../dsh/storage/registry-edit.js'
 import {
   emptyRegistry,
@@ -79,7 +79,7 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
 function checkSessionsFolder(exam: Examination, registry: Registry | undefined, logs: CheckedLogs): boolean {
   const hasLogs = exam.state.logs.length > 0 || logs.sessions.size > 0
   if (hasLogs || !registry || listingsOf(registry).size === 0) return true
-  const state = statOf(inRoot(exam.state.root, SESSIONS)) ? 'holds no log' : 'is missing or is a link to nowhere'
+  const state = statOf(inRoot(exam.state.path, SESSIONS)) ? 'holds no log' : 'is missing or is a link to nowhere'
   const message = `The workspaces list sessions, but ${SESSIONS}/ ${state}.`
   const fix = `Connect its disk, or restore everything: ${exam.command('restore', 'SOURCE')}`
   exam.unrepairable({ code: 'no-sessions-folder', severity: 'loses-session', path: SESSIONS, message, fix })

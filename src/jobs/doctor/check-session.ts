@@ -1,14 +1,13 @@
 // One session, out of all the files that claim to be it.
-import type { LogFile } from '../../dsh/inventory.js'
+import type { LogFile } from '../../dsh/log-file.js'
 import { isSeqBreak } from '../../dsh/log/facts.js'
-import { readBodyFacts } from '../../dsh/log/log-copy.js'
 import { trimPadding } from '../../dsh/log/padding.js'
 import { generationReadBy } from '../../dsh/verdicts.js'
 import { checkHeader } from './check-header.js'
 import type { Examination } from './examination.js'
 import type { Symptom } from './finding.js'
 import { repairSession } from './repair-session.js'
-import type { Session } from './session.js'
+import type { CheckedSession } from './session.js'
 import { type Choice, type Generation, healHeaderless, settleCopies, settleGenerations } from './settle.js'
 
 const MOVED_HOME = '--fix moves it to where its header says, merging it with any copy there.'
@@ -26,16 +25,14 @@ export interface Claims {
   /** Files in a folder of its name that hold no header. */
   headerless: LogFile[]
   symptoms: Symptom[]
-  /** The path of the workspace that lists it. */
-  listedAt: string | undefined
 }
 
 /** Undefined if the user has to choose between copies. */
 export async function checkSession(
   exam: Examination,
-  { files, headerless, symptoms, listedAt }: Claims,
-): Promise<Session | undefined> {
-  const { id } = files[0]!.log.header!
+  { files, headerless, symptoms }: Claims,
+): Promise<CheckedSession | undefined> {
+  const { id } = files[0]!.log.header
   const offer = (symptom: Symptom, { reason, options }: Choice): void =>
     exam.unrepairable({
       ...symptom,
@@ -45,7 +42,7 @@ export async function checkSession(
       ),
     })
 
-  const settled = await settleCopies(exam, files, listedAt)
+  const settled = await settleCopies(exam, files)
   if ('reason' in settled) {
     for (const symptom of symptoms) offer(symptom, settled)
     return undefined
@@ -55,7 +52,7 @@ export async function checkSession(
     exam.repairable({ ...symptom, fix: isHeaderless ? MENDED_FROM_COPY : (FIXES[symptom.code] ?? MOVED_HOME) })
   }
 
-  let generations: Session['generations'] = await healHeaderless(exam, settled.winners, headerless)
+  let generations: Generation[] = await healHeaderless(settled.winners, headerless)
   const visible = await settleGenerations(exam, generations)
   if (visible) {
     const { path } = generations.at(-1)!.file
@@ -90,7 +87,7 @@ export async function checkSession(
   }
   const top = generations.at(-1)!
   return {
-    header: top.written?.header ?? top.log.header!,
+    header: top.log.header,
     generations,
     read,
     outdatesCache: generations.length < files.length,
@@ -104,15 +101,11 @@ function readGenerationOf({ dsh }: Examination, generations: Generation[]): Gene
   return generations.find(({ log }) => log === read) ?? generations.at(-1)!
 }
 
-async function checkBody(
-  exam: Examination,
-  generation: Session['generations'][number],
-  isRead: boolean,
-): Promise<void> {
+async function checkBody(exam: Examination, generation: Generation, isRead: boolean): Promise<void> {
   const { file, log } = generation
-  const session = log.header!.id
-  generation.facts = await readBodyFacts({ ...log, read: () => exam.job.track(log.read()) }, { thorough: true })
-  const { fault } = generation.facts
+  const session = log.header.id
+  const facts = await log.scan({ thorough: true, job: exam.job })
+  const { fault } = facts
   if (!fault) return
   const symptom = {
     severity: isRead ? 'loses-session' : 'cosmetic',
@@ -120,7 +113,7 @@ async function checkBody(
     path: file.path,
     message: `${file.path} is damaged at byte ${fault.offset}: ${fault.cause}.`,
   } as const
-  const trimmed = await trimPadding(log, generation.facts)
+  const trimmed = await trimPadding(log, facts)
   if (!trimmed)
     return exam.unrepairable({
       code: isSeqBreak(fault) ? 'seq-break' : 'damaged-log',
@@ -128,5 +121,5 @@ async function checkBody(
       fix: exam.restoreAdvice(session),
     })
   exam.repairable({ code: 'zero-padding', ...symptom, fix: `--fix trims the zeros after byte ${trimmed.size}.` })
-  Object.assign(generation, { log: trimmed, facts: undefined, isMended: true })
+  Object.assign(generation, { log: trimmed, isMended: true })
 }

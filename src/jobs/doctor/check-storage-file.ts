@@ -53,7 +53,7 @@ export async function checkStorageFile(
 }
 
 export async function checkOtherStorages(exam: Examination): Promise<void> {
-  const { root } = exam.state
+  const { path: root } = exam.state
   for (const unit of OTHER_UNITS) {
     const file = readStorageFile(
       root,

@@ -1,9 +1,9 @@
 import type { ChangeOptions, ChangeResult } from '../../changes/change-root.js'
 import { noteUnfinishedChange } from '../../changes/history.js'
 import type { Plan } from '../../changes/plan.js'
-import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
 import { inRoot, requireRoot, resolveRoot, SQLITE_MARK } from '../../dsh/layout.js'
-import { readRootState } from '../../dsh/root-state.js'
+import { readRoot } from '../../dsh/root.js'
+import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
 import { unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
@@ -11,7 +11,7 @@ import { statOf } from '../../system/read.js'
 import type { ExamineOptions } from './examination.js'
 import { type Diagnosis, examine } from './examine.js'
 import { asRepaired, type Finding, showFinding, type ShownFinding } from './finding.js'
-import { isNamedBy } from './settle.js'
+import { isPathOf } from './settle.js'
 
 export interface DoctorOptions extends ChangeOptions, ExamineOptions {}
 
@@ -51,7 +51,7 @@ async function diagnose(root: string, options: DoctorOptions, job: Job): Promise
 async function repair(root: string, options: DoctorOptions, job: Job): Promise<Outcome> {
   const { changeRoot } = await import('../../changes/change-root.js')
   const result = await changeRoot(root, options, job, async (state) => {
-    const unknown = options.keep?.find((typed) => !state.logs.some((log) => isNamedBy(typed, root, log)))
+    const unknown = options.keep?.find((typed) => !state.logs.some((log) => isPathOf(typed, root, log)))
     if (unknown !== undefined)
       throw new PackError('usage', `--keep ${unknown} names no log of ${root}.`, 'Copy the command from the finding.')
     const { groups, findings, ...counts } = await examine(state, options, job)
@@ -70,6 +70,6 @@ async function repair(root: string, options: DoctorOptions, job: Job): Promise<O
 }
 
 async function diagnosisOf(root: string, options: DoctorOptions, job: Job): Promise<Diagnosis> {
-  const { findings, dsh, sessions, archived } = await examine(await readRootState(root, job), options, job)
+  const { findings, dsh, sessions, archived } = await examine(await readRoot(root, job), options, job)
   return { findings, dsh, sessions, archived }
 }

@@ -1,9 +1,9 @@
 import type { Group, Step } from '../../changes/plan.js'
 import { quarantineStep } from '../../changes/quarantine.js'
-import { commandFor } from '../../dsh/runtime/command-line.js'
 import { dshOfHome, type DshVersion } from '../../dsh/home-version.js'
 import { inRoot } from '../../dsh/layout.js'
-import type { RootState } from '../../dsh/root-state.js'
+import type { Root } from '../../dsh/root.js'
+import { commandFor } from '../../dsh/runtime/command-line.js'
 import { checksumOf } from '../../system/checksum.js'
 import type { Job } from '../../system/job.js'
 import { readFile, statOf } from '../../system/read.js'
@@ -20,7 +20,7 @@ export interface ExamineOptions {
 
 /** What the checks share. Each adds its findings and, for those that have one right answer, its repairs. */
 export class Examination {
-  readonly state: RootState
+  readonly state: Root
   /** The DSH whose verdicts the findings give. */
   readonly dsh: DshVersion
   readonly options: ExamineOptions
@@ -29,7 +29,7 @@ export class Examination {
   readonly groups: Group[] = []
   readonly #quarantined = new Set<string>()
 
-  constructor(state: RootState, options: ExamineOptions, job: Job) {
+  constructor(state: Root, options: ExamineOptions, job: Job) {
     this.state = state
     this.dsh = dshOfHome(state)
     this.options = options
@@ -51,7 +51,7 @@ export class Examination {
 
   /** A command line for this root. */
   command(...words: string[]): string {
-    return commandFor(this.state.root, ...words)
+    return commandFor(this.state.path, ...words)
   }
 
   restoreAdvice(session: string): string {
@@ -60,7 +60,7 @@ export class Examination {
 
   /** The steps that put a copy of a file into the quarantine; none if it is there already. */
   async quarantine(path: string): Promise<Step[]> {
-    const { root } = this.state
+    const { path: root } = this.state
     const content = (): Iterable<Buffer> => readFile(inRoot(root, path))
     const step = quarantineStep(path, await checksumOf(content()), statOf(inRoot(root, path))?.size ?? 0, content)
     if (this.#quarantined.has(step.path) || statOf(inRoot(root, step.path))) return []

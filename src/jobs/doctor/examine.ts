@@ -1,8 +1,8 @@
 import type { Group } from '../../changes/plan.js'
 import type { DshVersion } from '../../dsh/home-version.js'
-import { listingsOf, marksOf, workspacesOf } from '../../dsh/storage/registry.js'
-import type { RootState } from '../../dsh/root-state.js'
-import { withSubagents } from '../../dsh/sessions.js'
+import type { Root } from '../../dsh/root.js'
+import { marksOf } from '../../dsh/storage/registry.js'
+import { withSubagents } from '../../session/group.js'
 import { sum } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { checkAttachments } from './check-attachments.js'
@@ -28,14 +28,13 @@ const SEVERITIES: Severity[] = ['stops-dsh', 'loses-session', 'cosmetic']
 
 /** Runs every check, each on the root as the checks before it would leave it, so that one repair settles all. */
 export async function examine(
-  state: RootState,
+  state: Root,
   options: ExamineOptions,
   job: Job,
 ): Promise<Diagnosis & { groups: Group[] }> {
   const exam = new Examination(state, options, job)
   const registry = await readableRegistry(exam)
-  const [listings, workspaces] = registry ? [listingsOf(registry), workspacesOf(registry)] : []
-  const logs = await checkLogs(exam, (id) => workspaces?.get(listings?.get(id) ?? '')?.path)
+  const logs = await checkLogs(exam)
   if (options.deep) await checkAttachments(exam, logs.sessions)
   checkRegistry(exam, registry, logs)
   await checkCache(exam, logs.sessions)
@@ -46,7 +45,7 @@ export async function examine(
   const archived = [...(registry ? marksOf(registry) : [])].flatMap(
     ([id, mark]) => (mark === 'archived' && logs.sessions.get(id)) || [],
   )
-  const family = withSubagents(archived, [...logs.sessions.values()], ({ header }) => header)
+  const family = withSubagents(archived, [...logs.sessions.values()])
   return {
     findings: exam.findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)),
     dsh: exam.dsh,

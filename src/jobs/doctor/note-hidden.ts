@@ -1,11 +1,11 @@
 // Sound sessions that DSH does not show. There is nothing to repair, but the user would look for them in vain.
 import { isSubagent } from '../../dsh/log/header.js'
-import { idOfFile } from '../../dsh/sessions.js'
 import { knowsFormat } from '../../dsh/verdicts.js'
+import { idOfFile } from '../../session/group.js'
 import { unique } from '../../system/collections.js'
 import { count } from '../../system/words.js'
 import type { Examination } from './examination.js'
-import type { Session } from './session.js'
+import type { CheckedSession } from './session.js'
 
 export function noteLaterFormats({ state, dsh, job }: Examination): void {
   const later = state.logs.filter(({ version }) => !knowsFormat(dsh, version))
@@ -19,7 +19,7 @@ export function noteLaterFormats({ state, dsh, job }: Examination): void {
   )
 }
 
-export function noteFolderless({ job }: Examination, sessions: Session[]): void {
+export function noteFolderless({ job }: Examination, sessions: CheckedSession[]): void {
   const folderless = sessions.filter(({ header }) => header.cwd === undefined && !isSubagent(header))
   const [example] = folderless
   if (!example) return

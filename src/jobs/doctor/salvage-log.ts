@@ -1,32 +1,15 @@
 // Gets a usable generation out of a file that DSH refuses, where its bytes allow it.
-import { encodeHeader, type Header } from '../../dsh/log/header.js'
-import { copyOfFile, type LogFile, readFileHeader } from '../../dsh/inventory.js'
 import { inRoot } from '../../dsh/layout.js'
+import { type LogFile, readFileHeader } from '../../dsh/log-file.js'
+import type { Header } from '../../dsh/log/header.js'
 import { NEWLINE } from '../../dsh/log/lines.js'
-import { bodyOf, type LogCopy, textOf } from '../../dsh/log/log-copy.js'
-import { encodeLines } from '../../session/patch.js'
+import { type AnyLog, Log, makeLog, textOf } from '../../dsh/log/log.js'
 import { headerInFirstLine } from '../../dsh/recompressed.js'
+import type { Root } from '../../dsh/root.js'
 import { decodeFrames } from '../../frames/decode.js'
 import { FrameScanner } from '../../frames/scanner.js'
+import { encodeLines } from '../../session/patch.js'
 import { type Chunks, concat, slice } from '../../system/chunks.js'
-
-async function assemble(header: Header, compressed: boolean, body: () => Chunks): Promise<LogCopy> {
-  const start = await encodeHeader(header, compressed)
-  let size = start.length
-  for await (const chunk of body()) size += chunk.length
-  return {
-    header,
-    version: header.version,
-    compressed,
-    headerBytes: start.length,
-    size,
-    read: () => concat([start], body()),
-  }
-}
-
-export function withHeader(log: LogCopy, header: Header): Promise<LogCopy> {
-  return assemble(header, log.compressed, () => bodyOf(log))
-}
 
 async function decodes(chunks: Chunks): Promise<boolean> {
   for await (const { fault } of decodeFrames(chunks)) if (fault) return false
@@ -43,7 +26,7 @@ async function* afterFirstLine(text: Chunks): AsyncGenerator<Buffer> {
 }
 
 /** Only the first frame is made anew. */
-async function splitHeaderOff(whole: LogCopy, header: Header): Promise<LogCopy | undefined> {
+async function splitHeaderOff(whole: AnyLog, header: Header): Promise<Log | undefined> {
   let end = 0
   const scanner = new FrameScanner({
     onFrame(at) {
@@ -53,25 +36,27 @@ async function splitHeaderOff(whole: LogCopy, header: Header): Promise<LogCopy |
   for await (const chunk of whole.read()) if (!end) scanner.push(chunk)
   const first = (): Chunks => slice(whole.read(), 0, end || whole.size)
   if (!(await decodes(first()))) return undefined
-  return assemble(header, true, () =>
+  return makeLog(whole.path, header, true, () =>
     concat(encodeLines(afterFirstLine(textOf(first(), whole)), true), slice(whole.read(), end || whole.size)),
   )
 }
 
-async function withOwnHeader(root: string, file: LogFile): Promise<LogCopy | undefined> {
-  const copy = copyOfFile(root, file)
-  if (file.header) return { ...copy, version: file.header.version }
-  const buried = file.compressed ? await headerInFirstLine(root, file) : undefined
-  if (buried) return splitHeaderOff(copy, buried)
+async function withOwnHeader(root: string, file: LogFile): Promise<Log | undefined> {
+  const { path, size } = file
+  const logOf = (header: Header, headerBytes: number, compressed: boolean): Log =>
+    new Log({ path, size, header, headerBytes, compressed, version: header.version, read: () => file.read() })
+  if (file.header) return logOf(file.header, file.headerBytes, file.compressed)
+  const buried = file.compressed ? await headerInFirstLine(file) : undefined
+  if (buried) return splitHeaderOff(file, buried)
   // It may have been decompressed or compressed and kept its name.
-  const { header, headerBytes } = await readFileHeader(inRoot(root, file.path), !file.compressed)
-  return header && { ...copy, header, headerBytes, version: header.version, compressed: !file.compressed }
+  const { header, headerBytes } = await readFileHeader(inRoot(root, path), !file.compressed)
+  return header && logOf(header, headerBytes, !file.compressed)
 }
 
 /** The file as a generation in the root's encoding, or undefined if it holds none. */
-export async function salvageLog(root: string, file: LogFile, compressed: boolean): Promise<LogCopy | undefined> {
+export async function salvageLog({ path: root, compressed }: Root, file: LogFile): Promise<Log | undefined> {
   const log = await withOwnHeader(root, file)
   if (!log || log.compressed === compressed) return log
   if (log.compressed && !(await decodes(log.read()))) return undefined
-  return assemble(log.header!, compressed, () => encodeLines(textOf(bodyOf(log), log), compressed))
+  return makeLog(log.path, log.header, compressed, () => encodeLines(log.text(), compressed))
 }

@@ -1,21 +1,15 @@
 // Makes one session out of all the files that claim to be it.
 import { resolve } from 'node:path'
+import { byVersion, inRoot } from '../../dsh/layout.js'
+import type { LogFile } from '../../dsh/log-file.js'
+import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../../dsh/log/work-marks.js'
 import { compareLogs } from '../../session/compare-logs.js'
 import { compareSessions, type Verdict } from '../../session/compare-sessions.js'
-import { copyOfFile, type LogFile } from '../../dsh/inventory.js'
-import { inRoot, logName } from '../../dsh/layout.js'
-import type { LogCopy } from '../../dsh/log/log-copy.js'
-import { isInPlace } from '../../dsh/rules.js'
-import { byVersion } from '../../dsh/sessions.js'
-import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../../dsh/log/work-marks.js'
-import { groupBy } from '../../system/collections.js'
-import { expandHome, realFolder, segmentsBeneath } from '../../system/paths.js'
+import { type Claim, rankCopies } from '../../session/group.js'
+import { expandHome, segmentsBeneath } from '../../system/paths.js'
 import type { Examination } from './examination.js'
 
-/** A generation, and the file that it comes from. */
-export interface Generation {
-  file: LogFile
-  log: LogCopy
+export interface Generation extends Claim {
   /** A title that the losing copy had, to append. */
   rename?: string
   /** Its bytes are no longer those of `file`. */
@@ -30,40 +24,12 @@ export interface Choice {
   options: string[]
 }
 
-export function isNamedBy(typed: string, root: string, { path }: LogFile): boolean {
+export function isPathOf(typed: string, root: string, { path }: LogFile): boolean {
   return [root, '.'].some((base) => segmentsBeneath(resolve(base, expandHome(typed)), inRoot(root, path)))
 }
 
 function isChosen({ state, options }: Examination, { file }: Generation): boolean {
-  return !!options.keep?.some((typed) => isNamedBy(typed, state.root, file))
-}
-
-/** Files of one folder make one copy, unless two are the same generation. The copy to prefer comes first. */
-function copiesOf(exam: Examination, generations: Generation[], listedAt: string | undefined): Generation[][] {
-  if (generations.length === 1) return [generations]
-  const isRightlyNamed = ({ file, log }: Generation): boolean => file.path === `${file.folder}/${logName(log)}`
-  const copies = [...groupBy(generations, ({ file }) => file.folder).values()].flatMap((inFolder) => {
-    const ranked = inFolder.toSorted((a, b) => Number(isRightlyNamed(b)) - Number(isRightlyNamed(a)))
-    const firsts = ranked.filter((each) => ranked.find(({ log }) => log.version === each.log.version) === each)
-    return [
-      firsts.sort((a, b) => byVersion(a.log, b.log)),
-      ...ranked.filter((each) => !firsts.includes(each)).map((each) => [each]),
-    ]
-  })
-  const merits = (copy: Generation[]): number[] => {
-    const { file, log } = copy.at(-1)!
-    const cwd = log.header!.cwd ?? ''
-    const tests = [
-      copy.some((each) => isChosen(exam, each)),
-      realFolder(cwd),
-      isInPlace(exam.state.root, file),
-      cwd === listedAt,
-      copy.every(isRightlyNamed),
-    ]
-    return [...tests.map((test) => Number(!!test)), file.stats.mtimeMs]
-  }
-  const rank = (a: number[], b: number[]): number => a.map((merit, at) => b[at]! - merit).find(Boolean) ?? 0
-  return copies.length > 1 ? copies.sort((a, b) => rank(merits(a), merits(b))) : copies
+  return !!options.keep?.some((typed) => isPathOf(typed, state.path, file))
 }
 
 function compare(local: Generation[], incoming: Generation[]): Promise<Verdict> {
@@ -74,15 +40,11 @@ function compare(local: Generation[], incoming: Generation[]): Promise<Verdict> 
 }
 
 /** A file that has lost only its header may still have the latest turns. */
-export async function healHeaderless(
-  exam: Examination,
-  winners: Generation[],
-  headerless: LogFile[],
-): Promise<Generation[]> {
+export async function healHeaderless(winners: Generation[], headerless: LogFile[]): Promise<Generation[]> {
   const healed = [...winners]
   for (const file of headerless) {
     const at = healed.findIndex(({ log }) => log.version === file.version && log.compressed === file.compressed)
-    const comparison = healed[at] && (await compareLogs(copyOfFile(exam.state.root, file), healed[at].log))
+    const comparison = healed[at] && (await compareLogs(file, healed[at].log))
     if (comparison?.localWork && !comparison.incomingWork && comparison.replacement)
       healed[at] = { file: healed[at]!.file, log: comparison.replacement.log, isMended: true }
   }
@@ -93,11 +55,10 @@ export async function healHeaderless(
 export async function settleCopies(
   exam: Examination,
   generations: Generation[],
-  listedAt: string | undefined,
 ): Promise<{ cwd: string | undefined; winners: Generation[] } | Choice> {
-  const copies = copiesOf(exam, generations, listedAt)
+  const copies = rankCopies(exam.state, generations, (each) => isChosen(exam, each))
   let winners = copies[0]!
-  const { cwd } = winners.at(-1)!.log.header!
+  const { cwd } = winners.at(-1)!.log.header
   const isDecided = winners.some((each) => isChosen(exam, each))
   for (const other of copies.slice(1)) {
     let [base, rival] = [winners, other]

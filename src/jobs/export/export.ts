@@ -1,15 +1,15 @@
 import type { Writable } from 'node:stream'
+import { noteUnfinishedChange } from '../../changes/history.js'
+import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
+import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
 import { encrypterFor, type EncryptionOptions } from '../../sources/archive/age.js'
 import { readBackArchive, WrittenBytes } from '../../sources/archive/read-back.js'
 import { archiveOf } from '../../sources/archive/write.js'
-import type { SnapshotChoice } from '../../sources/repository/open-snapshot.js'
-import { noteUnfinishedChange } from '../../changes/history.js'
-import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
-import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
-import { leaveBlankAtHome } from '../../sources/blank.js'
 import { describeSessions, type SessionInfo } from '../../sources/describe.js'
-import { RootSource } from '../../sources/root/root-source.js'
-import { isFiltered, requireSessions, type Selection } from '../../sources/select.js'
+import { toCarry, withSource } from '../../sources/open-source.js'
+import type { SnapshotChoice } from '../../sources/repository/open-snapshot.js'
+import { openRoot } from '../../sources/root/open-root.js'
+import { isFiltered, type Selection } from '../../sources/select.js'
 import type { Source } from '../../sources/source.js'
 import type { Chunks } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
@@ -50,36 +50,36 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
     const output = outputTo(options.output, root, options)
     const encrypt = await encrypterFor(options)
 
-    const write = async (source: Source): Promise<Omit<ExportResult, keyof Report>> => {
-      requireSessions(source, selection)
-      await leaveBlankAtHome(source, selection, job)
-      const size = await writeArchive(source, output, encrypt, job)
+    const write = async (chosen: Source): Promise<Omit<ExportResult, keyof Report>> => {
+      const { size, copied } = await writeArchive(await toCarry(chosen, selection, job), output, encrypt, job)
       job.notes.push(
         "Logs are not redacted: they hold prompts, code and any secret that the agent saw, and a fork holds its parent's turns.",
       )
-      return { output: output.path, size, sessions: describeSessions(source) }
+      return { output: output.path, size, sessions: describeSessions(copied) }
     }
 
     if (from === undefined) {
       noteUnfinishedChange(root, job)
-      return write(await RootSource.open(root, job, { selection }))
+      return write(await openRoot(root, selection, job))
     }
-    const { prepareSelected, withStoredSource } = await import('../../sources/stored.js')
-    return withStoredSource({ ...options, source: from }, job, async (source) => {
-      await prepareSelected(source, selection, job)
-      return write(source)
-    })
+    return withSource({ ...options, source: from }, job, write)
   })
 }
 
-function writeArchive(
+async function writeArchive(
   source: Source,
   output: Output,
   encrypt: ((plain: Chunks) => Chunks) | undefined,
   job: Job,
-): Promise<number> {
-  if (!encrypt)
-    return output.write(archiveOf(source, job, { willBeReadBack: output.isFile }), (path) => readBackArchive(path, job))
+): Promise<{ size: number; copied: Source }> {
+  let copied = source
+  const onCopied = (held: Source): void => {
+    copied = held
+  }
+  const archive = archiveOf(source, job, { willBeReadBack: output.isFile && !encrypt, onCopied })
   const written = new WrittenBytes()
-  return output.write(written.watch(encrypt(archiveOf(source, job))), (path) => written.readBack(path, job))
+  const size = encrypt
+    ? await output.write(written.watch(encrypt(archive)), (path) => written.readBack(path, job))
+    : await output.write(archive, (path) => readBackArchive(path, job))
+  return { size, copied }
 }

@@ -3,14 +3,15 @@ import { homedir } from 'node:os'
 import path from 'node:path'
 import { isSubagent } from '../../dsh/log/header.js'
 import { workspacesOf } from '../../dsh/storage/registry.js'
-import { type Catalog, headerOf, type SessionEntry, workspacesBySession } from '../../sources/catalog.js'
+import type { Session } from '../../session/session.js'
+import { type Source, workspacesBySession } from '../../sources/source.js'
 import { groupBy, unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { Spellings } from '../../system/letter-case.js'
 import { isAbsoluteOn, realFolder, segmentsBeneath, styleOf } from '../../system/paths.js'
 import { count, shellWord } from '../../system/words.js'
 import { foldersOfKnownSessions } from './known-folders.js'
-import { localFolder, type Mapping, MappingIndex, mapPath, resolveMappings } from './path-map.js'
+import { localFolder, mapPath, type Mapping, MappingIndex, resolveMappings } from './path-map.js'
 import type { Target } from './target.js'
 
 export interface DestinationOptions {
@@ -38,7 +39,7 @@ const MAX_GUESSES = 50
 export class Destinations {
   /** Folders to make. */
   readonly toMake: string[] = []
-  readonly #catalog: Catalog
+  readonly #source: Source
   readonly #target: Target
   readonly #options: DestinationOptions
   readonly #given: Mapping[]
@@ -47,28 +48,28 @@ export class Destinations {
   readonly #placed = new Map<string, string>()
   readonly #placedMappings = new MappingIndex()
 
-  constructor(catalog: Catalog, target: Target, options: DestinationOptions) {
-    this.#catalog = catalog
+  constructor(source: Source, target: Target, options: DestinationOptions) {
+    this.#source = source
     this.#target = target
     this.#options = options
-    this.#given = resolveMappings(options.map ?? [], catalog.origin.home)
+    this.#given = resolveMappings(options.map ?? [], source.machine.home)
     if (options.to !== undefined) this.#given.push(...this.#mappingTo(options.to))
   }
 
   /** Mappings that apply to none of the sessions, which may be a typing mistake. */
   get unused(): Mapping[] {
-    const folders = foldersOf(this.#catalog.sessions)
+    const folders = foldersOf(this.#source.sessions)
     return this.#given.filter(({ from }) => ![...folders.keys()].some((folder) => segmentsBeneath(from, folder)))
   }
 
   /** Places the folders of these sessions, or throws with the flag to give for each that it cannot. */
-  async place(sessions: SessionEntry[]): Promise<void> {
+  async place(sessions: Session[]): Promise<void> {
     const unplaced: Unplaced[] = []
-    const likeLocal = foldersOfKnownSessions(this.#catalog, this.#target)
-    const workspaces = workspacesBySession(this.#catalog)
+    const likeLocal = foldersOfKnownSessions(this.#source, this.#target)
+    const workspaces = workspacesBySession(this.#source)
     const local = workspacesOf(this.#target.registry)
     for (const [from, members] of [...foldersOf(sessions)].sort(([a], [b]) => a.length - b.length)) {
-      const isGone = members.every(({ folderGone }) => folderGone)
+      const isGone = this.#source.isFolderGone(from)
       const sameWorkspace = members.map(({ id }) => local.get(workspaces.get(id)?.id ?? '')?.path).find(Boolean)
       const given = mapPath(this.#given, from)
       const to = given
@@ -99,8 +100,8 @@ export class Destinations {
   #mappingTo(typed: string): Mapping[] {
     if (this.#given.length > 0)
       throw new PackError('usage', '--to cannot be combined with --map.', 'Give a --map for each folder.')
-    const led = this.#catalog.sessions.filter((session) => !isSubagent(headerOf(session)))
-    const folders = [...foldersOf(led.length > 0 ? led : this.#catalog.sessions).keys()]
+    const led = this.#source.sessions.filter((session) => !isSubagent(session.header))
+    const folders = [...foldersOf(led.length > 0 ? led : this.#source.sessions).keys()]
     if (folders.length <= 1) return folders.map((from) => ({ from, to: localFolder(typed, '--to') }))
     const flags = folders.map((from) => `--map ${shellWord(`${from}=NEW`)}`)
     throw new PackError('usage', `--to takes the sessions of one workspace, and these come from ${folders.length}.`, [
@@ -118,7 +119,7 @@ export class Destinations {
   }
 
   async #infer(from: string, local: (string | undefined)[], isGone: boolean): Promise<string | undefined> {
-    const atHome = mapPath([{ from: this.#catalog.origin.home, to: homedir() }], from)
+    const atHome = mapPath([{ from: this.#source.machine.home, to: homedir() }], from)
     for (const candidate of [...local, from, atHome, mapPath(this.#placedMappings.near(from), from)]) {
       const real = candidate && realFolder(candidate)
       if (real) return real
@@ -154,8 +155,8 @@ export class Destinations {
   }
 }
 
-function foldersOf(sessions: SessionEntry[]): Map<string, SessionEntry[]> {
-  const folders = groupBy(sessions, (session) => headerOf(session).cwd ?? '')
+function foldersOf(sessions: Session[]): Map<string, Session[]> {
+  const folders = groupBy(sessions, (session) => session.header.cwd ?? '')
   folders.delete('')
   return folders
 }

@@ -2,15 +2,16 @@
 import { logSteps } from '../../changes/log-steps.js'
 import type { Group } from '../../changes/plan.js'
 import { cacheGroups, registryGroups } from '../../changes/storage-steps.js'
+import { byVersion } from '../../dsh/layout.js'
+import type { LogFile } from '../../dsh/log-file.js'
+import type { Log } from '../../dsh/log/log.js'
 import { withFigures } from '../../dsh/storage/cache-figures.js'
-import { cacheFor, generationsOf, type KnownLog, lastSeqIn, type SessionCache } from '../../dsh/storage/cache-record.js'
+import { cacheFor, generationsOf, lastSeqIn, type SessionCache } from '../../dsh/storage/cache-record.js'
 import type { CacheEntry } from '../../dsh/storage/cache.js'
-import type { Replacement } from '../../session/compare-logs.js'
-import type { LogFile } from '../../dsh/inventory.js'
 import { admit, type Arrival } from '../../dsh/storage/registry-edit.js'
 import type { Registry } from '../../dsh/storage/registry.js'
+import type { Replacement } from '../../session/compare-logs.js'
 import { rewriteLog } from '../../session/rewrite.js'
-import { byVersion } from '../../dsh/sessions.js'
 import type { Job, Reporter } from '../../system/job.js'
 import type { Target } from './target.js'
 
@@ -33,7 +34,7 @@ export interface Installation {
   /** Local files that the logs take the place of. */
   outgoing: LogFile[]
   /** Local generations that stay. */
-  staying?: KnownLog[]
+  staying?: Log[]
   /** From copies of the same history as the logs. */
   cache: CacheEntry[]
   /** Where a folder that the session changed into is now. */
@@ -46,7 +47,7 @@ export class Draft {
   readonly arrivals: Arrival[] = []
   readonly #groups: Group[] = []
   readonly #records = new Map<string, SessionCache>()
-  readonly #generations = new Map<string, KnownLog[]>()
+  readonly #generations = new Map<string, Log[]>()
 
   readonly #report: Reporter
 
@@ -55,30 +56,23 @@ export class Draft {
     this.#report = report
   }
 
-  install({ id, cwd, logs, retitled, outgoing, staying = [], cache, mapInner, irreplaceable }: Installation): void {
-    const written = logs.map(({ log, facts, rename }) => ({
-      ...rewriteLog(log, facts, { cwd, mapDirectory: mapInner, rename }),
-      copy: log,
-    }))
-    if (retitled) {
-      const { log, facts, rename } = retitled
-      written.push({ ...rewriteLog(log, facts, { cwd, rename }), copy: log })
-    }
-    this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.root, outgoing, written) })
-    this.cache(id, [...written, ...staying], cache)
+  async install(installation: Installation): Promise<void> {
+    const { id, cwd, logs, retitled, outgoing, staying = [], cache, mapInner, irreplaceable } = installation
+    const written: Log[] = []
+    for (const { log, rename } of logs) written.push(await rewriteLog(log, { cwd, mapDirectory: mapInner, rename }))
+    if (retitled) written.push(await rewriteLog(retitled.log, { cwd, rename: retitled.rename }))
+    this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.path, outgoing, written) })
+    await this.cache(id, [...written, ...staying], cache)
   }
 
-  cache(id: string, logs: KnownLog[], entries: CacheEntry[]): void {
+  async cache(id: string, logs: Log[], entries: CacheEntry[]): Promise<void> {
     // The row that shows it is dropped here, so this is the last chance to say so.
-    if (
-      logs.length === 1 &&
-      entries.some(({ record }) => generationsOf(record, logs)[0] && lastSeqIn(record) > logs[0]!.facts.lastSeq)
-    )
+    if (await hasCacheSeenMore(logs, entries))
       this.#report.notes.push(
         `Session ${id}: DSH's cache has seen later events than its log holds, so the log may have lost its end.`,
       )
-    const generations = logs.toSorted((a, b) => byVersion(a.header, b.header))
-    this.#records.set(id, cacheFor(generations, entries))
+    const generations = logs.toSorted(byVersion)
+    this.#records.set(id, await cacheFor(generations, entries))
     this.#generations.set(id, generations)
   }
 
@@ -96,4 +90,10 @@ export class Draft {
     const isNeeded = state.registry.value !== undefined || this.arrivals.some(({ home, mark }) => home ?? mark)
     return [...this.#groups, ...(isNeeded ? registryGroups(state, admitted) : []), ...cacheGroups(state, this.#records)]
   }
+}
+
+async function hasCacheSeenMore([log, ...others]: Log[], entries: CacheEntry[]): Promise<boolean> {
+  if (!log || others.length > 0) return false
+  const { lastSeq } = await log.facts()
+  return entries.some(({ record }) => generationsOf(record, [log]).length > 0 && lastSeqIn(record) > lastSeq)
 }

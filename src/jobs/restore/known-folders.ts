@@ -1,6 +1,6 @@
 // What the sessions that are on both machines tell about where a folder is here.
 import { isSubagent } from '../../dsh/log/header.js'
-import { type Catalog, headerOf } from '../../sources/catalog.js'
+import type { Source } from '../../sources/source.js'
 import { groupBy } from '../../system/collections.js'
 import { styleOf } from '../../system/paths.js'
 import type { Target } from './target.js'
@@ -13,9 +13,9 @@ function nameOf(folder: string): string {
  * For each folder of the source, the folder that holds most of its sessions here. A user may have moved any one
  * session to another project, so a single one counts only in a folder of the same name.
  */
-export function foldersOfKnownSessions(catalog: Catalog, target: Target): Map<string, string> {
-  const pairs = catalog.sessions.flatMap((session) => {
-    const header = headerOf(session)
+export function foldersOfKnownSessions(source: Source, target: Target): Map<string, string> {
+  const pairs = source.sessions.flatMap((session) => {
+    const header = session.header
     const to = target.sessions.get(session.id)?.at(-1)?.header.cwd
     return header.cwd !== undefined && to !== undefined && !isSubagent(header) ? { from: header.cwd, to } : []
   })

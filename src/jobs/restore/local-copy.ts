@@ -1,17 +1,14 @@
-import { copyOfFile, type LogFile } from '../../dsh/inventory.js'
-import { sessionFolder } from '../../dsh/layout.js'
-import type { LogCopy } from '../../dsh/log/log-copy.js'
+import { byVersion, sessionFolder } from '../../dsh/layout.js'
+import type { LogFile } from '../../dsh/log-file.js'
 import { headerInFirstLine } from '../../dsh/recompressed.js'
-import { workspacesOf } from '../../dsh/storage/registry.js'
 import { isInPlace, type LogFault } from '../../dsh/rules.js'
-import { byVersion } from '../../dsh/sessions.js'
+import { workspacesOf } from '../../dsh/storage/registry.js'
 import type { Target } from './target.js'
 
 /** What the target has of one session. */
 export interface LocalCopy {
   /** Lowest generation first, those with a damaged header included. */
-  files: LogFile[]
-  logs: LogCopy[]
+  logs: LogFile[]
   /** Absent if every header is damaged and no workspace tells. */
   place?: { cwd: string | undefined }
   /** Why restore must not touch it before `doctor --fix` has. */
@@ -32,14 +29,14 @@ export async function localCopyOf(
 ): Promise<LocalCopy | undefined> {
   const [whole = [], faults = []] = [sessions.get(id), strays.get(id)]
   if (whole.length + faults.length === 0) return undefined
-  const { root } = state
+  const { path: root } = state
   const files = [...whole, ...faults.map(({ log }) => log)].sort(byVersion)
 
   let obstacle = whole.every((log) => isInPlace(root, log))
     ? undefined
     : `${whole[0]!.path} is not where its header says`
   for (const { code, cause, log } of faults) {
-    const isRecompressed = code === 'header-not-alone' && (await headerInFirstLine(root, log))
+    const isRecompressed = code === 'header-not-alone' && (await headerInFirstLine(log))
     if (!DAMAGED_HEADER.includes(code) || isRecompressed || log.folder !== files[0]!.folder)
       obstacle = `${log.path}: ${cause}`
   }
@@ -48,5 +45,5 @@ export async function localCopyOf(
       .map(({ path }) => ({ cwd: path }))
       .find(({ cwd }) => sessionFolder({ id, cwd }) === files[0]!.folder)
   const place = whole.length > 0 ? { cwd: whole.at(-1)!.header.cwd } : listed()
-  return { files, logs: files.map((file) => copyOfFile(root, file)), place, obstacle }
+  return { logs: files, place, obstacle }
 }

@@ -1,13 +1,12 @@
 // What a restore does with a session that the target has already.
-import { generationsOf, identifies, type KnownLog } from '../../dsh/storage/cache-record.js'
+import { byVersion } from '../../dsh/layout.js'
+import { hasHeader, type Log } from '../../dsh/log/log.js'
+import { generationsOf, identifies } from '../../dsh/storage/cache-record.js'
 import type { CacheEntry } from '../../dsh/storage/cache.js'
 import type { Replacement } from '../../session/compare-logs.js'
 import { compareSessions, type Verdict } from '../../session/compare-sessions.js'
 import type { MapDirectory } from '../../session/directory-patches.js'
-import type { LogFacts } from '../../dsh/log/facts.js'
-import { type LogCopy, readBodyFacts } from '../../dsh/log/log-copy.js'
-import { byVersion } from '../../dsh/sessions.js'
-import type { SessionEntry } from '../../sources/catalog.js'
+import type { Session } from '../../session/session.js'
 import type { Draft, SessionOutcome } from './draft.js'
 import type { LocalCopy } from './local-copy.js'
 import { isWiderMode } from './permissions.js'
@@ -15,8 +14,7 @@ import { isWiderMode } from './permissions.js'
 export type OnConflict = 'keep' | 'replace'
 
 export interface Meeting {
-  session: SessionEntry
-  incoming: Replacement[]
+  session: Session
   local: LocalCopy
   /** The session's folder here. */
   cwd: string | undefined
@@ -44,13 +42,12 @@ const ACTIONS: Record<Verdict['outcome'], SessionOutcome['action']> = {
 }
 
 export async function mergeSession(draft: Draft, meeting: Meeting): Promise<Merge> {
-  const { incoming, local, onConflict } = meeting
-  const incomingLogs = incoming.map(({ log }) => log)
-  const verdict = await compareSessions(local.logs, incomingLogs)
+  const { session, local, onConflict } = meeting
+  const verdict = await compareSessions(local.logs, session.logs)
   const { outcome, reason } = verdict
   const notes = verdict.lostTitles.map((title) => `each copy was given another title, and "${title}" is not kept`)
   const isForced = outcome === 'conflict' && onConflict === 'replace'
-  const changes = isForced ? forcedChanges(meeting) : verdict
+  const changes = isForced ? await forcedChanges(meeting) : verdict
 
   if (changes.replacements.length === 0 && !changes.retitled) {
     if (outcome !== 'conflict') await titleIfUntitled(draft, meeting, outcome)
@@ -60,41 +57,41 @@ export async function mergeSession(draft: Draft, meeting: Meeting): Promise<Merg
   const staying = await install(draft, meeting, changes, isForced || outcome === 'healed')
   const top = changes.replacements.at(-1)
   const isTopReplaced = top && !changes.retitled && staying.every(({ header }) => header.version < top.log.version)
-  if (isTopReplaced) notes.push(...(await permissionNotes(local, verdict, top)))
+  if (isTopReplaced) notes.push(...(await permissionNotes(local, top.log)))
   const hasLocalWork = !isForced && outcome !== 'healed' && verdict.localWork
   return { action: isForced ? 'replace' : ACTIONS[outcome], reason, notes, hasLocalWork }
 }
 
 /** A higher generation that stayed would hide the copy that the user chose. */
-function forcedChanges({ incoming, local }: Meeting): Changes {
-  const replacements = incoming.filter(({ facts }) => !facts.fault)
+async function forcedChanges({ session, local }: Meeting): Promise<Changes> {
+  const replacements: Replacement[] = []
+  for (const log of session.logs) if (!(await log.facts()).fault) replacements.push({ log })
   const highest = Math.max(...replacements.map(({ log }) => log.version))
   return { replacements, outdated: local.logs.filter(({ version }) => version > highest) }
 }
 
 /** Returns the local generations that stay as they are. */
-async function install(draft: Draft, meeting: Meeting, changes: Changes, irreplaceable: boolean): Promise<KnownLog[]> {
+async function install(draft: Draft, meeting: Meeting, changes: Changes, irreplaceable: boolean): Promise<Log[]> {
   const { session, local, cwd, mapInner } = meeting
   const { replacements, retitled, outdated } = changes
   const arriving = replacements.map(({ log }) => log)
   const written = retitled ? [...arriving, retitled.log] : arriving
   const goes = ({ version }: { version: number }): boolean =>
     [...written, ...outdated].some((log) => log.version === version)
-  const staying = await known(local.logs.filter((log) => !goes(log)))
+  const staying = local.logs.filter(hasHeader).filter((log) => !goes(log))
 
-  const all = [...staying, ...written.map(({ header }) => ({ header: header! }))]
-  all.sort((a, b) => byVersion(a.header, b.header))
+  const all = [...staying, ...written].sort(byVersion)
   const isOfArrivingLog = ({ record }: CacheEntry): boolean => {
     const version = generationsOf(record, all)[0]?.header.version
     return arriving.some((log) => log.version === version)
   }
   const localEntries = draft.target.state.cache.entriesOf(session.id)
-  draft.install({
+  await draft.install({
     id: session.id,
     cwd,
     logs: replacements,
     retitled,
-    outgoing: local.files.filter(goes),
+    outgoing: local.logs.filter(goes),
     staying,
     cache: [...session.cache.filter(isOfArrivingLog), ...localEntries.filter((entry) => !isOfArrivingLog(entry))],
     mapInner,
@@ -103,9 +100,9 @@ async function install(draft: Draft, meeting: Meeting, changes: Changes, irrepla
   return staying
 }
 
-async function permissionNotes(local: LocalCopy, { localFacts }: Verdict, top: Replacement): Promise<string[]> {
-  const before = (localFacts ?? (await known(local.logs.slice(-1)))[0]?.facts)?.sandboxMode
-  const after = top.facts.sandboxMode
+async function permissionNotes(local: LocalCopy, top: Log): Promise<string[]> {
+  const before = (await local.logs.at(-1)?.facts())?.sandboxMode
+  const after = (await top.facts()).sandboxMode
   if (!isWiderMode(before, after)) return []
   const was = before === undefined ? '' : `, where it had ${before} here`
   return [`it will resume with ${after === undefined ? "DSH's default permission" : `the permission ${after}`}${was}`]
@@ -117,12 +114,5 @@ async function titleIfUntitled(draft: Draft, { session, local }: Meeting, outcom
   if (!header) return
   const fits = ({ record }: CacheEntry): boolean => identifies(record, header)
   if (draft.target.state.cache.entriesOf(session.id, fits).some(fits)) return
-  draft.cache(session.id, await known(local.logs), outcome === 'same' ? session.cache : [])
-}
-
-async function known(logs: LogCopy[]): Promise<(KnownLog & { facts: LogFacts })[]> {
-  const result = []
-  for (const log of logs)
-    if (log.header) result.push({ header: log.header, facts: await readBodyFacts(log), copy: log })
-  return result
+  await draft.cache(session.id, local.logs.filter(hasHeader), outcome === 'same' ? session.cache : [])
 }

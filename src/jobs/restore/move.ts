@@ -1,14 +1,11 @@
 import nodePath from 'node:path'
 import { type ChangeOptions, type ChangeResult, changeRoot } from '../../changes/change-root.js'
 import type { Plan } from '../../changes/plan.js'
-import type { Replacement } from '../../session/compare-logs.js'
-import { isSubagent } from '../../dsh/log/header.js'
-import { copyOfFile } from '../../dsh/inventory.js'
 import { requireRoot, resolveRoot } from '../../dsh/layout.js'
-import { readBodyFacts } from '../../dsh/log/log-copy.js'
+import { isSubagent } from '../../dsh/log/header.js'
+import type { Log } from '../../dsh/log/log.js'
 import { repath } from '../../dsh/storage/registry-edit.js'
 import { listingsOf, marksOf } from '../../dsh/storage/registry.js'
-import type { SessionLog } from '../../dsh/sessions.js'
 import { damagedLog } from '../../sources/problems.js'
 import { memoize, sum, unique } from '../../system/collections.js'
 import { mapConcurrently } from '../../system/concurrency.js'
@@ -98,7 +95,7 @@ async function planMove(
   newPath: NewPath,
   job: Job,
 ): Promise<Pick<Plan, 'groups'> & { sessions: SessionOutcome[]; homes: string[] }> {
-  const { root, cache } = target.state
+  const { cache } = target.state
   const draft = new Draft(target, job)
   const [listings, marks] = [listingsOf(target.registry), marksOf(target.registry)]
   const moving = [...target.sessions]
@@ -109,29 +106,30 @@ async function planMove(
     sum(moving, ([, logs]) => sum(logs, ({ stats }) => stats.size)),
   )
 
-  const read = async (file: SessionLog): Promise<Replacement> => {
-    const log = copyOfFile(root, file)
-    const facts = await readBodyFacts(log)
-    if (facts.fault) job.problems.push(damagedLog(file.header.id, file.path, facts.fault))
-    await job.advance(log.size)
-    return { log, facts }
+  const read = async (log: Log): Promise<void> => {
+    const { fault } = await log.facts(job)
+    if (fault) job.problems.push(damagedLog(log.header.id, log.path, fault))
   }
-  const copies = await mapConcurrently(moving, 4, ([, files]) => mapConcurrently(files, 1, read))
+  await mapConcurrently(
+    moving.flatMap(([, logs]) => logs),
+    4,
+    read,
+  )
 
-  const sessions = moving.map(([id, files], index): SessionOutcome => {
-    const { header } = files.at(-1)!
-    const [logs, cwd] = [copies[index]!, newPath(header.cwd!)!]
-    const outcome = { id, title: logs.at(-1)!.facts.title?.text ?? null, from: header.cwd!, to: cwd }
+  const sessions = await mapConcurrently(moving, 1, async ([id, files]): Promise<SessionOutcome> => {
+    const { header, knownFacts } = files.at(-1)!
+    const cwd = newPath(header.cwd!)!
+    const outcome = { id, title: knownFacts?.title?.text ?? null, from: header.cwd!, to: cwd }
     const stray = target.strays.get(id)?.[0]
     if (stray) {
       const reason = `${stray.log.path}: ${stray.cause}; run \`dsh-pack doctor --fix\` first`
       job.problems.push({ code: 'skipped', session: id, message: `Session ${id} was not moved: ${reason}.` })
       return { ...outcome, action: 'skip', reason }
     }
-    draft.install({
+    await draft.install({
       id,
       cwd,
-      logs,
+      logs: files.map((log) => ({ log })),
       outgoing: files,
       cache: cache.entriesOf(id),
       mapInner: (folder) => newPath(folder) ?? folder,

@@ -1,9 +1,9 @@
 import type { Plan } from '../../changes/plan.js'
-import type { RootState } from '../../dsh/root-state.js'
-import { isCompressedRoot } from '../../dsh/rules.js'
-import { type Catalog, headerOf, type SessionEntry } from '../../sources/catalog.js'
-import { reportLogs } from '../../sources/problems.js'
-import type { StoredSource } from '../../sources/source.js'
+import type { Root } from '../../dsh/root.js'
+import type { Session } from '../../session/session.js'
+import { learnFacts } from '../../sources/describe.js'
+import { noteTornTails, reportLogs } from '../../sources/problems.js'
+import type { Source } from '../../sources/source.js'
 import { sum, unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
@@ -22,34 +22,36 @@ export interface MergeOptions extends DestinationOptions {
 }
 
 export async function planRestore(
-  source: StoredSource,
-  state: RootState,
+  source: Source,
+  state: Root,
   options: MergeOptions,
   job: Job,
 ): Promise<{ plan: Plan; sessions: SessionOutcome[] }> {
-  const { catalog, location } = source
-  const { root } = state
+  const { location } = source
+  const { path: root } = state
   refuseMixedEncoding(source, state)
+  await learnFacts(source, job)
   const target = targetOf(state)
   const locals = new Map<string, LocalCopy | undefined>()
-  for (const { id } of catalog.sessions) locals.set(id, await localCopyOf(target, id))
+  for (const { id } of source.sessions) locals.set(id, await localCopyOf(target, id))
 
-  const destinations = new Destinations(catalog, target, options)
+  const destinations = new Destinations(source, target, options)
   for (const { from } of destinations.unused) job.notes.push(`--map ${from} applies to none of these sessions.`)
-  await destinations.place(catalog.sessions.filter(({ id }) => !locals.get(id)?.place))
+  await destinations.place(source.sessions.filter(({ id }) => !locals.get(id)?.place))
 
   const draft = new Draft(target, job)
   const planner = new SessionPlanner(source, draft, destinations, options.onConflict ?? 'keep', job)
   const sessions: SessionOutcome[] = []
-  const comparedBytes = ({ id, logs }: SessionEntry): number => (locals.get(id) ? sum(logs, ({ size }) => size) : 0)
-  job.begin('Comparing', sum(catalog.sessions, comparedBytes))
-  for (const session of inDisplayOrder(catalog)) {
+  const comparedBytes = ({ id, size }: Session): number => (locals.get(id) ? size : 0)
+  job.begin('Comparing', sum(source.sessions, comparedBytes))
+  for (const session of inDisplayOrder(source)) {
     sessions.push(await planner.plan(session, locals.get(session.id)))
     await job.advance(comparedBytes(session))
   }
 
   await draft.addFigures(job)
   reportLogs(source, job)
+  noteTornTails(source, job)
   noteWhatTravels(source, sessions, job)
   const restored = new Set(
     sessions.filter(({ action }) => action !== 'skip' && action !== 'conflict').map(({ id }) => id),
@@ -72,36 +74,35 @@ export async function planRestore(
   }
 }
 
-function refuseMixedEncoding({ catalog, location }: StoredSource, { root, logs }: RootState): void {
-  if (logs.length === 0 || catalog.sessions.length === 0 || isCompressedRoot(root, logs) === catalog.compressed) return
-  const [theirs, ours] = catalog.compressed ? ['compressed', 'plain'] : ['plain', 'compressed']
+function refuseMixedEncoding(source: Source, { path: root, logs, compressed }: Root): void {
+  const { location } = source
+  if (logs.length === 0 || source.sessions.length === 0 || compressed === source.compressed) return
+  const [theirs, ours] = source.compressed ? ['compressed', 'plain'] : ['plain', 'compressed']
   const message = `${location} holds ${theirs} logs and ${root} holds ${ours} ones. DSH does not start on a root with both.`
   throw new PackError('mixed-encoding', message, 'Restore into another root with --root.')
 }
 
 /** Workspaces list the sessions in the order in which they arrive. */
-function inDisplayOrder({ workspaces, sessions }: Catalog): SessionEntry[] {
+function inDisplayOrder({ workspaces, sessions }: Source): Session[] {
   const byId = new Map(sessions.map((session) => [session.id, session]))
   const listed = workspaces.flatMap(({ sessionIds }) => sessionIds.flatMap((id) => byId.get(id) ?? []))
-  return unique([...listed, ...sessions.toSorted((a, b) => headerOf(b).createdAt - headerOf(a).createdAt)])
+  return unique([...listed, ...sessions.toSorted((a, b) => b.header.createdAt - a.header.createdAt)])
 }
 
-function noteWhatTravels(source: StoredSource, outcomes: SessionOutcome[], job: Job): void {
+function noteWhatTravels(source: Source, outcomes: SessionOutcome[], job: Job): void {
   const ids = new Set(outcomes.filter(({ action }) => action === 'add').map(({ id }) => id))
-  const added = source.catalog.sessions.filter(({ id }) => ids.has(id))
-  const unsandboxed = added.filter(
-    ({ logs }) => source.factsOf(logs.at(-1)!.file)?.sandboxMode === 'danger-full-access',
-  )
+  const added = source.sessions.filter(({ id }) => ids.has(id))
+  const unsandboxed = added.filter(({ top }) => top.knownFacts?.sandboxMode === 'danger-full-access')
   if (unsandboxed.length > 0)
     job.notes.push(
       `The permission mode travels in the log: ${count(unsandboxed.length, 'session')} will resume with danger-full-access.`,
     )
-  const presets = unique(added.flatMap((session) => headerOf(session).agentPreset ?? [])).filter(
+  const presets = unique(added.flatMap((session) => session.header.agentPreset ?? [])).filter(
     (name) => name !== 'standard',
   )
   if (presets.length > 0)
     job.notes.push(`Some sessions resume only if this DSH has their agent preset: ${presets.join(', ')}.`)
-  if (!source.catalog.compressed && added.length > 0)
+  if (!source.compressed && added.length > 0)
     job.notes.push(
       'These logs are plain, so DSH must be set to `compression: none` here, as it was where they come from.',
     )

@@ -1,24 +1,25 @@
 import { AGGREGATE_CACHE, inRoot, REGISTRY } from '../../dsh/layout.js'
-import type { LogFile } from '../../dsh/inventory.js'
-import { emptyRegistry, isOfLaterVersion, type Registry, registryFaults } from '../../dsh/storage/registry.js'
-import type { RootState } from '../../dsh/root-state.js'
+import type { LogFile } from '../../dsh/log-file.js'
+import type { Log } from '../../dsh/log/log.js'
+import type { Root } from '../../dsh/root.js'
 import type { LogFault } from '../../dsh/rules.js'
-import { idOfFile, type SessionLog, sortLogs } from '../../dsh/sessions.js'
+import { emptyRegistry, isOfLaterVersion, type Registry, registryFaults } from '../../dsh/storage/registry.js'
 import { badStorage } from '../../dsh/storage/storage-file.js'
+import { groupFiles, idOfFile } from '../../session/group.js'
 import { groupBy } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 
 /** A root whose storages are sound enough to merge into. */
 export interface Target {
-  state: RootState
+  state: Root
   registry: Registry
-  sessions: Map<string, SessionLog[]>
+  sessions: Map<string, (Log & LogFile)[]>
   /** By the session that they seem to belong to. */
   strays: Map<string, LogFault<LogFile>[]>
 }
 
-export function targetOf(state: RootState): Target {
-  const { root, logs, registry: file, cache } = state
+export function targetOf(state: Root): Target {
+  const { path: root, logs, registry: file, cache } = state
   const fault = file.fault ?? (file.value && registryFaults(file.value)[0])
   if (file.fault && isOfLaterVersion(file))
     throw new PackError(
@@ -31,6 +32,6 @@ export function targetOf(state: RootState): Target {
 
   // DSH groups the sessions of a root that is not initialized at its next start, and never afterwards.
   const registry = file.value ?? emptyRegistry(logs.length === 0)
-  const { sessions, strays } = sortLogs(root, logs)
+  const { sessions, strays } = groupFiles(state)
   return { state, registry, sessions, strays: groupBy(strays, ({ log }) => idOfFile(log)) }
 }

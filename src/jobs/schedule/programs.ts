@@ -2,10 +2,10 @@
 import module from 'node:module'
 import { delimiter, dirname, join, resolve } from 'node:path'
 import { msg } from '../../messages/message.js'
+import { missingRclone, rcloneProgram } from '../../sources/repository/stores/rclone.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { statOf } from '../../system/read.js'
-import { missingRclone, rcloneProgram } from '../../sources/repository/stores/rclone.js'
 
 /** Homebrew deletes PREFIX/Cellar/FORMULA/VERSION after an upgrade, and keeps PREFIX/opt/FORMULA pointing at the new one. */
 export function lastingNodePath(running = process.execPath): string {

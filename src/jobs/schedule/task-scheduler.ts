@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { msg } from '../../messages/message.js'
-import { escapeUnit } from '../../system/words.js'
 import { stateFolder } from '../../system/state-folder.js'
+import { escapeUnit } from '../../system/words.js'
 import { removeFile, saveFile } from '../../system/write.js'
 import { clockOf, control, escapeXml, type NightlyJob, type Scheduler, succeeds } from './scheduler.js'
 

@@ -1,10 +1,9 @@
-import { msg } from '../../messages/message.js'
 import type { DecryptionOptions } from '../../sources/archive/age.js'
 import { openArchive } from '../../sources/archive/open.js'
-import { sha256Of } from '../../dsh/attachments.js'
-import { logsOf } from '../../sources/catalog.js'
+import { attachmentFile } from '../../sources/catalog/catalog.js'
+import { storedAttachment } from '../../sources/catalog/from-catalog.js'
 import { reportStored } from '../../sources/problems.js'
-import { attachmentFile } from '../../sources/source.js'
+import { logsOf } from '../../sources/source.js'
 import type { Chunks } from '../../system/chunks.js'
 import { sum } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
@@ -18,21 +17,19 @@ export async function verifyArchive(
 ): Promise<Checked> {
   const checked: Checked = { path: typeof input === 'string' ? input : '-', kind: 'archive', files: 0, size: 0 }
   await asProblem(job, { path: checked.path }, async () => {
-    const source = await openArchive(input, options, job)
+    const archive = await openArchive(input, options, job)
     try {
+      const { source, entries } = archive
       reportStored(source, job)
-      await checkStoredLogs(source, logsOf(source.catalog), options.deep ?? false, job)
-      for (const { file, facts } of source.entries.values()) {
-        if (facts) continue
-        await asProblem(job, { path: file }, async () => {
-          const name = attachmentFile(await sha256Of(job.track(source.open(file)!.chunks)))
-          if (file.startsWith(attachmentFile('')) && file !== name)
-            throw source.damaged(msg('verify.wrong-content', { file }))
-        })
+      await checkStoredLogs(logsOf(source), (cause) => archive.damaged(cause), options.deep ?? false, job)
+      for (const { file: name, facts } of entries.values()) {
+        const [, sha256] = name.split(attachmentFile(''))
+        const file = sha256 ? storedAttachment(sha256, archive) : archive.find(name)
+        if (file && !facts) await asProblem(job, { path: name }, () => job.drain(file.read()))
       }
-      Object.assign(checked, { files: source.entries.size, size: sum(source.entries.values(), ({ size }) => size) })
+      Object.assign(checked, { files: entries.size, size: sum(entries.values(), ({ size }) => size) })
     } finally {
-      source.close()
+      archive.close()
     }
   })
   return checked

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
-import { isRepositoryMarker } from '../../sources/repository/format/repository.js'
 import { parseLogName } from '../../dsh/layout.js'
+import { isRepositoryMarker } from '../../sources/repository/format/repository.js'
 import { listFolder, statOf } from '../../system/read.js'
 
 /** In a root, `profiles/` is a package tree and `.dsh-pack/` holds files that are known to be damaged. */

@@ -1,5 +1,9 @@
 import { msg } from '../../messages/message.js'
+import { attachmentFile } from '../../sources/catalog/catalog.js'
+import { attachmentUses } from '../../sources/describe.js'
+import { reportStored } from '../../sources/problems.js'
 import { damagedFile, faultOfError, type FileFault } from '../../sources/repository/format/fault.js'
+import type { SnapshotRef } from '../../sources/repository/format/names.js'
 import type { Origin } from '../../sources/repository/format/origin.js'
 import {
   BAD_RANGE,
@@ -13,14 +17,10 @@ import type { Content } from '../../sources/repository/format/records.js'
 import { Repository } from '../../sources/repository/format/repository.js'
 import { SealCheck } from '../../sources/repository/format/seal.js'
 import { SnapshotReader } from '../../sources/repository/format/snapshot-reader.js'
-import type { SnapshotRef } from '../../sources/repository/format/names.js'
 import type { Snapshot } from '../../sources/repository/format/snapshot.js'
 import { type Placed, SpanCheck } from '../../sources/repository/format/span-check.js'
-import { SnapshotSource } from '../../sources/repository/snapshot-source.js'
-import { logsOf, withoutFiles } from '../../sources/catalog.js'
-import { attachmentUses } from '../../sources/describe.js'
-import { reportStored } from '../../sources/problems.js'
-import { attachmentFile } from '../../sources/source.js'
+import { SnapshotFiles } from '../../sources/repository/snapshot-files.js'
+import { logsOf } from '../../sources/source.js'
 import { TRANSIENT } from '../../system/chunks.js'
 import { append, flatten, groupBy, sum, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
@@ -71,7 +71,7 @@ class OriginCheck {
     const lost = await this.#packs.check(suspects, 'Locating damage', this.#job)
     for (const ref of lost.size > 0 || deep ? snapshots : []) {
       const { value: snapshot } = await this.#reader.read(ref)
-      if (snapshot) await this.#withSource(snapshot, (source) => this.#examine(snapshot, source, lost, deep))
+      if (snapshot) await this.#withFiles(snapshot, (files) => this.#examine(snapshot, files, lost, deep))
     }
     for (const fault of distinctFaults([...packFaults, ...lost.values()])) this.#report(fault)
   }
@@ -90,7 +90,7 @@ class OriginCheck {
         failures.push({ fault, ref })
         continue
       }
-      if (snapshots.length === 0) await this.#withSource(snapshot, (source) => reportStored(source, this.#job))
+      if (snapshots.length === 0) await this.#withFiles(snapshot, (files) => reportStored(files.source(), this.#job))
       snapshots.push(ref)
       layerFaults.push(...snapshot.layers.flatMap((layer) => layer.fault ?? []))
       for (const content of snapshot.records.contents.values()) {
@@ -151,22 +151,26 @@ class OriginCheck {
     return { fault, failed }
   }
 
-  async #withSource(snapshot: Snapshot, use: (source: SnapshotSource) => Promise<void> | void): Promise<void> {
-    const source = new SnapshotSource(this.#packs, snapshot)
+  async #withFiles(snapshot: Snapshot, use: (files: SnapshotFiles) => Promise<void> | void): Promise<void> {
+    const files = new SnapshotFiles(this.#packs, snapshot)
     try {
-      await use(source)
+      await use(files)
     } finally {
-      source.close()
+      files.close()
     }
   }
 
-  async #examine({ ref }: Snapshot, source: SnapshotSource, lost: RangeFaults, deep: boolean): Promise<void> {
-    const rangesOf = (file: string): Range[] => source.contents.get(file)?.ranges ?? []
+  async #examine({ ref, records }: Snapshot, files: SnapshotFiles, lost: RangeFaults, deep: boolean): Promise<void> {
+    const source = files.source()
+    const rangesOf = (file: string): Range[] => records.contents.get(file)?.ranges ?? []
     const faultsOf = (file: string): FileFault[] => rangesOf(file).flatMap((range) => lost.get(keyOf(range)) ?? [])
     const owned = [
-      ...logsOf(source.catalog).map(({ header, file }) => ({ session: header.id, file })),
+      ...logsOf(source).map(({ header, path }) => ({ session: header.id, file: path })),
       ...attachmentUses(source).map((use) => ({ session: use.session, file: attachmentFile(use.ref.sha256) })),
-      ...source.catalog.strays,
+      ...[...source.strays, ...source.files].map(({ session, path, file }) => ({
+        session: session ?? path,
+        file: file.path,
+      })),
     ]
     for (const { session, file } of lost.size > 0 ? owned : [])
       for (const { name } of faultsOf(file)) append(this.#harms, name, { snapshot: ref.id, session })
@@ -174,15 +178,11 @@ class OriginCheck {
 
     // Snapshots come newest first, so a log that is the start of one that was decoded needs no decoding of its own.
     const isDone = (file: string): boolean => rangesOf(file).every((range) => this.#decoded.has(keyOf(range)))
-    source.catalog = withoutFiles(
-      { ...source.catalog, strays: [] },
-      (file) => isDone(file) || faultsOf(file).length > 0,
-    )
-    const logs = logsOf(source.catalog)
-    const ranges = flatten(logs, ({ file }) => rangesOf(file))
+    const logs = logsOf(source).filter(({ path }) => !isDone(path) && faultsOf(path).length === 0)
+    const ranges = flatten(logs, ({ path }) => rangesOf(path))
     for (const range of ranges) this.#decoded.add(keyOf(range))
-    if (source.isRemote) await source.check(ranges, this.#job)
-    await checkStoredLogs(source, logs, true, this.#job)
+    if (this.#origin.store.isRemote) await files.check(ranges, this.#job)
+    await checkStoredLogs(logs, (cause) => files.damaged(cause), true, this.#job)
   }
 
   /** Damage that costs no snapshot anything is only noted, or a repository that has been put right would never pass. */

@@ -1,14 +1,11 @@
-import { hasSoundNumbers } from '../../dsh/log/facts.js'
-import { readFacts } from '../../dsh/log/read-facts.js'
-import { msg } from '../../messages/message.js'
-import type { LogEntry } from '../../sources/catalog.js'
+import { isCurrent, type LogFacts } from '../../dsh/log/facts.js'
+import type { Log } from '../../dsh/log/log.js'
+import { msg, type Text } from '../../messages/message.js'
 import { damagedLog } from '../../sources/problems.js'
-import type { StoredSource } from '../../sources/source.js'
-import { copyOfEntry } from '../../sources/stored-log.js'
 import { TRANSIENT } from '../../system/chunks.js'
 import { sum } from '../../system/collections.js'
 import { filesAtOnce, mapConcurrently } from '../../system/concurrency.js'
-import { hasCode, messageOf } from '../../system/errors.js'
+import { hasCode, messageOf, type PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 
 /** Runs a check, and turns damage that it finds in an archive or a repository into a problem. */
@@ -29,19 +26,27 @@ export async function asProblem(
 }
 
 /** Reads stored logs, checking their checksums and headers and, if `deep`, that they decode as was recorded, to lines of JSON. */
-export async function checkStoredLogs(source: StoredSource, logs: LogEntry[], deep: boolean, job: Job): Promise<void> {
+export async function checkStoredLogs(
+  logs: Log[],
+  damaged: (cause: Text) => PackError,
+  deep: boolean,
+  job: Job,
+): Promise<void> {
   const bytes = sum(logs, ({ size }) => size)
   job.begin(deep ? 'Decoding' : 'Verifying', bytes)
   await mapConcurrently(logs, deep ? 4 : filesAtOnce(bytes, logs.length), (log) =>
-    asProblem(job, { session: log.header.id, path: log.file }, async () => {
-      const copy = copyOfEntry(source, log)
-      if (!deep) return job.drain(copy.read(TRANSIENT))
-      const found = await readFacts(job.track(copy.read()), copy, { thorough: true })
-      const recorded = source.factsOf(log.file)!
-      const hasOtherSeq = !found.fault && hasSoundNumbers(recorded) && found.lastSeq !== recorded.lastSeq
-      if (found.fault && !recorded.fault) job.problems.push(damagedLog(log.header.id, log.file, found.fault))
-      else if (found.wholeBytes !== recorded.wholeBytes || hasOtherSeq)
-        throw source.damaged(msg('verify.ends-otherwise', { file: log.file }))
+    asProblem(job, { session: log.header.id, path: log.path }, async () => {
+      if (!deep) return job.drain(log.read(TRANSIENT))
+      const recorded = log.knownFacts
+      const found = await log.scan({ thorough: true, job })
+      if (found.fault && !recorded?.fault) job.problems.push(damagedLog(log.header.id, log.path, found.fault))
+      else if (recorded && !endsAsRecorded(found, recorded))
+        throw damaged(msg('verify.ends-otherwise', { file: log.path }))
     }),
   )
+}
+
+function endsAsRecorded(found: LogFacts, recorded: LogFacts): boolean {
+  if (found.wholeBytes !== recorded.wholeBytes) return false
+  return found.fault !== undefined || !isCurrent(recorded) || found.lastSeq === recorded.lastSeq
 }

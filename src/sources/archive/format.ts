@@ -1,7 +1,8 @@
 // The .dshpack format; docs/format.md describes it.
 
 export const FORMAT = 'dsh-pack archive'
-export const FORMAT_VERSION = 1
+/** Version 1 has no plain files, and its causes are English text. One reader takes both. */
+export const FORMAT_VERSION = 2
 
 export const MANIFEST = 'manifest.json'
 export const TRAILER = 'trailer.json'

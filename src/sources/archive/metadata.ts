@@ -1,13 +1,13 @@
 // Reads an archive's metadata, and holds it and the tar's entries to each other.
 import type * as z from 'zod/mini'
-import { type Catalog, filesOf, withoutFiles } from '../catalog.js'
-import { catalogSchema, contradictionIn } from '../catalog-schema.js'
 import type { Text } from '../../messages/message.js'
+import { render } from '../../messages/render.js'
 import { Checksum } from '../../system/checksum.js'
 import { keyBy } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { parseJson, validate } from '../../system/json.js'
 import { readAt } from '../../system/read.js'
+import { type Catalog, catalogSchema, contradictionIn, entriesOf } from '../catalog/catalog.js'
 import { FORMAT_VERSION, MANIFEST, MAX_METADATA_BYTES, TRAILER, TRAILER_CHECKSUM } from './format.js'
 import { signatureSchema, type Trailer, trailerSchema } from './schemas.js'
 import { tarEntries, type TarEntry } from './tar-index.js'
@@ -19,12 +19,12 @@ export interface Metadata {
   entries: Map<string, ArchiveEntry>
 }
 
-const ENTRY_NAME = /^(?:sessions\/\d+\/session[\w.]+|strays\/\d+|attachments\/[0-9a-f]{64})$/
+const ENTRY_NAME = /^(?:sessions\/\d+\/session[\w.]+|(?:strays|files)\/\d+|attachments\/[0-9a-f]{64})$/
 
 export function damagedArchive(location: string, cause: Text): PackError {
   return new PackError(
     'bad-archive',
-    `${location} is damaged: ${cause}.`,
+    `${location} is damaged: ${render(cause)}.`,
     'Copy it again from where it was made, or export again.',
   )
 }
@@ -68,10 +68,10 @@ export function parseMetadata(
     if (manifest) continue
     const bytes = bytesOf(MANIFEST)
     const value = parse(signatureSchema, MANIFEST, bytes)
-    if (value.version !== FORMAT_VERSION)
+    if (value.version < 1 || value.version > FORMAT_VERSION)
       throw new PackError(
         'unknown-format',
-        `${location} has format version ${value.version}; this dsh-pack reads version ${FORMAT_VERSION}.`,
+        `${location} has format version ${value.version}; this dsh-pack reads versions up to ${FORMAT_VERSION}.`,
         'Update dsh-pack.',
       )
     manifest = { value, checksum: new Checksum().update(bytes).hex }
@@ -87,9 +87,7 @@ export function parseMetadata(
   if (!listed || contradiction) throw damaged(`in ${MANIFEST}, ${contradiction}`)
 
   for (const name of [MANIFEST, TRAILER, TRAILER_CHECKSUM]) found.delete(name)
-  const gone = new Set(trailer.gone)
-  const catalog = withoutFiles(listed, (file) => gone.has(file))
-  return { catalog, entries: matchEntries(found, trailer, catalog, damaged) }
+  return { catalog: listed, entries: matchEntries(found, trailer, listed, damaged) }
 }
 
 function matchEntries(
@@ -99,7 +97,8 @@ function matchEntries(
   damaged: (cause: Text) => Error,
 ): Metadata['entries'] {
   const recorded = keyBy(trailer.entries, ({ file }) => file)
-  const listed = keyBy(filesOf(catalog), ({ file }) => file)
+  const listed = keyBy(entriesOf(catalog), ({ file }) => file)
+  for (const name of trailer.gone) listed.delete(name)
   const entries: Metadata['entries'] = new Map()
   for (const { name, offset, size } of found.values()) {
     const entry = recorded.get(name)
@@ -113,10 +112,7 @@ function matchEntries(
   }
   for (const name of [...recorded.keys(), ...listed.keys()])
     if (!entries.has(name)) throw damaged(`its entry ${name} is missing`)
-  for (const [name, file] of listed) {
-    // The manifest was written before the file was read, and the file may have grown in between.
-    file.size = entries.get(name)!.size
-    if ('header' in file && !entries.get(name)!.facts) throw damaged(`${TRAILER} has no facts for ${name}`)
-  }
+  for (const [name, file] of listed)
+    if ('header' in file && !entries.get(name)?.facts) throw damaged(`${TRAILER} has no facts for ${name}`)
   return entries
 }

@@ -1,11 +1,11 @@
 import fs from 'node:fs'
-import { type Chunks, ChunkReader, collect, concat } from '../../system/chunks.js'
+import { ChunkReader, type Chunks, collect, concat } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { readAt, readFile, statOf, withFile } from '../../system/read.js'
 import { Spool } from '../../system/spool.js'
 import { decrypt, type DecryptionOptions, isEncrypted } from './age.js'
-import { ArchiveSource } from './archive-source.js'
+import { ArchiveFile } from './archive-file.js'
 import { MANIFEST } from './format.js'
 import { damagedArchive } from './metadata.js'
 import { TAR_BLOCK } from './tar-index.js'
@@ -37,11 +37,7 @@ function notAnArchive(location: string, start: Buffer): PackError {
 }
 
 /** Piped or encrypted input is first copied to a private temporary file. */
-export async function openArchive(
-  input: string | Chunks,
-  options: DecryptionOptions,
-  job: Job,
-): Promise<ArchiveSource> {
+export async function openArchive(input: string | Chunks, options: DecryptionOptions, job: Job): Promise<ArchiveFile> {
   const location = typeof input === 'string' ? input : 'the piped archive'
   const stats = typeof input === 'string' ? statOf(input) : undefined
   const reader = new ChunkReader(
@@ -60,7 +56,7 @@ export async function openArchive(
       for await (const chunk of isEncrypted(start) ? decrypt(bytes, start, location, options) : bytes)
         spool.write(chunk)
     }
-    return new ArchiveSource(fd, location)
+    return new ArchiveFile(fd, location)
   } catch (error) {
     if (fd !== undefined) fs.closeSync(fd)
     throw error

@@ -5,7 +5,7 @@ import { type Chunks, TRANSIENT } from '../../system/chunks.js'
 import { hasCode, messageOf, PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { openToRead, readFile, statOf } from '../../system/read.js'
-import { ArchiveSource } from './archive-source.js'
+import { ArchiveFile } from './archive-file.js'
 import { damagedArchive, parseMetadata } from './metadata.js'
 
 const LOCATION = 'the new archive'
@@ -20,7 +20,7 @@ function refusal(error: unknown, hint: string): unknown {
 export async function readBackArchive(path: string, job: Job): Promise<void> {
   const fd = openToRead(path)
   try {
-    await new ArchiveSource(fd, LOCATION).checkUnread(job)
+    await new ArchiveFile(fd, LOCATION).checkUnread(job)
   } catch (error) {
     throw refusal(error, TRY_ANOTHER_DISK)
   } finally {

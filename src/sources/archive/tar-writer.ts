@@ -2,9 +2,7 @@ import { once } from 'node:events'
 import { type Header, pack, type Pack } from 'tar-stream'
 import { Checksum } from '../../system/checksum.js'
 import { awaitedLater } from '../../system/concurrency.js'
-import { PackError } from '../../system/errors.js'
 import { PRIVATE_FILE } from '../../system/write.js'
-import { MAX_ENTRY_BYTES } from './format.js'
 
 const READER_LEFT = new Error('Nothing reads the archive any more.')
 
@@ -32,12 +30,6 @@ export async function* tarOf(mtime: Date, produce: (add: AddEntry) => Promise<vo
 }
 
 async function addEntry(tar: Pack, header: EntryHeader, fill: Fill): Promise<string> {
-  if (header.size > MAX_ENTRY_BYTES)
-    throw new PackError(
-      'too-large',
-      `${header.name} is over the limit of 8 GiB a file.`,
-      'Leave its session out of the selection.',
-    )
   const checksum = new Checksum()
   const entry = tar.entry({ ...header, mode: PRIVATE_FILE, type: 'file' })
   const finished = awaitedLater(endOf(entry))

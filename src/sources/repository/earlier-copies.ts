@@ -1,8 +1,7 @@
 // Every distinct copy of each session, over all of an origin's snapshots.
-import type { SessionEntry, WorkspaceEntry } from '../catalog.js'
-import { attachmentFile } from '../source.js'
 import { append } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
+import { attachmentFile, type SessionEntry, type WorkspaceEntry } from '../catalog/catalog.js'
 import type { FileFault } from './format/fault.js'
 import type { SnapshotRef } from './format/names.js'
 import { distinctFaults } from './format/packs.js'

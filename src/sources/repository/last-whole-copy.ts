@@ -1,15 +1,16 @@
 // Finds sessions that the newest snapshot no longer holds in full.
 import { parentOf } from '../../dsh/log/header.js'
-import { headerOf, type SessionEntry } from '../catalog.js'
-import { matchId, namedBy } from '../select.js'
 import { groupBy, unique } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import type { Job } from '../../system/job.js'
+import type { SessionEntry, WorkspaceEntry } from '../catalog/catalog.js'
+import { headerOf } from '../catalog/from-catalog.js'
+import { isNamedBy, matchId } from '../select.js'
 import { copyIn, readAllCopies, type SessionCopy } from './earlier-copies.js'
-import type { Content, Loss } from './format/records.js'
+import type { Loss, Records } from './format/records.js'
 import type { SnapshotReader } from './format/snapshot-reader.js'
 import { rangesOf, type Snapshot } from './format/snapshot.js'
-import type { SnapshotSource } from './snapshot-source.js'
+import type { SnapshotFiles } from './snapshot-files.js'
 
 type Member = Pick<Loss, 'session' | 'parent'>
 
@@ -23,7 +24,8 @@ interface Worth {
 }
 
 function memberOf(session: SessionEntry): Member {
-  return { session: session.id, parent: parentOf(headerOf(session)) }
+  const header = headerOf(session)
+  return { session: session.id, parent: header && parentOf(header) }
 }
 
 /** The sessions that are named, and their subagents at any depth. */
@@ -55,49 +57,51 @@ export function noteEarlierCopies(newest: Snapshot, reader: SnapshotReader, job:
   )
 }
 
-/** Makes the newest snapshot's source hold the last whole copy of each session that is named, and of its subagents. */
-export async function addLastWholeCopies(
-  source: SnapshotSource,
+/** The newest snapshot's records, with the last whole copy of each session that is named and of its subagents. */
+export async function withLastWholeCopies(
+  files: SnapshotFiles,
   reader: SnapshotReader,
   newest: Snapshot,
   typedIds: string[],
   job: Job,
-): Promise<void> {
+): Promise<Records> {
+  let { records } = newest
   const losses = standingLosses(newest, reader)
   const members = [...[...newest.records.sessions.values()].map(memberOf), ...newest.records.strays, ...losses]
-  const isNamedBy = (typed: string): ((id: string) => boolean) => namedBy({ ids: [typed] }) ?? (() => false)
-  if (typedIds.map(isNamedBy).every((isNamed) => members.some(({ session }) => isNamed(session)))) {
-    const family = familyOf(typedIds, members, source.location)
-    if (!losses.some(({ session }) => family.has(session)) && (await isSound(family, source, newest, job))) return
+  if (typedIds.every((typed) => members.some(({ session }) => isNamedBy(typed, session)))) {
+    const family = familyOf(typedIds, members, files.location)
+    if (!losses.some(({ session }) => family.has(session)) && (await isSound(family, files, newest, job)))
+      return records
   }
 
-  const isNamed = typedIds.map(isNamedBy)
   const mayBeWanted = (session: SessionEntry): boolean =>
-    memberOf(session).parent !== undefined || isNamed.some((test) => test(session.id))
+    memberOf(session).parent !== undefined || typedIds.some((typed) => isNamedBy(typed, session.id))
   const copies = await readAllCopies(reader, mayBeWanted, job)
   const everyMember = [...members, ...[...copies.values()].flat().map(({ session }) => memberOf(session))]
-  for (const id of familyOf(typedIds, everyMember, source.location)) {
+  for (const id of familyOf(typedIds, everyMember, files.location)) {
     const worths: Worth[] = []
-    for (const copy of copies.get(id) ?? []) worths.push(await worthOf(copy, source, job))
-    takeBest(worths, source, newest, job)
+    for (const copy of copies.get(id) ?? []) worths.push(await worthOf(copy, files, job))
+    const best = bestOf(worths, newest, job)
+    if (best && best.snapshot.id !== newest.ref.id) records = grafted(records, best)
   }
+  return records
 }
 
 /** One check for the whole family, which on a remote is one fetch. */
-async function isSound(family: Set<string>, source: SnapshotSource, newest: Snapshot, job: Job): Promise<boolean> {
+async function isSound(family: Set<string>, files: SnapshotFiles, newest: Snapshot, job: Job): Promise<boolean> {
   const sessions = [...family].flatMap((id) => newest.records.sessions.get(id) ?? [])
   const logs = sessions.flatMap((session) => copyIn(newest, session).logs)
   if (sessions.length < family.size || logs.some(({ facts }) => facts?.fault)) return false
-  return (await source.check(rangesOf(logs), job)).size === 0
+  return (await files.check(rangesOf(logs), job)).size === 0
 }
 
-async function worthOf(copy: SessionCopy, source: SnapshotSource, job: Job): Promise<Worth> {
-  const faults = await source.check(rangesOf(copy.logs), job)
+async function worthOf(copy: SessionCopy, files: SnapshotFiles, job: Job): Promise<Worth> {
+  const faults = await files.check(rangesOf(copy.logs), job)
   const worth: Worth = { copy, version: -1, isWhole: false, lastSeq: -1, hasRot: faults.size > 0 }
   for (const stored of copy.logs) {
     if (!stored.log) continue
-    const salvage = await source.salvage(stored.log, stored, faults)
-    const facts = salvage ? salvage.start?.facts : stored.facts
+    const salvage = await files.salvage(files.logOf(stored), stored.ranges, faults)
+    const facts = salvage ? salvage.start?.knownFacts : stored.facts
     if (facts)
       Object.assign(worth, { version: stored.log.header.version, isWhole: !facts.fault, lastSeq: facts.lastSeq })
   }
@@ -109,13 +113,12 @@ function compareWorth(left: Worth, right: Worth): number {
 }
 
 /** `worths` come newest first, and of equal ones the newest is taken. */
-function takeBest(worths: Worth[], source: SnapshotSource, newest: Snapshot, job: Job): void {
+function bestOf(worths: Worth[], newest: Snapshot, job: Job): SessionCopy | undefined {
   const [best] = worths.toSorted((a, b) => compareWorth(b, a))
-  if (!best) return
+  if (!best) return undefined
   const { snapshot, session } = best.copy
   const later = worths.slice(0, worths.indexOf(best))
   if (snapshot.id !== newest.ref.id) {
-    graft(source, best.copy)
     const note = `The newest snapshot has no whole copy of all of session ${session.id}, so it comes from ${snapshot.id} of ${formatTime(snapshot.time)}.`
     if (!later.some(({ hasRot }) => hasRot)) job.notes.push(note)
     else job.problems.push({ code: 'damaged-pack', session: session.id, message: `${note} A later copy has rotted.` })
@@ -125,25 +128,24 @@ function takeBest(worths: Worth[], source: SnapshotSource, newest: Snapshot, job
     job.notes.push(
       `Snapshot ${damaged.copy.snapshot.id} holds a longer but damaged copy of session ${session.id}. To mend that one, restore it with --snapshot into a root that lacks the session, and then restore the session by id.`,
     )
+  return best.copy
 }
 
-function graft(source: SnapshotSource, { session, logs, attachments, workspace: home }: SessionCopy): void {
+function grafted(records: Records, { session, logs, attachments, workspace: home }: SessionCopy): Records {
   const { id } = session
-  const { sessions, workspaces, strays } = source.catalog
-  const contents: Content[] = logs.map(({ file, ranges, facts }) => ({ file, ranges, facts }))
-  for (const content of contents) source.contents.set(content.file, content)
-  for (const content of attachments) if (!source.contents.has(content.file)) source.contents.set(content.file, content)
+  const contents = new Map(records.contents)
+  for (const { file, ranges, facts } of logs) contents.set(file, { file, ranges, facts })
+  for (const content of attachments) if (!contents.has(content.file)) contents.set(content.file, content)
 
-  const listed = workspaces.map((workspace) => ({
-    ...workspace,
-    sessionIds: workspace.sessionIds.filter((each) => each !== id),
-  }))
-  const same = listed.find((workspace) => workspace.id === home?.id && workspace.path === home.path)
-  same?.sessionIds.push(id)
-  source.catalog = {
-    ...source.catalog,
-    workspaces: home && !same ? [...listed, { ...home, sessionIds: [id] }] : listed,
-    sessions: [...sessions.filter((each) => each.id !== id), session],
-    strays: strays.filter((stray) => stray.session !== id),
+  const workspaces = new Map<string, WorkspaceEntry>()
+  for (const workspace of records.workspaces.values())
+    workspaces.set(workspace.id, { ...workspace, sessionIds: workspace.sessionIds.filter((each) => each !== id) })
+  if (home) {
+    // The workspace may have been moved since, and is then here twice.
+    const key = workspaces.get(home.id)?.path === home.path ? home.id : `${home.id} ${home.path}`
+    const workspace = workspaces.get(key) ?? { ...home, sessionIds: [] }
+    workspaces.set(key, { ...workspace, sessionIds: [...workspace.sessionIds, id] })
   }
+  const sessions = new Map(records.sessions).set(id, session)
+  return { ...records, sessions, contents, workspaces, strays: records.strays.filter((stray) => stray.session !== id) }
 }

@@ -3,14 +3,15 @@ import { unique } from '../../system/collections.js'
 import { formatTime, parseTime } from '../../system/dates.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
+import type { OpenSource } from '../source.js'
 import type { SnapshotRef } from './format/names.js'
 import type { Origin } from './format/origin.js'
 import { Packs } from './format/packs.js'
 import { Repository } from './format/repository.js'
 import { SnapshotReader } from './format/snapshot-reader.js'
 import type { Snapshot } from './format/snapshot.js'
-import { addLastWholeCopies, noteEarlierCopies } from './last-whole-copy.js'
-import { SnapshotSource } from './snapshot-source.js'
+import { noteEarlierCopies, withLastWholeCopies } from './last-whole-copy.js'
+import { SnapshotFiles } from './snapshot-files.js'
 
 export interface SnapshotChoice {
   /** An id or its prefix, or a date, which means the last snapshot up to then. The default is the newest. */
@@ -85,16 +86,16 @@ export async function openSnapshot(
   choice: SnapshotChoice,
   ids: string[],
   job: Job,
-): Promise<SnapshotSource> {
+): Promise<OpenSource> {
   const { reader, snapshot } = await openChosen(await Repository.open(location, job), choice, job)
-  const source = new SnapshotSource(new Packs(reader.origin), snapshot)
-  if (choice.snapshot !== undefined) return source
+  const files = new SnapshotFiles(new Packs(reader.origin), snapshot)
   try {
-    if (ids.length === 0) noteEarlierCopies(snapshot, reader, job)
-    else await addLastWholeCopies(source, reader, snapshot, ids, job)
-    return source
+    let { records } = snapshot
+    if (choice.snapshot === undefined && ids.length === 0) noteEarlierCopies(snapshot, reader, job)
+    else if (choice.snapshot === undefined) records = await withLastWholeCopies(files, reader, snapshot, ids, job)
+    return { source: files.source(records), close: () => files.close() }
   } catch (error) {
-    source.close()
+    files.close()
     throw error
   }
 }

@@ -1,136 +1,87 @@
+import { homedir } from 'node:os'
 import nodePath from 'node:path'
-import { type AttachmentRef, attachmentPaths, attachmentState } from '../../dsh/attachments.js'
-import type { LogFacts } from '../../dsh/log/facts.js'
-import { familyFolders } from '../../dsh/family-folders.js'
-import type { KnownHeader } from '../../dsh/inventory.js'
-import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../../dsh/layout.js'
-import { type LiveLog, type OpenFile, openLiveLog } from '../../dsh/log/live-log.js'
-import { readRootState, type RootState } from '../../dsh/root-state.js'
-import type { Text } from '../../messages/message.js'
-import { keyBy } from '../../system/collections.js'
-import { mapConcurrently } from '../../system/concurrency.js'
-import type { Job } from '../../system/job.js'
-import { isAbsoluteOn } from '../../system/paths.js'
-import { fingerprintOf, readFile, statOf, unlessMissing } from '../../system/read.js'
-import { type Catalog, formatOf, logsOf, type SessionEntry } from '../catalog.js'
-import { cacheEntriesOf, catalogOfRoot, type CatalogUse } from './root-catalog.js'
-import { namedBy, needsDetails, select, type Selection } from '../select.js'
-import type { Source } from '../source.js'
-
-export interface RootReading {
-  selection?: Selection
-  /** The sessions are only described. Logs that the cache does not know are decoded, for their titles and turns. */
-  toList?: boolean
-  /** For a backup: fingerprint every file, and read none that has not changed since this catalog. */
-  since?: Pick<Catalog, 'sessions'> & { cacheFingerprint?: string }
-}
+import { attachmentPaths, type AttachmentRef, attachmentState } from '../../dsh/attachments.js'
+import { inRoot } from '../../dsh/layout.js'
+import type { Root } from '../../dsh/root.js'
+import { identifies } from '../../dsh/storage/cache-record.js'
+import type { CacheEntry, ProjectionCache } from '../../dsh/storage/cache.js'
+import { emptyRegistry, marksOf, workspacesOf } from '../../dsh/storage/registry.js'
+import { groupFiles, idOfFile } from '../../session/group.js'
+import { Session } from '../../session/session.js'
+import { memoize } from '../../system/collections.js'
+import { MAX_TIME } from '../../system/dates.js'
+import { hostLabel } from '../../system/host.js'
+import { isAbsoluteOn, realFolder } from '../../system/paths.js'
+import { statOf } from '../../system/read.js'
+import { narrow, type Source } from '../source.js'
+import { holdFile } from './hold.js'
+import { fileInRoot, filesBesideLogs } from './plain-files.js'
 
 /** The sessions of a root, read without writing to it. DSH may be running. */
-export class RootSource implements Source {
-  readonly location: string
-  catalog: Catalog
-  readonly #state: RootState
-  readonly #facts = new Map<string, LogFacts>()
+export function sourceOfRoot(root: Root): Source {
+  const registry = root.registry.value ?? emptyRegistry(false)
+  const marks = marksOf(registry)
+  const grouped = groupFiles(root)
+  const real = memoize(realFolder)
 
-  private constructor(state: RootState, use: CatalogUse) {
-    this.location = state.root
-    this.catalog = catalogOfRoot(state, use)
-    this.#state = state
-  }
-
-  static async open(root: string, job: Job, reading: RootReading = {}): Promise<RootSource> {
-    requireRoot(root)
-    refuseSqliteRoot(root)
-    const { selection = {}, since, toList = false } = reading
-    const source = new RootSource(await readState(root, job, reading), { withFingerprints: !!since, toList })
-    if (needsDetails(selection)) await source.#readDetails(since, { decodesUnknown: true }, job)
-    source.catalog = select(source, selection)
-    if (!needsDetails(selection)) await source.#readDetails(since, { decodesUnknown: toList }, job)
-
-    const { registry, cache } = source.#state
-    const report = (path: string, cause: Text, loss: string): void => {
-      const message = `${inRoot(root, path)} is damaged, so ${loss} are left out: ${cause}. Run \`dsh-pack doctor\`.`
-      job.problems.push({ code: 'bad-storage', message, path })
+  const sessions = [...grouped.sessions].map(([id, logs]) => {
+    const lastWrite = Math.max(0, ...logs.map(({ stats }) => stats.mtimeMs))
+    const session: Session = new Session({
+      logs,
+      modifiedAt: Math.min(MAX_TIME, Math.round(lastWrite)),
+      mark: marks.get(id),
+      readCache: () => cacheEntriesOf(root.cache, session),
+    })
+    return session
+  })
+  const workspaces = [...workspacesOf(registry)].map(([id, { path, title, sessionIds, createdAt, updatedAt }]) => {
+    const isMember = (session: string): boolean => {
+      const cwd = grouped.sessions.get(session)?.at(-1)?.header.cwd
+      return cwd !== undefined && (cwd === path || real(cwd) === path)
     }
-    if (registry.fault) report(REGISTRY, registry.fault, 'workspace titles and archived and pinned marks')
-    if (cache.fault) report(AGGREGATE_CACHE, cache.fault, 'its statistics')
-    return source
-  }
+    return { id, path, title, sessionIds: sessionIds.filter(isMember), createdAt, updatedAt }
+  })
+  const strays = grouped.strays.map(({ log, code, cause }) => ({
+    file: log,
+    path: log.path,
+    session: idOfFile(log),
+    code,
+    cause,
+  }))
+  // In a root that is all another system's, such as one on a mounted disk, we cannot see which folders are gone.
+  const isNative = root.logs.some(({ header }) => isAbsoluteOn(nodePath, header?.cwd ?? ''))
 
-  /** Changes whenever the aggregate cache may have. */
-  get cacheFingerprint(): string {
-    return this.#state.cache.aggregateFingerprint
+  const source: Source = {
+    location: root.path,
+    createdAt: Date.now(),
+    machine: { host: hostLabel(), platform: process.platform, home: homedir() },
+    compressed: root.compressed,
+    workspaces,
+    sessions,
+    strays,
+    files: filesBesideLogs(root),
+    isFolderGone: (folder) => isNative && real(folder) === undefined,
+    hasAttachment: (ref) => attachmentPaths(ref).some((path) => statOf(inRoot(root.path, path))),
+    attachment: (ref) => findAttachment(root.path, ref),
+    hold: (file) => holdFile(root.path, file),
   }
-
-  get hasRegistryFault(): boolean {
-    return this.#state.registry.fault !== undefined
-  }
-
-  open(file: string): LiveLog | undefined {
-    return unlessMissing(() => openLiveLog(inRoot(this.location, file)))
-  }
-
-  hasAttachment(ref: AttachmentRef): boolean {
-    return attachmentPaths(ref).some((path) => statOf(inRoot(this.location, path)))
-  }
-
-  async openAttachment(ref: AttachmentRef): Promise<OpenFile | 'missing' | 'altered'> {
-    let found: 'missing' | 'altered' = 'missing'
-    for (const path of attachmentPaths(ref)) {
-      const state = await attachmentState(this.location, path, ref.sha256)
-      if (state === 'altered') found = state
-      if (state !== 'whole') continue
-      const { size } = statOf(inRoot(this.location, path))!
-      return { size, chunks: readFile(inRoot(this.location, path), 0, size) }
-    }
-    return found
-  }
-
-  factsOf(file: string): LogFacts | undefined {
-    return this.#facts.get(file)
-  }
-
-  async #readDetails(
-    since: RootReading['since'],
-    { decodesUnknown }: { decodesUnknown: boolean },
-    job: Job,
-  ): Promise<void> {
-    const { cache } = this.#state
-    const earlier = keyBy(since?.cacheFingerprint === this.cacheFingerprint ? since.sessions : [], ({ id }) => id)
-    for (const session of this.catalog.sessions) {
-      if (since) session.cacheFingerprint = `${cache.fingerprintOf(session.id)}/${session.logs.length}`
-      const known = earlier.get(session.id)
-      const isUnchanged = known && known.cacheFingerprint === session.cacheFingerprint && known.cache.length > 0
-      session.cache = isUnchanged ? known.cache : cacheEntriesOf(cache, session)
-      if (job.isBreathDue) await job.advance()
-    }
-    const unknown = decodesUnknown ? this.catalog.sessions.filter((session) => session.cache.length === 0) : []
-    await mapConcurrently(unknown, 8, (session) => this.#decode(session, job))
-  }
-
-  async #decode(session: SessionEntry, job: Job): Promise<void> {
-    const { readFacts } = await import('../../dsh/log/read-facts.js')
-    const log = session.logs.at(-1)!
-    const chunks = this.open(log.file)?.chunks
-    if (chunks) this.#facts.set(log.file, await readFacts(job.track(chunks), formatOf(this.catalog, log)))
-  }
+  return narrow(source, sessions)
 }
 
-async function readState(root: string, job: Job, { selection = {}, since }: RootReading): Promise<RootState> {
-  const isNamed = namedBy(selection)
-  if (isNamed) {
-    const family = await readRootState(root, job, { narrow: (folders) => familyFolders(root, folders, isNamed, job) })
-    // Whether another system's folder counts as gone depends on the rest of the root.
-    if (family.logs.every(({ header }) => header?.cwd === undefined || isAbsoluteOn(nodePath, header.cwd)))
-      return family
-  }
-  return readRootState(root, job, { known: since?.sessions.length ? knownHeaders(since) : undefined })
+/** An entry with an old cwd is still this session's, and its rows hold no path. */
+function cacheEntriesOf(cache: ProjectionCache, { id, header, logs }: Session): CacheEntry[] {
+  return cache
+    .entriesOf(id, ({ record }) => logs.length === 1 && identifies(record, header))
+    .filter(({ record }) => record.identity.createdAt === header.createdAt)
 }
 
-function knownHeaders(since: Pick<Catalog, 'sessions'>): KnownHeader {
-  const logs = keyBy(logsOf(since), ({ file }) => file)
-  return (path, stats) => {
-    const log = logs.get(path)
-    return log?.fingerprint === fingerprintOf(stats) ? log : undefined
+async function findAttachment(root: string, ref: AttachmentRef): ReturnType<Source['attachment']> {
+  let found: 'missing' | 'altered' = 'missing'
+  for (const path of attachmentPaths(ref)) {
+    const state = await attachmentState(root, path, ref.sha256)
+    const stats = statOf(inRoot(root, path))
+    if (state === 'whole' && stats) return fileInRoot(root, path, stats)
+    if (state === 'altered') found = state
   }
+  return found
 }

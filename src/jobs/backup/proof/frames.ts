@@ -1,12 +1,12 @@
 // What a damaged log still holds, found without trusting its framing.
 import { MAX_HEADER_BYTES, readHeader } from '../../../dsh/log/header.js'
 import { NEWLINE } from '../../../dsh/log/lines.js'
-import type { LogCopy } from '../../../dsh/log/log-copy.js'
+import type { AnyLog } from '../../../dsh/log/log.js'
+import { HUGE_FRAME_BLOCKS } from '../../../frames/batcher.js'
 import { FrameScanner, MAGIC_BYTES } from '../../../frames/scanner.js'
 import { decodeAlone } from '../../../frames/shared-calls.js'
 import { Checksum } from '../../../system/checksum.js'
 import { attempt } from '../../../system/errors.js'
-import { HUGE_FRAME_BLOCKS } from '../../../frames/batcher.js'
 
 /** A longer piece is handed on in parts, of which none is judged to be debris. */
 const MAX_PIECE_BYTES = 8 * 1024 * 1024
@@ -23,7 +23,7 @@ function endOfPiece(bytes: Buffer, compressed: boolean): number | undefined {
   return compressed ? found : found + 1
 }
 
-async function* piecesOf(log: LogCopy): AsyncGenerator<Piece> {
+async function* piecesOf(log: AnyLog): AsyncGenerator<Piece> {
   const { compressed } = log
   let held: Buffer = Buffer.alloc(0)
   let isPart = false
@@ -63,7 +63,7 @@ function checksumOfBytes(bytes: Buffer): string {
  * Whether every frame of `damaged` that still decodes, before or behind the damage, is in `holder` byte for byte. A
  * file that shares no frame with it may be something else altogether, and is held only if it is blank.
  */
-export async function holdsFramesOf(holder: LogCopy, damaged: LogCopy): Promise<boolean> {
+export async function holdsFramesOf(holder: AnyLog, damaged: AnyLog): Promise<boolean> {
   const held = new Set<string>()
   for await (const piece of piecesOf(holder)) held.add(checksumOfBytes(frameIn(piece, holder.compressed)))
 

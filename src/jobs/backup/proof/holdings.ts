@@ -1,8 +1,5 @@
 // Shows, from the snapshots themselves, whether what an older one holds is in newer ones too.
-import { attachmentFile } from '../../../sources/source.js'
-import { append } from '../../../system/collections.js'
-import { hasCode } from '../../../system/errors.js'
-import type { Job } from '../../../system/job.js'
+import { attachmentFile } from '../../../sources/catalog/catalog.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
 import { hasSameBytes, keyOf, type Range } from '../../../sources/repository/format/range.js'
@@ -16,6 +13,9 @@ import {
   storedLog,
   storedStray,
 } from '../../../sources/repository/format/stored-file.js'
+import { append } from '../../../system/collections.js'
+import { hasCode } from '../../../system/errors.js'
+import type { Job } from '../../../system/job.js'
 import { HeldLists } from './lists.js'
 import { holdsWorkOf } from './work.js'
 

@@ -1,9 +1,9 @@
 // Tells workspace titles and marks that were lost from those that the user changed.
-import type { WorkspaceEntry } from '../../../sources/catalog.js'
-import { styleOf } from '../../../system/paths.js'
+import type { WorkspaceEntry } from '../../../sources/catalog/catalog.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Records } from '../../../sources/repository/format/records.js'
 import type { Snapshot } from '../../../sources/repository/format/snapshot.js'
+import { styleOf } from '../../../system/paths.js'
 
 export function sharesWorkspace(left: Records, right: Records): boolean {
   return [...left.workspaces.keys()].some((id) => right.workspaces.has(id))

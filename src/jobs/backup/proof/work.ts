@@ -1,24 +1,24 @@
 // Compares two stored copies of a file whose bytes differ.
 import { isTorn } from '../../../dsh/log/facts.js'
-import { type LogCopy, startOf } from '../../../dsh/log/log-copy.js'
+import { type AnyLog, hasHeader, type Log } from '../../../dsh/log/log.js'
 import { compareLogs } from '../../../session/compare-logs.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
-import { logCopyOf, type StoredFile } from '../../../sources/repository/format/stored-file.js'
+import { logOfStored, type StoredFile } from '../../../sources/repository/format/stored-file.js'
 import { holdsFramesOf } from './frames.js'
 
 /** Whether every turn and title that can be got out of `file` is in `holder` too. It reads both. */
 export async function holdsWorkOf(holder: StoredFile, file: StoredFile, packs: Packs): Promise<boolean> {
-  const older = logCopyOf(file, packs)
-  const newer = logCopyOf(holder, packs)
+  const older = logOfStored(file, packs)
+  const newer = logOfStored(holder, packs)
   if (!file.facts || file.facts.fault) return holdsFramesOf(newer, older)
-  if (!holder.facts || holder.facts.fault || holder.facts.turns < file.facts.turns) return false
+  if (!hasHeader(newer) || !holder.facts || holder.facts.fault || holder.facts.turns < file.facts.turns) return false
   if (!(await holdsEventsOf(newer, older))) return false
   if (!isTorn(holder.facts)) return true
   // No checksum covers the lines of a torn frame, so they cannot stand in for a whole one.
-  return holdsEventsOf(startOf(newer, holder.facts.wholeBytes), startOf(older, file.facts.wholeBytes))
+  return holdsEventsOf(newer.start(holder.facts.wholeBytes), older.start(file.facts.wholeBytes))
 }
 
-async function holdsEventsOf(newer: LogCopy, older: LogCopy): Promise<boolean> {
+async function holdsEventsOf(newer: Log, older: AnyLog): Promise<boolean> {
   const { localWork, localRename, lostTitle, localDamaged, incomingDamaged } = await compareLogs(older, newer)
   if (localDamaged || incomingDamaged || localWork) return false
   return localRename === undefined && lostTitle === undefined

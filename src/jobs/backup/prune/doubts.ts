@@ -1,8 +1,8 @@
 // Whatever is unreadable, missing, late or not understood stops all deletion.
-import type { Problem } from '../../../system/job.js'
 import { isUnfinishedName, parseSnapshotName } from '../../../sources/repository/format/names.js'
 import type { Origin } from '../../../sources/repository/format/origin.js'
 import { distinctFaults, type Packs } from '../../../sources/repository/format/packs.js'
+import type { Problem } from '../../../system/job.js'
 import { gapsAmong, type Ledger, type Numbers } from './ledger.js'
 import type { Survey, Verdict } from './survey.js'
 

@@ -1,12 +1,12 @@
 // What one prune tells the next. It can only delay a deletion: without it, everything starts to wait again.
 import * as z from 'zod/mini'
 import { naturalSchema } from '../../../dsh/log/header.js'
-import { HOUR_MS } from '../../../system/dates.js'
 import type { FileFault } from '../../../sources/repository/format/fault.js'
 import { decodeLine, encodeLines, framesIn } from '../../../sources/repository/format/lines.js'
 import { ledgerNumberOf, newLedgerName } from '../../../sources/repository/format/names.js'
 import type { Origin } from '../../../sources/repository/format/origin.js'
 import { sealed } from '../../../sources/repository/format/seal.js'
+import { HOUR_MS } from '../../../system/dates.js'
 
 /** How long a file may be late, or a writer slow. */
 const GRACE_MS = 7 * 24 * HOUR_MS

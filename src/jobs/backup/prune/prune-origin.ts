@@ -1,6 +1,4 @@
 // A prune: work out what may go, stop on any doubt, and delete in an order that is safe to interrupt.
-import { sum } from '../../../system/collections.js'
-import type { Job } from '../../../system/job.js'
 import {
   isLayerName,
   isPackName,
@@ -9,6 +7,8 @@ import {
   type SnapshotRef,
 } from '../../../sources/repository/format/names.js'
 import type { Origin } from '../../../sources/repository/format/origin.js'
+import { sum } from '../../../system/collections.js'
+import type { Job } from '../../../system/job.js'
 import { convertSnapshots } from './convert.js'
 import { findDoubts, goneAfter } from './doubts.js'
 import { Ledger } from './ledger.js'

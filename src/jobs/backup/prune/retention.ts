@@ -1,7 +1,7 @@
+import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import { append } from '../../../system/collections.js'
 import { formatTime } from '../../../system/dates.js'
 import { PackError } from '../../../system/errors.js'
-import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 
 /** Each count keeps the last snapshot of that many local days, weeks or months that have one. */
 export interface Retention {

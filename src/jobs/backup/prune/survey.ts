@@ -1,7 +1,4 @@
 // Goes through an origin's snapshots, newest first, and works out which of them may go.
-import { unique } from '../../../system/collections.js'
-import type { Job } from '../../../system/job.js'
-import { count } from '../../../system/words.js'
 import type { FileFault } from '../../../sources/repository/format/fault.js'
 import { layerNames, type SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
@@ -9,6 +6,9 @@ import { keyOf, type Range } from '../../../sources/repository/format/range.js'
 import type { Content } from '../../../sources/repository/format/records.js'
 import type { SnapshotReader } from '../../../sources/repository/format/snapshot-reader.js'
 import { type Snapshot, wasMadeInFormat1 } from '../../../sources/repository/format/snapshot.js'
+import { unique } from '../../../system/collections.js'
+import type { Job } from '../../../system/job.js'
+import { count } from '../../../system/words.js'
 import { Holdings, type Lack, lacksAnything } from '../proof/holdings.js'
 import { reasonsToKeep, type Retention } from './retention.js'
 

@@ -1,5 +1,4 @@
 // Decides which files hold bytes that no snapshot needs, and whether those have waited long enough.
-import { append, sum } from '../../../system/collections.js'
 import {
   isLayerName,
   isPackName,
@@ -11,6 +10,7 @@ import {
 import type { Packs } from '../../../sources/repository/format/packs.js'
 import { lengthOf, type Range } from '../../../sources/repository/format/range.js'
 import { SEAL_BYTES } from '../../../sources/repository/format/seal.js'
+import { append, sum } from '../../../system/collections.js'
 import type { Ledger } from './ledger.js'
 import type { Survey } from './survey.js'
 

@@ -2,9 +2,15 @@
 import * as z from 'zod/mini'
 import { factsSchema } from '../../../dsh/log/facts-schema.js'
 import { naturalSchema } from '../../../dsh/log/header.js'
-import type { SessionEntry, StrayEntry, WorkspaceEntry } from '../../catalog.js'
-import { catalogSchema } from '../../catalog-schema.js'
 import { inBatches } from '../../../system/collections.js'
+import {
+  catalogSchema,
+  type PlainEntry,
+  plainFileSchema,
+  type SessionEntry,
+  type StrayEntry,
+  type WorkspaceEntry,
+} from '../../catalog/catalog.js'
 import { isSameRange, rangeSchema } from './range.js'
 
 const RECORDS_PER_LINE = 100
@@ -23,6 +29,7 @@ export interface Records {
   /** In display order. */
   readonly workspaces: ReadonlyMap<string, WorkspaceEntry>
   readonly strays: StrayEntry[]
+  readonly files: ReadonlyMap<string, PlainEntry>
   readonly losses: Loss[]
 }
 
@@ -31,6 +38,7 @@ export const NO_RECORDS: Records = {
   contents: new Map(),
   workspaces: new Map(),
   strays: [],
+  files: new Map(),
   losses: [],
 }
 
@@ -45,7 +53,9 @@ export const changeSchema = z.partial(
     contents: z.array(z.extend(contentSchema, { keeps })),
     /** The last `keeps` ids of the record beneath come after these. */
     workspaces: z.array(z.extend(workspaces.def.element, { keeps })),
+    files: z.array(plainFileSchema),
     removedSessions: keys,
+    removedFiles: keys,
     removedContents: keys,
     /** Every workspace that is left. */
     workspaceOrder: keys,
@@ -59,12 +69,15 @@ export function applyChanges(beneath: Records, changes: Change[]): Records {
   if (changes.length === 0) return beneath
   const sessions = new Map(beneath.sessions)
   const contents = new Map(beneath.contents)
+  const files = new Map(beneath.files)
   let workspaces = new Map(beneath.workspaces)
   let { strays, losses } = beneath
 
   for (const change of changes) {
     for (const id of change.removedSessions ?? []) sessions.delete(id)
     for (const file of change.removedContents ?? []) contents.delete(file)
+    for (const file of change.removedFiles ?? []) files.delete(file)
+    for (const entry of change.files ?? []) files.set(entry.file, entry)
     for (const session of change.sessions ?? []) sessions.set(session.id, session)
     for (const content of change.contents ?? []) {
       const { file, ranges, facts, keeps } = content
@@ -79,7 +92,7 @@ export function applyChanges(beneath: Records, changes: Change[]): Records {
     strays = change.strays ?? strays
     losses = change.losses ?? losses
   }
-  return { sessions, contents, workspaces, strays, losses }
+  return { sessions, contents, workspaces, strays, files, losses }
 }
 
 function inOrder(workspaces: Map<string, WorkspaceEntry>, ids: string[]): Map<string, WorkspaceEntry> {
@@ -102,6 +115,7 @@ export function changesBetween(before: Records, after: Records): Change[] {
   const rest: Change = {
     workspaces: unlessSame([], changedWorkspaces),
     removedSessions: unlessSame([], removed(before.sessions, after.sessions)),
+    removedFiles: unlessSame([], removed(before.files, after.files)),
     removedContents: unlessSame([], removed(before.contents, after.contents)),
     workspaceOrder: unlessSame([...before.workspaces.keys()], [...after.workspaces.keys()]),
     strays: unlessSame(before.strays, after.strays),
@@ -109,6 +123,7 @@ export function changesBetween(before: Records, after: Records): Change[] {
   }
   return [
     ...inBatches(changed(before.sessions, after.sessions), RECORDS_PER_LINE).map((sessions) => ({ sessions })),
+    ...inBatches(changed(before.files, after.files), RECORDS_PER_LINE).map((files) => ({ files })),
     ...inBatches(changedContents, RECORDS_PER_LINE).map((contents) => ({ contents })),
     ...(isSameJson(rest, {}) ? [] : [rest]),
   ]

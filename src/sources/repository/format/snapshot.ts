@@ -1,10 +1,9 @@
 // A snapshot, as its file describes it and as it is once read. docs/format.md has the layout.
 import * as z from 'zod/mini'
-import { naturalSchema } from '../../../dsh/log/header.js'
-import { type Catalog, filesOf, type LogEntry } from '../../catalog.js'
-import { catalogSchema, contradictionIn } from '../../catalog-schema.js'
+import { type Header, naturalSchema } from '../../../dsh/log/header.js'
 import { flatten } from '../../../system/collections.js'
 import { checksumSchema } from '../../../system/json.js'
+import { type Catalog, catalogSchema, contradictionIn, entriesOf } from '../../catalog/catalog.js'
 import type { FileFault } from './fault.js'
 import type { SnapshotRef } from './names.js'
 import { lengthOf, type Range } from './range.js'
@@ -64,6 +63,7 @@ export function catalogOf({ head, records }: Pick<Snapshot, 'head' | 'records'>)
     workspaces: [...records.workspaces.values()],
     sessions: [...records.sessions.values()],
     strays: records.strays,
+    files: [...records.files.values()],
   }
 }
 
@@ -72,14 +72,14 @@ export function rangesOf(contents: Iterable<Content>): Range[] {
 }
 
 /** A log is known by its session rather than its path, which a move changes. */
-export function logKey({ header }: LogEntry): string {
+export function logKey({ header }: { header: Header }): string {
   return `${header.version}/${header.id}`
 }
 
 /** How a snapshot contradicts itself, if it does. */
 export function contradictionOf(snapshot: Pick<Snapshot, 'head' | 'records'>): string | undefined {
   const catalog = catalogOf(snapshot)
-  const unmatched = filesOf(catalog).find((entry) => {
+  const unmatched = entriesOf(catalog).find((entry) => {
     const content = snapshot.records.contents.get(entry.file)
     if (!content || lengthOf(content.ranges) !== entry.size) return true
     return 'header' in entry && !content.facts

@@ -1,10 +1,10 @@
 // A log or a stray as one snapshot holds it.
 import { posix } from 'node:path'
-import type { LogFacts } from '../../../dsh/log/facts.js'
 import { parseLogName } from '../../../dsh/layout.js'
-import type { LogCopy } from '../../../dsh/log/log-copy.js'
-import type { LogEntry, StrayEntry } from '../../catalog.js'
+import type { LogFacts } from '../../../dsh/log/facts.js'
+import { type AnyLog, Log } from '../../../dsh/log/log.js'
 import { PackError } from '../../../system/errors.js'
+import type { LogEntry, StrayEntry } from '../../catalog/catalog.js'
 import type { SnapshotRef } from './names.js'
 import type { Packs } from './packs.js'
 import { hasSameBytes, isSameRange, lengthOf, type Range } from './range.js'
@@ -59,8 +59,9 @@ export function sharesRanges(holder: StoredFile, copy: StoredFile): boolean {
 }
 
 /** Reading it throws `bad-repository` if its bytes cannot be had. */
-export function logCopyOf({ file, compressed, ranges, log }: StoredFile, packs: Packs): LogCopy {
-  return {
+export function logOfStored({ file, compressed, ranges, log }: StoredFile, packs: Packs): AnyLog {
+  return new Log({
+    path: file,
     version: log?.header.version ?? parseLogName(posix.basename(file))?.version ?? 0,
     compressed,
     header: log?.header,
@@ -68,5 +69,5 @@ export function logCopyOf({ file, compressed, ranges, log }: StoredFile, packs: 
     size: lengthOf(ranges),
     read: (reading) =>
       packs.read(ranges, (fault) => new PackError('bad-repository', packs.origin.explain(fault)), reading),
-  }
+  })
 }

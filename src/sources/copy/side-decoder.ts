@@ -1,11 +1,10 @@
-import type { LogFacts } from '../dsh/log/facts.js'
-import type { LogFormat } from '../dsh/layout.js'
-import type { OpenFile } from '../dsh/log/live-log.js'
-import { type FactsOptions, readFacts } from '../dsh/log/read-facts.js'
-import { CHUNK_BYTES } from '../system/buffers.js'
-import { type Chunks, join } from '../system/chunks.js'
-import { awaitedLater } from '../system/concurrency.js'
-import type { Job } from '../system/job.js'
+import type { LogFormat } from '../../dsh/layout.js'
+import type { LogFacts } from '../../dsh/log/facts.js'
+import { type FactsOptions, readFacts } from '../../dsh/log/read-facts.js'
+import { CHUNK_BYTES } from '../../system/buffers.js'
+import { type Chunks, join } from '../../system/chunks.js'
+import { awaitedLater } from '../../system/concurrency.js'
+import type { Job } from '../../system/job.js'
 
 /** The decoder may still be holding a chunk of each. */
 const MAX_PENDING_LOGS = 20
@@ -16,6 +15,7 @@ type Write = (chunk: Buffer) => Promise<void> | void
 export class SideDecoder {
   readonly #job: Job
   readonly #facts = new Map<string, LogFacts>()
+  readonly #faults = new Map<string, LogFacts['fault']>()
   readonly #pending: { file: string; facts: Promise<LogFacts> }[] = []
 
   constructor(job: Job) {
@@ -23,7 +23,12 @@ export class SideDecoder {
   }
 
   /** Resolves once `write` has had every chunk. A log that fails to be read is forgotten. */
-  async copy(file: string, { size, chunks }: OpenFile, log: LogFormat & FactsOptions, write: Write): Promise<void> {
+  async copy(
+    file: string,
+    { size, chunks }: { size: number; chunks: Chunks },
+    log: LogFormat & FactsOptions,
+    write: Write,
+  ): Promise<void> {
     if (size <= CHUNK_BYTES) {
       const parts: Buffer[] = []
       for await (const chunk of chunks) parts.push(chunk)
@@ -39,6 +44,11 @@ export class SideDecoder {
       this.#pending.push({ file, facts })
     }
     if (this.#pending.length > MAX_PENDING_LOGS) await this.#finishOldest()
+  }
+
+  /** Names the true cause of what will look like damage. */
+  setFault(file: string, fault: LogFacts['fault']): void {
+    this.#faults.set(file, fault)
   }
 
   /** The facts of every log, by file. */
@@ -58,6 +68,7 @@ export class SideDecoder {
 
   async #finishOldest(): Promise<void> {
     const { file, facts } = this.#pending.shift()!
-    this.#facts.set(file, await facts)
+    const found = await facts
+    this.#facts.set(file, this.#faults.has(file) ? { ...found, fault: this.#faults.get(file) } : found)
   }
 }

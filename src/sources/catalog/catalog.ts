@@ -1,24 +1,23 @@
-// What a catalog that is read from an archive or a snapshot is held to.
+// How an archive's manifest and a snapshot describe a source. Only they use it; docs/format.md has the layout.
 import * as z from 'zod/mini'
-import { recordSchema } from '../dsh/storage/cache.js'
-import { headerSchema, MAX_HEADER_BYTES, naturalSchema } from '../dsh/log/header.js'
-import { workspaceSchema } from '../dsh/storage/registry.js'
-import { storedText } from '../messages/stored.js'
-import { MAX_TIME } from '../system/dates.js'
-import { type Catalog, filesOf } from './catalog.js'
+import { headerSchema, MAX_HEADER_BYTES, naturalSchema } from '../../dsh/log/header.js'
+import { recordSchema } from '../../dsh/storage/cache.js'
+import { workspaceSchema } from '../../dsh/storage/registry.js'
+import { storedText } from '../../messages/stored.js'
+import { flatten } from '../../system/collections.js'
+import { MAX_TIME } from '../../system/dates.js'
 
 const timeSchema = naturalSchema.check(z.lte(MAX_TIME))
 
-const fileShape = {
+const fileSchema = z.object({
   /** The file's name within its source. */
   file: z.string(),
   size: naturalSchema,
   /** Of the file in its root, to see whether it has changed; archives have none. */
   fingerprint: z.optional(z.string()),
-}
+})
 
-const logSchema = z.object({
-  ...fileShape,
+const logSchema = z.extend(fileSchema, {
   header: headerSchema,
   headerBytes: naturalSchema.check(z.lte(MAX_HEADER_BYTES)),
 })
@@ -35,30 +34,39 @@ const sessionSchema = z.object({
   cacheFingerprint: z.optional(z.string()),
 })
 
-/** A file that DSH would take for a log but that is no generation of a session. It travels as bytes. */
-const straySchema = z.object({
-  ...fileShape,
-  /** Where it was in its root. */
-  path: z.string(),
-  session: z.string(),
-  code: z.string(),
-  cause: storedText,
-})
-
-const originSchema = z.object({ host: z.string(), platform: z.string(), home: z.string() })
+export const plainFileSchema = z.extend(fileSchema, { path: z.string(), session: z.optional(z.string()) })
+const straySchema = z.extend(fileSchema, { path: z.string(), session: z.string(), code: z.string(), cause: storedText })
 
 export const catalogSchema = z.object({
   createdAt: timeSchema,
-  origin: originSchema,
+  /** The machine. */
+  origin: z.object({ host: z.string(), platform: z.string(), home: z.string() }),
   compressed: z.boolean(),
   workspaces: z.array(z.extend(workspaceSchema, { id: z.string() })),
   sessions: z.array(sessionSchema),
   strays: z.array(straySchema),
+  files: z.optional(z.array(plainFileSchema)),
 })
+
+export type Catalog = z.infer<typeof catalogSchema>
+export type FileEntry = z.infer<typeof fileSchema>
+export type SessionEntry = z.infer<typeof sessionSchema>
+export type LogEntry = z.infer<typeof logSchema>
+export type PlainEntry = z.infer<typeof plainFileSchema>
+export type StrayEntry = z.infer<typeof straySchema>
+export type WorkspaceEntry = Catalog['workspaces'][number]
+
+export function entriesOf({ sessions, strays, files = [] }: Catalog): (LogEntry | PlainEntry)[] {
+  return [...flatten(sessions, ({ logs }) => logs), ...strays, ...files]
+}
+
+export function attachmentFile(sha256: string): string {
+  return `attachments/${sha256}`
+}
 
 /** How a catalog that was read from outside contradicts itself, if it does. */
 export function contradictionIn(catalog: Catalog): string | undefined {
-  const files = filesOf(catalog)
+  const files = entriesOf(catalog)
   if (new Set(files.map(({ file }) => file)).size < files.length) return 'it lists a file twice'
   if (new Set(catalog.sessions.map(({ id }) => id)).size < catalog.sessions.length) return 'it lists a session twice'
   const odd = catalog.sessions.find(({ id, logs }) =>

@@ -1,14 +1,14 @@
-import type { DecryptionOptions } from './archive/age.js'
-import { openArchive } from './archive/open.js'
-import { openSnapshot, type SnapshotChoice } from './repository/open-snapshot.js'
-import { isRemoteLocation } from './repository/stores/open-store.js'
-import { filesOf } from './catalog.js'
-import { requireSessions, select, type Selection } from './select.js'
-import type { StoredSource } from './source.js'
 import { PackError } from '../system/errors.js'
 import type { Job, JobOptions } from '../system/job.js'
 import { resolveTyped } from '../system/paths.js'
 import { statOf } from '../system/read.js'
+import type { DecryptionOptions } from './archive/age.js'
+import { openArchive } from './archive/open.js'
+import { withoutBlank } from './blank.js'
+import { openSnapshot, type SnapshotChoice } from './repository/open-snapshot.js'
+import { isRemoteLocation } from './repository/stores/open-store.js'
+import { requireSessions, select, type Selection } from './select.js'
+import type { OpenSource, Source } from './source.js'
 
 export interface StoredOptions extends JobOptions, DecryptionOptions, SnapshotChoice {
   /** The path of an archive, a repository (a folder or `rclone:REMOTE:PATH`), or the bytes of an archive. */
@@ -24,7 +24,7 @@ export function resolveExisting(typed: string): string {
   return path
 }
 
-async function openStored(options: StoredOptions, job: Job): Promise<StoredSource> {
+async function openStored(options: StoredOptions, job: Job): Promise<OpenSource> {
   const input = typeof options.source === 'string' ? resolveExisting(options.source) : options.source
   if (typeof input === 'string' && (isRemoteLocation(input) || statOf(input)?.isDirectory()))
     return openSnapshot(input, options, options.selection?.ids ?? [], job)
@@ -38,23 +38,22 @@ async function openStored(options: StoredOptions, job: Job): Promise<StoredSourc
 }
 
 /** Opens an archive or a snapshot, narrowed to the selection, for as long as `use` runs. */
-export async function withStoredSource<Result>(
+export async function withSource<Result>(
   options: StoredOptions,
   job: Job,
-  use: (source: StoredSource) => Promise<Result> | Result,
+  use: (source: Source) => Promise<Result> | Result,
 ): Promise<Result> {
-  const source = await openStored(options, job)
+  const opened = await openStored(options, job)
   try {
-    source.catalog = select(source, options.selection ?? {})
-    return await use(source)
+    return await use(await select(opened.source, options.selection ?? {}, job))
   } finally {
-    source.close()
+    opened.close()
   }
 }
 
-/** Gets a source ready to be read, and fails if nothing that was asked for can be. */
-export async function prepareSelected(source: StoredSource, selection: Selection, job: Job): Promise<void> {
-  requireSessions(source, selection)
-  await source.prepare?.(job)
-  if (filesOf(source.catalog).length === 0) throw source.damaged('the bytes of every chosen session have rotted')
+/** What an export or a restore takes of the chosen sessions. It fails if that is nothing. */
+export async function toCarry(chosen: Source, selection: Selection, job: Job): Promise<Source> {
+  requireSessions(chosen, selection)
+  const sound = (await chosen.withoutRot?.(chosen, job)) ?? chosen
+  return withoutBlank(sound, selection, job)
 }

@@ -1,8 +1,4 @@
 import fs from 'node:fs'
-import type { LogFacts } from '../../dsh/log/facts.js'
-import type { OpenFile } from '../../dsh/log/live-log.js'
-import type { Catalog } from '../catalog.js'
-import { StoredSource } from '../source.js'
 import type { Text } from '../../messages/message.js'
 import { Checksum } from '../../system/checksum.js'
 import { type Reading, TRANSIENT } from '../../system/chunks.js'
@@ -10,40 +6,37 @@ import { sum } from '../../system/collections.js'
 import type { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { readRange } from '../../system/read.js'
+import { fromCatalog, type StoredFiles } from '../catalog/from-catalog.js'
+import type { OpenSource, Source } from '../source.js'
 import { type ArchiveEntry, damagedArchive, readMetadata } from './metadata.js'
 
-export class ArchiveSource extends StoredSource {
+/** An open archive. The manifest was written before the files were read, so their sizes come from the trailer. */
+export class ArchiveFile implements OpenSource, StoredFiles {
   readonly location: string
-  readonly isRemote = false
-  catalog: Catalog
+  readonly source: Source
   readonly entries: ReadonlyMap<string, ArchiveEntry>
   readonly #fd: number
   readonly #unread: Set<ArchiveEntry>
 
   constructor(fd: number, location: string) {
-    super()
     const { catalog, entries } = readMetadata(fd, location)
     this.location = location
-    this.catalog = catalog
     this.entries = entries
     this.#fd = fd
     this.#unread = new Set(entries.values())
+    this.source = { ...fromCatalog(catalog, this), checkUnread: (job) => this.checkUnread(job) }
   }
 
-  open(file: string, reading?: Reading): OpenFile | undefined {
-    const entry = this.entries.get(file)
-    return entry && { size: entry.size, chunks: this.#read(entry, reading) }
-  }
-
-  factsOf(file: string): LogFacts | undefined {
-    return this.entries.get(file)?.facts
+  find(name: string): ReturnType<StoredFiles['find']> {
+    const entry = this.entries.get(name)
+    return entry && { path: name, size: entry.size, facts: entry.facts, read: (reading) => this.#read(entry, reading) }
   }
 
   damaged(cause: Text): PackError {
     return damagedArchive(this.location, cause)
   }
 
-  override async checkUnread(job: Job): Promise<void> {
+  async checkUnread(job: Job): Promise<void> {
     if (this.#unread.size > 0)
       job.begin(
         'Checking',

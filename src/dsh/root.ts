@@ -1,0 +1,24 @@
+import type { Job } from '../system/job.js'
+import { type Inventory, type KnownHeader, takeInventory } from './inventory.js'
+import { isCompressedRoot } from './rules.js'
+import { ProjectionCache } from './storage/cache.js'
+import { readRegistry, type Registry } from './storage/registry.js'
+import type { StorageFile } from './storage/storage-file.js'
+
+/**
+ * DSH's data folder as it was found, however damaged. Each file keeps the stats that it had before it was read, so a
+ * plan that is made from a root fails if anything that it replaces has changed since.
+ */
+export interface Root extends Readonly<Inventory> {
+  readonly path: string
+  /** Whether DSH is set to compress its logs here. */
+  readonly compressed: boolean
+  readonly registry: StorageFile<Registry>
+  readonly cache: ProjectionCache
+}
+
+export async function readRoot(path: string, job: Job, known?: KnownHeader): Promise<Root> {
+  const { logs, others } = await takeInventory(path, job, known)
+  const compressed = isCompressedRoot(path, logs)
+  return { path, logs, others, compressed, registry: readRegistry(path), cache: new ProjectionCache(path) }
+}

@@ -1,0 +1,52 @@
+// Opens a root for a backup, reading nothing that has not changed since the last snapshot.
+import type { KnownHeader } from '../../dsh/inventory.js'
+import type { Session } from '../../session/session.js'
+import { readCaches } from '../../sources/describe.js'
+import { NO_RECORDS, type Records } from '../../sources/repository/format/records.js'
+import type { Snapshot } from '../../sources/repository/format/snapshot.js'
+import { readRootToCopy, reportStorages } from '../../sources/root/open-root.js'
+import { sourceOfRoot } from '../../sources/root/root-source.js'
+import type { Source } from '../../sources/source.js'
+import { flatten, keyBy } from '../../system/collections.js'
+import type { Job } from '../../system/job.js'
+import { fingerprintOf } from '../../system/read.js'
+
+export interface RootSince {
+  source: Source
+  hasRegistryFault: boolean
+  /** Of the aggregate cache. */
+  cacheFingerprint: string
+  /** Of each session's own cache file, by id. */
+  cacheFingerprints: Map<string, string>
+}
+
+export async function openRootSince(path: string, earlier: Snapshot | undefined, job: Job): Promise<RootSince> {
+  const root = await readRootToCopy(path, job, earlier && knownHeaders(earlier.records))
+  const source = sourceOfRoot(root)
+  const cacheFingerprint = root.cache.aggregateFingerprint
+  const { sessions: known } = earlier?.head.cacheFingerprint === cacheFingerprint ? earlier.records : NO_RECORDS
+
+  const cacheFingerprints = new Map<string, string>()
+  const sessions: Session[] = []
+  for (const session of source.sessions) {
+    const fingerprint = `${root.cache.fingerprintOf(session.id)}/${session.logs.length}`
+    cacheFingerprints.set(session.id, fingerprint)
+    const before = known.get(session.id)
+    const isUnchanged = before?.cacheFingerprint === fingerprint && before.cache.length > 0
+    sessions.push(isUnchanged ? session.with({ readCache: () => before.cache }) : session)
+    if (job.isBreathDue) await job.advance()
+  }
+  await readCaches(sessions, job)
+  reportStorages(root, job)
+  const hasRegistryFault = root.registry.fault !== undefined
+  return { source: { ...source, sessions }, hasRegistryFault, cacheFingerprint, cacheFingerprints }
+}
+
+function knownHeaders({ sessions }: Records): KnownHeader {
+  const entries = flatten(sessions.values(), ({ logs }) => logs)
+  const byPath = keyBy(entries, ({ file }) => file)
+  return (path, stats) => {
+    const log = byPath.get(path)
+    return log?.fingerprint === fingerprintOf(stats) ? log : undefined
+  }
+}

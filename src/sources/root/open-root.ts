@@ -1,0 +1,36 @@
+import type { KnownHeader } from '../../dsh/inventory.js'
+import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../../dsh/layout.js'
+import { readRoot, type Root } from '../../dsh/root.js'
+import type { Text } from '../../messages/message.js'
+import { render } from '../../messages/render.js'
+import type { Job } from '../../system/job.js'
+import { readCaches } from '../describe.js'
+import { select, type Selection } from '../select.js'
+import type { Source } from '../source.js'
+import { sourceOfRoot } from './root-source.js'
+
+/** Reads a root whose sessions are to be listed or copied. */
+export async function readRootToCopy(path: string, job: Job, known?: KnownHeader): Promise<Root> {
+  requireRoot(path)
+  refuseSqliteRoot(path)
+  return readRoot(path, job, known)
+}
+
+/** The chosen sessions of a root, with their cache entries. */
+export async function openRoot(path: string, selection: Selection, job: Job): Promise<Source> {
+  const root = await readRootToCopy(path, job)
+  const source = await select(sourceOfRoot(root), selection, job)
+  await readCaches(source.sessions, job)
+  reportStorages(root, job)
+  return source
+}
+
+/** Call it once the cache entries have been read, since the aggregate is read only if one needs it. */
+export function reportStorages({ path: root, registry, cache }: Root, job: Job): void {
+  const report = (path: string, cause: Text, loss: string): void => {
+    const message = `${inRoot(root, path)} is damaged, so ${loss} are left out: ${render(cause)}. Run \`dsh-pack doctor\`.`
+    job.problems.push({ code: 'bad-storage', message, path })
+  }
+  if (registry.fault) report(REGISTRY, registry.fault, 'workspace titles and archived and pinned marks')
+  if (cache.fault) report(AGGREGATE_CACHE, cache.fault, 'its statistics')
+}
