@@ -9,10 +9,14 @@ export const WORK = process.env.BENCH_DIR ?? join(tmpdir(), 'dsh-pack-benchmarks
 export const DSH_PACK = [process.execPath, fileURLToPath(new URL('../bin/dsh-pack.cjs', import.meta.url))]
 export const NODE_START = [process.execPath, '-e', '0']
 
+/** Where dsh-pack remembers repositories. It has to go when one does, or the next backup there is refused. */
+export const STATE = join(WORK, 'state')
+
 /** Nothing of the caller's but the PATH: NODE_EXTRA_CA_CERTS, for one, triples the time that Node takes to start. */
 const ENVIRONMENT = {
   PATH: process.env.PATH,
   HOME: join(WORK, 'home'),
+  XDG_STATE_HOME: STATE,
   LANG: 'C.UTF-8',
   RESTIC_PASSWORD: 'benchmark',
   BORG_UNKNOWN_UNENCRYPTED_REPO_ACCESS_IS_OK: 'yes',

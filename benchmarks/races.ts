@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { type Command, type Contender, DSH_PACK, NODE_START, remove, run, shell, WORK } from './measure.js'
+import { type Command, type Contender, DSH_PACK, NODE_START, remove, run, shell, WORK, STATE } from './measure.js'
 import type { GeneratedRoot } from './roots.js'
 
 export interface Race {
@@ -64,7 +64,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
   const freshBorg = () => [remove(BORG, join(WORK, 'home')), run(['borg', 'init', '--encryption=none', BORG])]
   const testLogs = shell('find "$1" -name "*.zstd" -print0 | xargs -0 zstd -tq --no-asyncio', root.path)
   const backup = { commands: () => [pack('backup', REPO, '--root', root.path)], check: holdsAll }
-  const firstBackup = { ...backup, prepare: () => remove(REPO) }
+  const firstBackup = { ...backup, prepare: () => remove(REPO, STATE) }
 
   const exportAll = {
     prepare: () => remove(ARCHIVE),

@@ -1,7 +1,7 @@
 // `npm run bench -- [SUITE...] [--only TEXT] [--rounds N] [--cold] [--alone]`. docs/performance.md has the method.
 import fs from 'node:fs'
 import { parseArgs } from 'node:util'
-import { chill, median, peakMemory, printHead, printRow, remove, time, warm } from './measure.js'
+import { chill, median, peakMemory, printHead, printRow, remove, STATE, time, warm } from './measure.js'
 import { OUT, type Race, racesOn } from './races.js'
 import { generatedRoot, SHAPES } from './roots.js'
 import { SPECIAL_CASES } from './special-cases.js'
@@ -63,8 +63,9 @@ async function raceOn(suite: string) {
   root.reset()
 }
 
+process.env.XDG_STATE_HOME = STATE
 for (const suite of positionals.length > 0 ? positionals : ['heavy', 'many']) {
-  remove(OUT)
+  remove(OUT, STATE)
   fs.mkdirSync(OUT, { recursive: true })
   await (SPECIAL_CASES[suite] ?? raceOn)(suite)
 }

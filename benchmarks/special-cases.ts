@@ -7,12 +7,16 @@ import { startRemote } from '../fixtures/remote-server.js'
 import { RootBuilder } from '../fixtures/root-builder.js'
 import { simulateYear, YEAR_POLICY } from '../fixtures/year.js'
 import { retentionFlags } from '../src/jobs/backup/prune/retention.js'
+import { encodeFrames } from '../src/jobs/bench/transcript.js'
+import { sum } from '../src/system/collections.js'
 import { encodeHeader } from '../src/dsh/log/header.js'
-import { backup, FrameScanner, restore } from '../src/index.js'
+import { backup, FrameScanner, prune, restore } from '../src/index.js'
 import { Checksum } from '../src/system/checksum.js'
 import { type Command, DSH_PACK, median, peakMemory, printHead, printRow, run, time } from './measure.js'
 import { KEPT, OUT } from './races.js'
 import { generatedRoot } from './roots.js'
+
+const NIGHTS = 30
 
 const at = (name: string) => join(OUT, name)
 const only = (command: Command) => ({ commands: () => [command] })
@@ -97,14 +101,63 @@ async function memory() {
 }
 
 async function growth() {
-  const root = await generatedRoot('heavy')
-  const night = [...DSH_PACK, 'backup', at('repository'), '--root', root.path]
-  run(night)
-  const [before, added] = [sizeOf(at('repository')), await root.grow()]
-  run(night)
-  root.reset()
-  printHead('growth', 'New in the logs (bytes)', 'New in the repository', 'Ratio')
-  printRow(String(added), String(sizeOf(at('repository')) - before), (sizeOf(at('repository')) - before) / added)
+  printHead(
+    'growth',
+    'Root',
+    'An idle night (bytes)',
+    `Stored / new in the logs, over ${NIGHTS} nights`,
+    'On the worst night',
+  )
+  for (const shape of ['heavy', 'many']) {
+    const root = await generatedRoot(shape)
+    fs.mkdirSync(at(shape))
+    const storedInANight = () => {
+      const before = sizeOf(at(shape))
+      run([...DSH_PACK, 'backup', at(shape), '--root', root.path])
+      return sizeOf(at(shape)) - before
+    }
+    storedInANight()
+    const nights = []
+    for (let count = 0; count < NIGHTS; count++) nights.push({ added: await root.grow(), stored: storedInANight() })
+    printRow(
+      shape,
+      String(storedInANight()),
+      (sum(nights, ({ stored }) => stored) / sum(nights, ({ added }) => added)).toFixed(3),
+      Math.max(...nights.map(({ stored, added }) => stored / added)).toFixed(3),
+    )
+    root.reset()
+  }
+}
+
+async function smallNights() {
+  const builder = new RootBuilder(at('root'))
+  const sessions = []
+  for (let count = 0; count < 100; count++) sessions.push(await builder.session({ cwd: OUT, version: 4 }))
+  const place = { root: builder.save(), repository: at('served/bucket/repository') }
+  for (let night = 0; night < 1000; night++) {
+    const { path, transcript } = sessions[night % 10]!
+    fs.appendFileSync(path, await encodeFrames(transcript.turn({ scale: 0.02 })))
+    await backup(place)
+  }
+  const unpruned = sizeOf(place.repository)
+  await prune({ ...place, keepLast: 10 })
+
+  const { traffic, stop } = await startRemote('webdav', (...names) => join(OUT, ...names))
+  fs.writeFileSync(at('rclone'), `#!/bin/sh\necho >>"$0.runs"\nexec rclone "$@"\n`, { mode: 0o700 })
+  process.env.DSH_PACK_RCLONE = at('rclone')
+  const selection = { ids: [sessions[0]!.id] }
+  await restore({ source: 'rclone:server:bucket/repository', root: at('restored'), selection })
+  stop()
+  printHead(
+    'small-nights',
+    'Logs (bytes)',
+    '1,000 snapshots',
+    'Pruned to 10',
+    'rclone runs to restore a session',
+    'Requests',
+  )
+  const runs = fs.statSync(at('rclone.runs')).size
+  printRow(...[sizeOf(at('root/sessions')), unpruned, sizeOf(place.repository), runs, traffic.requests].map(String))
 }
 
 async function year() {
@@ -145,14 +198,15 @@ async function remote() {
     'remote',
     'Server',
     'Requests in a night on many',
-    `The same, keeping ${KEPT} snapshots`,
+    `The same, keeping ${KEPT} snapshots: the most of 5 nights`,
     'Bytes to restore one session of heavy',
     'Seconds to fail when it is killed',
   )
   const [heavy, many] = [await generatedRoot('heavy'), await generatedRoot('many')]
   for (const protocol of ['s3', 'webdav'] as const) {
     const { traffic, kill, stop } = await startRemote(protocol, (...names) => join(OUT, protocol, ...names))
-    const [night, large] = [{ root: many.path, repository: 'rclone:secret:many' }, 'rclone:server:bucket/heavy']
+    const night = { root: many.path, repository: `rclone:secret:many-${protocol}` }
+    const large = `rclone:server:bucket/heavy-${protocol}`
     const requestsInANight = async (policy = {}) => {
       await many.grow()
       traffic.requests = 0
@@ -161,8 +215,10 @@ async function remote() {
     }
     await backup(night)
     const requests = [await requestsInANight()]
-    for (let made = 2; made < KEPT; made++) await backup(night)
-    requests.push(await requestsInANight({ keepLast: KEPT }))
+    for (let made = 2; made < KEPT; made++) await requestsInANight()
+    const withRetention = []
+    for (let count = 0; count < 5; count++) withRetention.push(Number(await requestsInANight({ keepLast: KEPT })))
+    requests.push(String(Math.max(...withRetention)))
 
     await backup({ root: heavy.path, repository: large })
     traffic.downloaded = 0
@@ -186,4 +242,11 @@ async function remote() {
   }
 }
 
-export const SPECIAL_CASES: Record<string, () => Promise<void>> = { scanner, memory, growth, year, remote }
+export const SPECIAL_CASES: Record<string, () => Promise<void>> = {
+  scanner,
+  memory,
+  growth,
+  'small-nights': smallNights,
+  year,
+  remote,
+}

@@ -35,3 +35,16 @@ export function parseJson<Schema extends z.ZodMiniType>(schema: Schema, bytes: U
 export function jsonBytes(value: unknown, indent = 0): Buffer {
   return Buffer.from(`${JSON.stringify(value, null, indent)}\n`)
 }
+
+/** Whether two values would be the same once stored, but for the order of keys. Parts that they share cost nothing. */
+export function isSameJson(left: unknown, right: unknown): boolean {
+  if (left === right) return true
+  if (!isContainer(left) || !isContainer(right) || Array.isArray(left) !== Array.isArray(right)) return false
+  for (const key in left) if (!isSameJson(left[key], right[key])) return false
+  for (const key in right) if (!Object.hasOwn(left, key) && right[key] !== undefined) return false
+  return true
+}
+
+function isContainer(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null
+}

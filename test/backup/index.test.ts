@@ -8,7 +8,7 @@ import { backup, inspect, prune, verify } from '../../src/index.js'
 import { lacks } from '../support/cli.js'
 import { edit, filesIn, flipped, remove } from '../support/files.js'
 import { expectWhole, packsIn, payloadOf, restoredPayload, sizeOf, snapshotFilesIn } from '../support/repositories.js'
-import { codesOf, twoMachines, work } from '../support/roots.js'
+import { append, codesOf, twoMachines, work } from '../support/roots.js'
 
 async function withManySessions() {
   const { at, A, builder, project } = await twoMachines()
@@ -52,6 +52,17 @@ it('adds next to nothing on an idle night, and restores every snapshot through m
     notes: [expect.stringContaining(packsIn(repository)[0].slice(-20))],
   })
   expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
+})
+
+it('stores at most 1.1 times the new bytes on a night of work', async () => {
+  const { repository, night, sessions } = await withManySessions()
+  for (let count = 0; count < 6; count++) {
+    const size = sizeOf(repository)
+    for (const { path } of sessions.slice(count, count + 20))
+      await append(path, (transcript) => [...transcript.turn(), ...transcript.turn()])
+    const { added } = await night()
+    expect(sizeOf(repository) - size).toBeLessThan(1.1 * added)
+  }
 })
 
 it('leaves no word of a deleted session once its last snapshot is dropped', async () => {

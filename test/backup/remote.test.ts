@@ -116,6 +116,20 @@ describe.skipIf(lacks('rclone'))('a remote repository', () => {
     expect(await restoredPayload(repository, undefined, at('R'))).toEqual(payloadOf(A))
   })
 
+  it('restores a session of many small nights with few requests, once it has been pruned', async () => {
+    const { at, A, B, plain, pictured } = await twoMachines()
+    const place = { root: A, repository: at('served', 'bucket', 'repo') }
+    for (let count = 0; count < 40; count++) {
+      for (const { id } of [plain, pictured]) await work(A, id)
+      await backup(place)
+    }
+    await prune({ ...place, keepLast: 2 })
+    const { traffic } = await serveRemote('webdav', at)
+    await restore({ source: 'rclone:server:bucket/repo', root: B, selection: { ids: [plain.id] } })
+    expect(traffic.requests).toBeLessThan(20)
+    expect(fs.readFileSync(logOf(B, plain.id))).toEqual(fs.readFileSync(plain.path))
+  })
+
   it.each(['s3', 'webdav'] as const)(
     'on %s needs at most 50 requests for a night with retention, and few bytes for one session',
     async (protocol) => {

@@ -3,6 +3,7 @@ import * as z from 'zod/mini'
 import { factsSchema } from '../../../dsh/log/facts-schema.js'
 import { naturalSchema } from '../../../dsh/log/header.js'
 import { inBatches } from '../../../system/collections.js'
+import { isSameJson } from '../../../system/json.js'
 import {
   catalogSchema,
   type PlainEntry,
@@ -127,10 +128,6 @@ export function changesBetween(before: Records, after: Records): Change[] {
     ...inBatches(changedContents, RECORDS_PER_LINE).map((contents) => ({ contents })),
     ...(isSameJson(rest, {}) ? [] : [rest]),
   ]
-}
-
-function isSameJson(left: unknown, right: unknown): boolean {
-  return left === right || JSON.stringify(left) === JSON.stringify(right)
 }
 
 function unlessSame<Value>(before: Value, after: Value): Value | undefined {
