@@ -27,6 +27,13 @@ const assignmentInExpression = {
   message: 'Make the assignment a statement of its own.',
 }
 
+/** Three words in a row, or a small word and another. A plain Error is a fault of ours, and is written for developers. */
+const ENGLISH = '/[A-Za-z]{2,} [a-z]+ [a-z]{2,}[ .,:]|\\b(?:[Tt]he|[Ii]t|is|are|was|has|not|of|cannot) [a-z]/'
+const looseTexts = {
+  selector: `:matches(Literal[value=${ENGLISH}], TemplateElement[value.raw=${ENGLISH}]):not([regex], NewExpression[callee.name="Error"] *)`,
+  message: 'A text for users belongs in src/messages.',
+}
+
 export default defineConfig(
   { ignores: ['dist'] },
   js.configs.recommended,
@@ -44,5 +51,10 @@ export default defineConfig(
     rules: { 'no-restricted-syntax': ['error', ...unsafeOnWindows, assignmentInExpression] },
   },
   { files: ['src/{frames,system}/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'error' } },
+  {
+    files: ['src/**'],
+    ignores: ['src/messages/**'],
+    rules: { 'no-restricted-syntax': ['error', ...unsafeOnWindows, looseTexts] },
+  },
   oneWayImports,
 )

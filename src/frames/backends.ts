@@ -1,6 +1,7 @@
 // The two places where libzstd can be had: an addon, and Node itself.
 import module from 'node:module'
-import { attempt } from '../system/errors.js'
+import { msg } from '../messages/message.js'
+import { attempt, PackError } from '../system/errors.js'
 import { FrameScanner } from './scanner.js'
 
 /** libzstd for whole buffers. */
@@ -58,6 +59,6 @@ function decompressEach(zlib: ZlibWithZstd, frames: Buffer): Buffer {
   })
   scanner.push(frames)
   const { state, fault } = scanner.result
-  if (state !== 'whole') throw new Error(fault?.cause ?? 'incomplete frame')
+  if (state !== 'whole') throw new PackError('bad-archive', fault?.reason ?? msg('frames.incomplete'))
   return Buffer.concat(texts)
 }

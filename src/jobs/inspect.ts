@@ -23,7 +23,7 @@ export function inspect(options: StoredOptions): Promise<InspectResult> {
       const carried = attachmentUses(source).filter(({ ref }) => source.hasAttachment(ref))
       reportStored(source, job)
       return {
-        source: source.location,
+        source: job.say(source.location),
         createdAt,
         origin: machine,
         workspaces: workspaces.map(({ id, path, title, sessionIds }) => ({

@@ -1,11 +1,11 @@
 import { noteUnfinishedChange } from '../changes/history.js'
 import { resolveRoot, type RootOptions } from '../dsh/layout.js'
 import { noteOtherHomes } from '../dsh/runtime/known-homes.js'
+import { msg } from '../messages/message.js'
 import { describeSessions, learnTitles, type SessionInfo } from '../sources/describe.js'
 import { openRoot } from '../sources/root/open-root.js'
 import type { Selection } from '../sources/select.js'
 import { type Job, type Report, runJob } from '../system/job.js'
-import { count } from '../system/words.js'
 
 export interface ListOptions extends RootOptions {
   selection?: Selection
@@ -25,10 +25,7 @@ export function listSessions(options: ListOptions = {}): Promise<ListResult> {
     await learnTitles(source.sessions, job)
     noteUnfinishedChange(root, job)
     const { strays } = source
-    if (strays.length > 0)
-      job.notes.push(
-        `Not listed: ${count(strays.length, 'file')} that DSH cannot use, such as ${strays[0]!.path}. Run \`dsh-pack doctor\`.`,
-      )
+    if (strays.length > 0) job.notes.push(msg('sources.not-listed', { count: strays.length, path: strays[0]!.path }))
     return { root, sessions: describeSessions(source) }
   }
   return runJob(options, list, { usesChecksums: false })

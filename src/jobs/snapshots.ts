@@ -1,3 +1,4 @@
+import { msg } from '../messages/message.js'
 import { Repository } from '../sources/repository/format/repository.js'
 import { SnapshotReader } from '../sources/repository/format/snapshot-reader.js'
 import type { Summary } from '../sources/repository/format/snapshot.js'
@@ -32,7 +33,7 @@ export function listSnapshots(options: SnapshotsOptions): Promise<SnapshotsResul
     )
     const snapshots = await mapConcurrently(all, 4, async ({ origin, ref }) => {
       const { value, fault } = await new SnapshotReader(origin).summary(ref)
-      if (fault) job.problems.push(origin.problemOf(fault, 'No other snapshot depends on it.'))
+      if (fault) job.problems.push(origin.problemOf(fault, msg('repository.others-independent')))
       await job.advance()
       return { id: ref.id, origin: origin.name, time: ref.time, ...value }
     })

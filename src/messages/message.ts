@@ -1,7 +1,6 @@
 // A message is plain data: it can be stored, or cross a thread, and is put into words only where it is shown.
 import type { NamesIn } from './catalogue.js'
 import type { english } from './en/index.js'
-import { render } from './render.js'
 
 export type Code = keyof typeof english
 
@@ -22,9 +21,7 @@ export type ValuesOf<Of extends Code> = [NamesIn<(typeof english)[Of]>] extends 
   : [values: Record<NamesIn<(typeof english)[Of]>, Value>]
 
 export function msg<Of extends Code>(code: Of, ...[values]: ValuesOf<Of>): Message {
-  const message = values ? { code, values } : { code }
-  // For the texts that are not messages yet, and name a cause that is one.
-  return Object.defineProperty(message, 'toString', { value: () => render(message) })
+  return values ? { code, values } : { code }
 }
 
 /** Whole sentences, one after the other. */

@@ -1,7 +1,7 @@
 // Decides between two copies of a session, over all their generations.
 import { type AnyLog, hasHeader, type Log } from '../dsh/log/log.js'
+import { msg, type Text } from '../messages/message.js'
 import { unique } from '../system/collections.js'
-import { count } from '../system/words.js'
 import type { LogComparison, Replacement } from './compare-logs.js'
 import { type Generation, Generations } from './generations.js'
 import { mergeTitles, type TitleMerge } from './merge-titles.js'
@@ -10,7 +10,7 @@ export interface Verdict {
   /** `same` also covers copies that differ in housekeeping only. */
   outcome: 'same' | 'local-ahead' | 'incoming-ahead' | 'incoming-damaged' | 'healed' | 'conflict'
   /** A clause about the session, with "here" for the local copy. */
-  reason: string
+  reason: Text
   localWork: boolean
   /** Empty on a conflict. */
   replacements: Replacement[]
@@ -31,11 +31,11 @@ export async function compareSessions(local: AnyLog[], incoming: Log[]): Promise
   const localWork = all.some((each) => each.localWork)
   const incomingWork = all.some((each) => each.incomingWork)
   const unchanged = { localWork, replacements: [], outdated: [], lostTitles: [] }
-  const conflict = (reason: string): Verdict => ({ ...unchanged, outcome: 'conflict', reason })
+  const conflict = (reason: Text): Verdict => ({ ...unchanged, outcome: 'conflict', reason })
 
   const clash = all.findLast((each) => each.localWork && each.incomingWork)
   if (clash) return conflict(describeClash(clash))
-  if (localWork && incomingWork) return conflict('each copy has work that the other lacks, in different generations')
+  if (localWork && incomingWork) return conflict(msg('session.work-in-different-formats'))
   const kept = await generations.visible()
   const top = kept?.at(-1)
   if (!kept || !top) return conflict(describeHiding(all))
@@ -75,27 +75,25 @@ async function titleOf(top: Generation, logs: AnyLog[], { marksOf }: Generations
 }
 
 function outcomeOf(generations: Generation[], isChanged: boolean): Outcome {
-  if (generations.some((each) => each.localDamaged))
-    return { outcome: 'healed', reason: 'the copy here is damaged and the other is whole' }
+  if (generations.some((each) => each.localDamaged)) return { outcome: 'healed', reason: msg('session.damaged-here') }
   if (generations.some((each) => each.incomingWork))
-    return { outcome: 'incoming-ahead', reason: 'the other copy has newer work' }
-  if (isChanged) return { outcome: 'incoming-ahead', reason: 'the other copy has a new title or another generation' }
+    return { outcome: 'incoming-ahead', reason: msg('session.newer-there') }
+  if (isChanged) return { outcome: 'incoming-ahead', reason: msg('session.title-or-format') }
   if (generations.some((each) => each.incomingDamaged))
-    return { outcome: 'incoming-damaged', reason: 'the other copy is damaged' }
-  if (generations.some((each) => each.localWork))
-    return { outcome: 'local-ahead', reason: 'the copy here has newer work' }
-  return { outcome: 'same', reason: 'the copies hold the same work' }
+    return { outcome: 'incoming-damaged', reason: msg('session.damaged-there') }
+  if (generations.some((each) => each.localWork)) return { outcome: 'local-ahead', reason: msg('session.newer-here') }
+  return { outcome: 'same', reason: msg('session.same') }
 }
 
-function describeClash({ localDamaged, parting }: LogComparison): string {
-  if (localDamaged) return 'the copy here is damaged, and has later frames that do not continue the other copy'
-  const { seq, localTurns, incomingTurns } = parting!
-  return `the copies part at event ${seq}, with ${count(localTurns, 'new turn')} here and ${incomingTurns} in the other`
+function describeClash({ localDamaged, parting }: LogComparison): Text {
+  if (localDamaged) return msg('session.damaged-and-different')
+  const { localTurns, incomingTurns } = parting!
+  return msg('session.diverged', { here: localTurns, there: incomingTurns })
 }
 
-function describeHiding(generations: Generation[]): string {
+function describeHiding(generations: Generation[]): Text {
   const { log, local } = generations.at(-1)!
   return local
-    ? `the v${log.version} log here would hide newer work in the other copy's older format`
-    : `the other copy's v${log.version} log would hide newer work in an older format here`
+    ? msg('session.hidden-by-here', { version: log.version })
+    : msg('session.hidden-by-there', { version: log.version })
 }

@@ -4,10 +4,10 @@ import { NEWEST_KNOWN_VERSION, shortId } from '../dsh/layout.js'
 import { isTorn } from '../dsh/log/facts.js'
 import { isSubagent, parentOf } from '../dsh/log/header.js'
 import type { Log } from '../dsh/log/log.js'
+import { msg } from '../messages/message.js'
 import type { Session } from '../session/session.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
-import { count } from '../system/words.js'
 import { factsIfReadable } from './describe.js'
 import type { Selection } from './select.js'
 import { narrow, type Source } from './source.js'
@@ -51,12 +51,10 @@ export async function withoutBlank(source: Source, selection: Selection, job: Jo
   if (blank.size === 0) return source
 
   const ids = [...blank].slice(0, MAX_IDS_SHOWN).map(shortId)
-  const advice = `To take one, give its id: ${ids.join(', ')}${blank.size > ids.length ? ', …' : '.'}`
+  const advice = msg('sources.take-blank', { ids: blank.size > ids.length ? [...ids, '…'] : ids })
   const taken = sessions.filter(({ id }) => !blank.has(id))
   if (taken.length + strays.length === 0)
-    throw new PackError('no-match', `Every chosen session in ${location} is blank: it has no turn.`, advice)
-  job.notes.push(
-    `Left out ${count(blank.size, 'blank session')}, which DSH would reuse for a new conversation. ${advice}`,
-  )
+    throw new PackError('no-match', msg('sources.all-blank', { location }), advice)
+  job.notes.push(msg('sources.blank-left-out', { count: blank.size, advice }))
   return narrow(source, taken)
 }

@@ -1,3 +1,4 @@
+import { msg } from '../messages/message.js'
 import { PackError } from '../system/errors.js'
 import type { Job, JobOptions } from '../system/job.js'
 import { resolveTyped } from '../system/paths.js'
@@ -17,10 +18,10 @@ export interface StoredOptions extends JobOptions, DecryptionOptions, SnapshotCh
 }
 
 export function resolveExisting(typed: string): string {
-  if (typed.trim() === '') throw new PackError('usage', 'A path is blank.', 'Name a file or a folder.')
+  if (typed.trim() === '') throw new PackError('usage', msg('sources.blank-path'))
   if (isRemoteLocation(typed)) return typed
   const path = resolveTyped(typed)
-  if (!statOf(path)) throw new PackError('not-a-source', `${path} does not exist.`, 'Check the path.')
+  if (!statOf(path)) throw new PackError('not-a-source', msg('sources.no-such-path', { path }))
   return path
 }
 
@@ -29,11 +30,7 @@ async function openStored(options: StoredOptions, job: Job): Promise<OpenSource>
   if (typeof input === 'string' && (isRemoteLocation(input) || statOf(input)?.isDirectory()))
     return openSnapshot(input, options, options.selection?.ids ?? [], job)
   if (options.snapshot !== undefined || options.origin !== undefined)
-    throw new PackError(
-      'usage',
-      '--snapshot and --origin apply to a backup repository, and this is an archive.',
-      'Leave them out.',
-    )
+    throw new PackError('usage', msg('sources.not-a-repository'))
   return openArchive(input, options, job)
 }
 

@@ -2,30 +2,29 @@
 import { type AttachmentRef, isImage } from '../dsh/attachments.js'
 import { logName } from '../dsh/layout.js'
 import { isTorn, type LogFacts } from '../dsh/log/facts.js'
+import { msg, type Text } from '../messages/message.js'
 import type { Problem, Reporter } from '../system/job.js'
 import { attachmentUses } from './describe.js'
 import { logsOf, type Source, type Stray } from './source.js'
 
 export function damagedLog(session: string, path: string, { offset, cause }: NonNullable<LogFacts['fault']>): Problem {
-  const message = `Session ${session}: ${path} is damaged at byte ${offset}: ${cause}. DSH cannot open it.`
+  const message = msg('sources.damaged-log', { session, path, offset, reason: cause })
   return { code: 'damaged-log', message, session, path, offset }
 }
 
-export function strayProblem({ path, session, code, cause }: Stray, outcome: string): Problem {
-  return { code, message: `${path} is not a usable log: ${cause}. ${outcome}`, session, path }
+export function strayProblem({ path, session, code, cause }: Stray, outcome: Text): Problem {
+  return { code, message: msg('sources.stray', { path, reason: cause, outcome }), session, path }
 }
 
 export function attachmentProblem(session: string, ref: AttachmentRef, state: 'missing' | 'altered'): Problem {
-  const what = state === 'missing' ? 'is missing' : 'does not match its name, or cannot be read'
-  const effect = isImage(ref)
-    ? 'New turns will fail without it.'
-    : 'The session goes on, but the agent cannot read that file as it was.'
-  const message = `Session ${session}: attachment ${ref.name ?? 'image'} (sha256 ${ref.sha256}) ${what}. ${effect}`
+  const effect = msg(isImage(ref) ? 'sources.image-needed' : 'sources.file-needed')
+  const name = ref.name ?? msg('sources.image')
+  const message = msg(`sources.${state}-attachment`, { session, name, sha256: ref.sha256, effect })
   return { code: `${state}-attachment`, message, session }
 }
 
 function oddAttachment(session: string, label: string): Problem {
-  const message = `Session ${session}: the attachment "${label}" cannot be carried, because DSH allows no such id or file name.`
+  const message = msg('sources.odd-attachment', { session, label })
   return { code: 'odd-attachment', message, session }
 }
 
@@ -43,9 +42,7 @@ export function noteTornTails(source: Source, report: Reporter): void {
   for (const log of logsOf(source)) {
     const facts = log.knownFacts
     if (facts && isTorn(facts))
-      report.notes.push(
-        `Session ${log.header.id}: ${logName(log)} had a torn tail from byte ${facts.wholeBytes} at its source. That is legal, and it is carried as it was.`,
-      )
+      report.notes.push(msg('sources.torn', { session: log.header.id, name: logName(log), offset: facts.wholeBytes }))
   }
 }
 
@@ -53,7 +50,7 @@ export function noteTornTails(source: Source, report: Reporter): void {
 export function reportStored(source: Source, report: Reporter): void {
   reportLogs(source, report)
   noteTornTails(source, report)
-  for (const stray of source.strays) report.problems.push(strayProblem(stray, 'It is kept as bytes.'))
+  for (const stray of source.strays) report.problems.push(strayProblem(stray, msg('sources.stray-kept')))
   for (const { session, ref } of attachmentUses(source))
     if (!source.hasAttachment(ref)) report.problems.push(attachmentProblem(session, ref, 'missing'))
 }

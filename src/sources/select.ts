@@ -1,4 +1,5 @@
 import { parentOf } from '../dsh/log/header.js'
+import { msg, type Text } from '../messages/message.js'
 import { withSubagents } from '../session/group.js'
 import type { Session } from '../session/session.js'
 import { memoize, unique } from '../system/collections.js'
@@ -44,20 +45,12 @@ export function isNamedBy(typed: string, id: string): boolean {
   return bare(id).startsWith(prefixIn(typed))
 }
 
-export function matchId(typed: string, ids: string[], location: string): string {
+export function matchId(typed: string, ids: string[], location: Text): string {
   const matches = prefixIn(typed) ? ids.filter((id) => isNamedBy(typed, id)) : []
   const match = matches.length === 1 ? matches[0] : matches.find((id) => id === typed)
   if (match) return match
-  if (matches.length === 0)
-    throw new PackError(
-      'no-match',
-      `No session in ${location} has an id that starts with "${typed}".`,
-      '`dsh-pack list` and `dsh-pack inspect` show the ids.',
-    )
-  throw new PackError('ambiguous', `"${typed}" starts the ids of ${matches.length} sessions.`, [
-    'Give more of the id:',
-    ...matches.slice(0, 10),
-  ])
+  if (matches.length === 0) throw new PackError('no-match', msg('sources.no-such-id', { location, typed }))
+  throw new PackError('ambiguous', msg('sources.several-ids', { typed, count: matches.length }), matches.slice(0, 10))
 }
 
 /** The folders, as session headers spell them, that a path or a title names. */
@@ -82,23 +75,19 @@ function matchWorkspace(typed: string, source: Source): string[] {
     const matches = folders.filter(attempt)
     const paths = unique(matches.map(({ cwd, workspace }) => workspace?.path ?? cwd))
     if (paths.length > 1 && attempt !== attempts[0])
-      throw new PackError('ambiguous', `${paths.length} workspaces are called "${typed}".`, [
-        'Give the path:',
-        ...paths.map((each) => `--workspace ${shellWord(each)}`),
-      ])
+      throw new PackError(
+        'ambiguous',
+        msg('sources.several-workspaces', { typed, count: paths.length }),
+        paths.map((each) => `--workspace ${shellWord(each)}`),
+      )
     if (paths.length > 0) return matches.map(({ cwd }) => cwd)
   }
-  throw new PackError(
-    'no-match',
-    `No workspace with sessions in ${location} has the path or title "${typed}".`,
-    '`dsh-pack list` and `dsh-pack inspect` show the workspaces.',
-  )
+  throw new PackError('no-match', msg('sources.no-such-workspace', { location, typed }))
 }
 
 export async function select(source: Source, selection: Selection, job: Job): Promise<Source> {
   if (!isFiltered(selection)) return source
-  if (selection.all)
-    throw new PackError('usage', '--all cannot be combined with ids or filters.', 'Give one or the other.')
+  if (selection.all) throw new PackError('usage', msg('sources.all-with-filters'))
 
   const known = new Set(source.sessions.map(({ id }) => id))
   const candidates = unique([...known, ...source.strays.map(({ session }) => session)])
@@ -126,7 +115,7 @@ async function filterByDetails(sessions: Session[], { since, title }: Selection,
     chosen = chosen.filter(({ lastUsed }) => lastUsed >= time.start)
   }
   if (title !== undefined) {
-    if (title.trim() === '') throw new PackError('usage', '--title is blank.', 'Give part of a title, or use --all.')
+    if (title.trim() === '') throw new PackError('usage', msg('sources.blank-title'))
     await learnTitles(chosen, job)
     chosen = chosen.filter((session) => fold(session.title ?? '').includes(fold(title)))
   }
@@ -135,15 +124,6 @@ async function filterByDetails(sessions: Session[], { since, title }: Selection,
 
 export function requireSessions({ sessions, strays, location }: Source, selection: Selection): void {
   if (sessions.length + strays.length > 0) return
-  if (isFiltered(selection))
-    throw new PackError(
-      'no-match',
-      `No session in ${location} matches the selection.`,
-      '`dsh-pack list` and `dsh-pack inspect` take the same selection.',
-    )
-  throw new PackError(
-    'no-root',
-    `There are no sessions in ${location}.`,
-    'Check that it is the folder that holds sessions/ and storages/.',
-  )
+  if (isFiltered(selection)) throw new PackError('no-match', msg('sources.no-match', { location }))
+  throw new PackError('no-root', msg('sources.no-sessions', { location }))
 }

@@ -39,7 +39,7 @@ export interface Stray extends PlainFile {
 /** Sessions and files that can be read in any order. It never changes: the functions below give another. */
 export interface Source {
   /** For messages. */
-  readonly location: string
+  readonly location: Text
   readonly createdAt: number
   readonly machine: Machine
   readonly compressed: boolean

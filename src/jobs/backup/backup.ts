@@ -1,6 +1,7 @@
 import { noteUnfinishedChange } from '../../changes/history.js'
 import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
 import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
+import { msg } from '../../messages/message.js'
 import { Packs } from '../../sources/repository/format/packs.js'
 import { SnapshotReader } from '../../sources/repository/format/snapshot-reader.js'
 import type { Summary } from '../../sources/repository/format/snapshot.js'
@@ -61,7 +62,7 @@ export async function backUp(options: BackupOptions, job: Job): Promise<Omit<Bac
     try {
       if (policy) pruning = await pruneOrigin({ reader, packs, policy, newest: snapshot, spared: lastCopy }, job)
     } catch (error) {
-      job.survive(error, 'The snapshot was made, but pruning failed')
+      job.survive(error, msg('backup.prune-failed'))
     }
     const readBack = origin.store.isRemote && !rehash ? 'new' : 'all'
     return { ...place, snapshot: snapshot.ref.id, ...snapshot.summary, readBack, pruning }

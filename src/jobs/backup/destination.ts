@@ -2,6 +2,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
+import { msg, type Text } from '../../messages/message.js'
 import type { Origin } from '../../sources/repository/format/origin.js'
 import { Repository } from '../../sources/repository/format/repository.js'
 import { textChecksum } from '../../system/checksum.js'
@@ -60,11 +61,7 @@ function readRecords(root: string): Map<string, Known | undefined> {
 
 function checkOriginName(name: string): string {
   if (ORIGIN_NAME.test(name) && isPortableName(name)) return name
-  throw new PackError(
-    'usage',
-    `--origin ${name} cannot name a folder on every system.`,
-    'Use up to 64 letters, digits, - and _.',
-  )
+  throw new PackError('usage', msg('backup.bad-machine-name', { name }))
 }
 
 /** The origin that a root used here last, or in this repository under another path, or else one named after the host. */
@@ -84,25 +81,22 @@ export async function openForBackup(root: string, options: DestinationOptions, j
   const { location } = repository.store
   const origin = repository.originFor(options.origin ?? originNameOf(root, repository))
   const records = readRecords(root)
-  const vanished = (what: string): PackError =>
-    new PackError('no-repository', `${what} Nothing was backed up.`, [
-      'If it is on a disk or a share, connect that and run the command again.',
-      'If it is really gone, run `dsh-pack backup` yourself with --new, to start again from nothing.',
-    ])
+  const vanished = (what: Text): PackError => new PackError('no-repository', msg('backup.vanished', { what }))
 
-  if (!repository.exists && options.unattended) throw vanished(`There is no repository at ${location}.`)
+  if (!repository.exists && options.unattended) throw vanished(msg('backup.no-repository', { location }))
   if (!repository.exists && records.has(recordName(location)) && !options.new)
-    throw vanished(`The repository at ${location}, which holds the backups of ${root}, is not there.`)
+    throw vanished(msg('backup.repository-gone', { root, location }))
   const wasUsed = records.get(recordName(location))?.origin === origin.name
   if (wasUsed && !repository.findOriginName(origin.name) && !options.new)
-    throw vanished(`${origin.location}, which holds the backups of ${root}, is not there.`)
-  repository.refuseOtherFiles()
+    throw vanished(msg('backup.repository-gone', { root, location: origin.location }))
+  repository.refuseOtherFiles(root)
 
   const created = !repository.exists
   if (!options.dryRun) await repository.mark()
-  if (created) job.notes.push(`${options.dryRun ? 'It would make' : 'Made'} a new repository at ${location}.`)
+  if (created)
+    job.notes.push(msg(options.dryRun ? 'backup.would-make-repository' : 'backup.made-repository', { location }))
   else if (options.new && repository.findOriginName(origin.name))
-    job.notes.push(`--new was not needed, because the earlier backups in ${location} are still there.`)
+    job.notes.push(msg('backup.new-not-needed', { location }))
   return { origin, created }
 }
 
@@ -114,6 +108,6 @@ export async function remember(root: string, origin: Origin, job: Job): Promise<
   try {
     await saveFile(join(recordFolder(root), recordName(location)), jsonBytes(known, 2))
   } catch (error) {
-    job.notes.push(`This repository could not be remembered, so its loss would go unnoticed: ${messageOf(error)}`)
+    job.notes.push(msg('backup.not-remembered', { reason: messageOf(error) }))
   }
 }

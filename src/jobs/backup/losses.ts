@@ -5,6 +5,7 @@ import { readJournal, savedPath } from '../../changes/journal.js'
 import { REGISTRY } from '../../dsh/layout.js'
 import { parentOf } from '../../dsh/log/header.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
+import { msg } from '../../messages/message.js'
 import type { Packs } from '../../sources/repository/format/packs.js'
 import type { Loss } from '../../sources/repository/format/records.js'
 import type { Snapshot } from '../../sources/repository/format/snapshot.js'
@@ -17,12 +18,6 @@ import { readFile } from '../../system/read.js'
 import { Holdings, lacksAnything } from './proof/holdings.js'
 
 type Harm = 'damaged' | 'shortened' | 'gone'
-
-const WHAT_HAPPENED: Record<Harm, string> = {
-  damaged: 'has turned corrupt',
-  shortened: 'has lost complete frames',
-  gone: 'has vanished, or cannot be read,',
-}
 
 export interface Night {
   packs: Packs
@@ -47,9 +42,7 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
     const { session, log } = file
     const name = posix.basename(file.file)
     if (await wasSetAside(file, setAside.get(session) ?? [])) {
-      job.notes.push(
-        `Session ${session}: dsh-pack replaced ${name}. Snapshot ${previous.ref.id} keeps the earlier copy.`,
-      )
+      job.notes.push(msg('backup.replaced', { session, name, id: previous.ref.id }))
       continue
     }
     losses.push({ session, parent: log && parentOf(log.header), snapshot: previous.ref.id })
@@ -57,14 +50,18 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
     // Given an id alone, restore looks for an earlier copy that is whole.
     const command =
       log && !isWhole(file) ? restoreCommand(session) : restoreCommand(session, '--snapshot', previous.ref.id)
-    const message = `Session ${session}: ${name} ${WHAT_HAPPENED[harm]} since the last backup. To get it back: ${command}`
+    const message = msg(`backup.source-${harm}`, { session, name, command })
     job.problems.push({ code: `source-${harm}`, session, path: file.file, message })
   }
 
   // The labels of a session that has gone went with it, and it has been reported.
   const hasLostLabels = lack.labelled.some((session) => current.records.sessions.has(session))
   if (hasLostLabels && previous.head.lineage !== current.head.lineage) {
-    const message = `${REGISTRY} has lost workspace titles or archived and pinned marks since the last backup. Snapshot ${previous.ref.id} keeps them: ${restoreCommand('--snapshot', previous.ref.id)}`
+    const message = msg('backup.labels-lost', {
+      path: REGISTRY,
+      id: previous.ref.id,
+      command: restoreCommand('--snapshot', previous.ref.id),
+    })
     job.problems.push({ code: 'source-gone', path: REGISTRY, message })
   }
   return { losses, lacksAnything: lacksAnything(lack) }

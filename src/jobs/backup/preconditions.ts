@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { inRoot, parseLogName, refuseSqliteRoot, requireRoot, SESSIONS } from '../../dsh/layout.js'
+import { msg } from '../../messages/message.js'
 import { isRemoteLocation, resolveLocation } from '../../sources/repository/stores/open-store.js'
 import { PackError } from '../../system/errors.js'
 import { futureRealFolder, segmentsBeneath } from '../../system/paths.js'
@@ -17,15 +18,6 @@ export function checkBackupRoot(root: string, repository: string): void {
   refuseSqliteRoot(root)
   const [sessions, location] = [inRoot(root, SESSIONS), resolveLocation(repository)]
   if (!isRemoteLocation(location) && segmentsBeneath(futureRealFolder(sessions), futureRealFolder(location)))
-    throw new PackError(
-      'not-a-source',
-      `${location} is inside ${sessions}, where DSH would take it for sessions.`,
-      'Put the repository elsewhere, best on another disk.',
-    )
-  if (!holdsLog(sessions, 2))
-    throw new PackError(
-      'no-root',
-      `There are no sessions in ${root}, so no snapshot was made.`,
-      'Check --root and DSH_HOME: it is the folder that holds sessions/.',
-    )
+    throw new PackError('not-a-source', msg('backup.inside-sessions', { location, sessions }))
+  if (!holdsLog(sessions, 2)) throw new PackError('no-root', msg('backup.no-sessions', { root }))
 }

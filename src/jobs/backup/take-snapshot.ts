@@ -1,4 +1,6 @@
 // One night's snapshot, from checking the last one to reading back the new one.
+import { msg } from '../../messages/message.js'
+import { render } from '../../messages/render.js'
 import { toCatalog } from '../../sources/catalog/to-catalog.js'
 import { type Copied, copySource } from '../../sources/copy/copy-source.js'
 import type { FileFault } from '../../sources/repository/format/fault.js'
@@ -45,8 +47,7 @@ export async function lastReadable(reader: SnapshotReader, job: Job): Promise<Sn
     if (!read.fault) break
     faults.push(read.fault)
   }
-  for (const fault of distinctFaults(faults))
-    job.problems.push(origin.problemOf(fault, 'The new snapshot does not depend on it.'))
+  for (const fault of distinctFaults(faults)) job.problems.push(origin.problemOf(fault, msg('backup.independent')))
   return snapshot
 }
 
@@ -58,9 +59,7 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
   const rotten = await findRot(task, rangesOf(previous?.records.contents.values() ?? []), job)
   const ref = origin.nextRef(opened.source.createdAt)
   if (previous && ref.time < previous.ref.time)
-    job.notes.push(
-      `The clock says ${formatTime(ref.time)}, which is before the last snapshot, of ${formatTime(previous.ref.time)}. One of the two is wrong.`,
-    )
+    job.notes.push(msg('backup.clock', { now: formatTime(ref.time), last: formatTime(previous.ref.time) }))
 
   const writer = new PackWriter(origin)
   let draft: Snapshot
@@ -93,8 +92,7 @@ async function findRot({ packs, rehash }: SnapshotTask, ranges: Range[], job: Jo
   const { origin } = packs
   const rotten =
     origin.store.isRemote && !rehash ? await packs.absent(ranges) : await packs.check(ranges, 'Checking', job)
-  const effect =
-    'What the root still has of it was stored again; `dsh-pack verify` shows which earlier snapshots it harms.'
+  const effect = msg('backup.stored-again')
   for (const fault of distinctFaults(rotten.values())) job.problems.push(origin.problemOf(fault, effect))
   return rotten
 }
@@ -104,7 +102,7 @@ function soundLayers({ packs }: SnapshotTask, previous: Snapshot | undefined, jo
   const layers: Layer[] = []
   for (const layer of previous?.layers ?? []) {
     if (layer.fault) {
-      const effect = 'Its second copy is whole, and the new snapshot depends on neither.'
+      const effect = msg('backup.second-copy')
       job.problems.push(packs.origin.problemOf(layer.fault, effect))
       break
     }
@@ -141,7 +139,12 @@ function draftOf(ref: SnapshotRef, { opened, copied, capture, previous, added, l
     cacheFingerprint: opened.cacheFingerprint,
   }
   const size = lengthOf(rangesOf(records.contents.values()))
-  const summary = { root: opened.source.location, sessions: records.sessions.size, size, added: lengthOf(added) }
+  const summary = {
+    root: render(opened.source.location),
+    sessions: records.sessions.size,
+    size,
+    added: lengthOf(added),
+  }
   return { ref, summary, head, layers, records }
 }
 
@@ -151,11 +154,7 @@ async function readBack({ reader, packs }: SnapshotTask, ref: SnapshotRef, previ
   await origin.refresh()
   // A prune deletes snapshots, then looks for new ones, then deletes bytes. So it sees ours, or we see this.
   if (previous && !origin.has(previous.ref))
-    throw new PackError(
-      'locked',
-      `Another dsh-pack pruned ${origin.location} during this backup, so snapshot ${ref.id} may be incomplete.`,
-      'Run the backup again.',
-    )
+    throw new PackError('locked', msg('backup.pruned-meanwhile', { location: origin.location, id: ref.id }))
   const { value: snapshot, fault } = await reader.open(ref)
   if (fault) throw origin.notReadBack(fault)
   const [absent] = (await packs.absent(rangesOf(snapshot.records.contents.values()))).values()

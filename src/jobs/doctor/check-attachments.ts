@@ -7,6 +7,7 @@ import {
   isImage,
 } from '../../dsh/attachments.js'
 import { inRoot } from '../../dsh/layout.js'
+import { msg } from '../../messages/message.js'
 import { attachmentProblem } from '../../sources/problems.js'
 import { readFile } from '../../system/read.js'
 import type { Examination } from './examination.js'
@@ -34,7 +35,7 @@ export async function checkAttachments(exam: Examination, sessions: Map<string, 
       if (state === 'whole') continue
       const severity = isImage(ref) ? 'loses-session' : 'cosmetic'
       const symptom = { ...attachmentProblem(session, ref, state), severity, path } as const
-      if (isMended) exam.repairable({ ...symptom, fix: `--fix copies it from ${twin}.` })
+      if (isMended) exam.repairable({ ...symptom, fix: msg('doctor.fix-copy', { twin: twin ?? '' }) })
       else exam.unrepairable({ ...symptom, fix: exam.restoreAdvice(session) })
     }
   }

@@ -14,6 +14,7 @@ import {
 } from '../../dsh/storage/cache-record.js'
 import { type CacheEntry, recordFaults, recordSchema, recordsOf } from '../../dsh/storage/cache.js'
 import { hasByteOrderMark } from '../../dsh/storage/storage-file.js'
+import { msg } from '../../messages/message.js'
 import { mapConcurrently } from '../../system/concurrency.js'
 import { validate } from '../../system/json.js'
 import { statOf } from '../../system/read.js'
@@ -21,7 +22,7 @@ import { checkStorageFile } from './check-storage-file.js'
 import type { Examination } from './examination.js'
 import type { CheckedSession } from './session.js'
 
-const REBUILDS = '--fix rebuilds the record from the log.'
+const REBUILDS = msg('doctor.fix-record')
 
 interface Entries {
   entries: CacheEntry[]
@@ -31,12 +32,7 @@ interface Entries {
 
 export async function checkCache(exam: Examination, sessions: Map<string, CheckedSession>): Promise<void> {
   const { cache } = exam.state
-  const isBroken = await checkStorageFile(
-    exam,
-    cache.aggregate,
-    exam.stopsOnly('0.1'),
-    '--fix rebuilds it from the logs, and quarantines the original.',
-  )
+  const isBroken = await checkStorageFile(exam, cache.aggregate, exam.stopsOnly('0.1'), msg('doctor.fix-cache'))
   if (cache.aggregate.fault && !isBroken) return
   const faults = recordFaults(cache.aggregate.value)
   for (const [session, fault] of faults)
@@ -45,7 +41,7 @@ export async function checkCache(exam: Examination, sessions: Map<string, Checke
       severity: exam.stopsOnly('0.1'),
       session,
       path: AGGREGATE_CACHE,
-      message: `${AGGREGATE_CACHE}: ${fault}.`,
+      message: msg('common.fault-of', { path: AGGREGATE_CACHE, reason: fault }),
       fix: REBUILDS,
     })
 
@@ -86,7 +82,7 @@ function readEntries(exam: Examination, session: string): Entries & { isFileBrok
   const shown = usesFiles(exam) ? own : shared
   const offSchema = file?.value && validate(recordSchema, file.value.record).fault
   const fault =
-    offSchema ?? file?.fault ?? (file && hasByteOrderMark(file) ? 'it starts with a byte-order mark' : undefined)
+    offSchema ?? file?.fault ?? (file && hasByteOrderMark(file) ? msg('doctor.has-byte-order-mark') : undefined)
   if (fault)
     exam.repairable({
       code: 'bad-cache-record',
@@ -114,11 +110,11 @@ async function checkRecord(
   const finding = isStale
     ? {
         code: 'stale-identity',
-        message: `The cache record of session ${session} does not match its header, so DSH shows no title.`,
+        message: msg('doctor.stale-record', { session }),
       }
     : {
         code: 'missing-title',
-        message: `Session ${session} has no title in the cache, so DSH shows its folder's name.`,
+        message: msg('doctor.no-title', { session }),
       }
   if (!isExplained) exam.repairable({ ...finding, severity: 'cosmetic', session, fix: REBUILDS })
   return true
@@ -141,7 +137,7 @@ async function checkLogEnd(
     )
     if (facts.length === 0 || reached <= lastSeq || facts.some(({ fault }) => fault) || !isUnchanged) continue
     const { path } = candidates.at(-1)!.file
-    const message = `${path} ends at event ${lastSeq}, but the cache has seen event ${reached}, so its end is lost.`
+    const message = msg('doctor.cut-short', { path, lastSeq, reached })
     return exam.unrepairable({
       code: 'log-cut-short',
       severity: 'loses-session',

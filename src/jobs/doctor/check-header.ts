@@ -1,5 +1,6 @@
 // A header that we can read and DSH will not.
 import { mendedHeader, refusalOf } from '../../dsh/log/header-rules.js'
+import { msg } from '../../messages/message.js'
 import type { Examination } from './examination.js'
 import type { Symptom } from './finding.js'
 import type { Generation } from './settle.js'
@@ -14,15 +15,15 @@ export async function checkHeader(exam: Examination, generation: Generation): Pr
     severity: refusal.stopsDsh ? 'stops-dsh' : 'loses-session',
     session: log.header.id,
     path: file.path,
-    message: `${file.path}: its header ${refusal.cause}, which DSH ${exam.dsh} refuses.`,
+    message: msg('doctor.bad-header', { path: file.path, reason: refusal.cause, dsh: exam.dsh }),
   }
   const mended = mendedHeader(log.header)
   if (!mended) {
     const restore = exam.command('restore', 'SOURCE', log.header.id)
-    exam.unrepairable({ ...symptom, fix: `Move its folder out of sessions/. Then, if you have a backup: ${restore}` })
+    exam.unrepairable({ ...symptom, fix: msg('doctor.fix-move-out', { restore }) })
     return
   }
-  exam.repairable({ ...symptom, fix: '--fix mends the header, and quarantines the original.' })
+  exam.repairable({ ...symptom, fix: msg('doctor.fix-header') })
   exam.groups.push({ steps: await exam.quarantine(file.path) })
   generation.log = await log.withHeader(mended)
   generation.isMended = true

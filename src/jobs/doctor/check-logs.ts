@@ -5,6 +5,7 @@ import type { LogFile } from '../../dsh/log-file.js'
 import { hasHeader } from '../../dsh/log/log.js'
 import { type LogFault, logFaults } from '../../dsh/rules.js'
 import { type Effect, effectOf } from '../../dsh/verdicts.js'
+import { msg } from '../../messages/message.js'
 import { idOfFile } from '../../session/group.js'
 import { groupBy, sum } from '../../system/collections.js'
 import { mapConcurrently } from '../../system/concurrency.js'
@@ -45,7 +46,7 @@ export async function checkLogs(exam: Examination): Promise<CheckedLogs> {
       severity: 'loses-session',
       session: idOfFile(log),
       path: log.path,
-      message: `${log.path} lies too deep for DSH to see.`,
+      message: msg('doctor.buried', { path: log.path }),
     })
 
   const generations: Generation[] = []
@@ -89,7 +90,7 @@ function symptomOf({ code, cause, log }: LogFault<LogFile>, effect: Effect): Sym
     severity: SEVERITIES[effect],
     session: idOfFile(log),
     path: log.path,
-    message: `${log.path}: ${cause}.`,
+    message: msg('common.fault-of', { path: log.path, reason: cause }),
   }
 }
 
@@ -107,8 +108,8 @@ async function setAside(exam: Examination, file: LogFile, symptom: Symptom, chec
   const restore = exam.command('restore', 'SOURCE', id)
   exam.repairable({
     ...symptom,
-    fix: `--fix moves it to the quarantine. If you have a backup, restore first, which saves its later turns: ${restore}`,
-    afterFix: `It is in the quarantine. If you have a backup: ${restore}`,
+    fix: msg('doctor.fix-set-aside', { restore }),
+    afterFix: msg('doctor.after-set-aside', { restore }),
   })
   exam.groups.push(
     { steps: await exam.quarantine(file.path) },

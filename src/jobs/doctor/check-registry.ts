@@ -13,10 +13,10 @@ import {
   registryFaults,
   workspacesOf,
 } from '../../dsh/storage/registry.js'
+import { msg } from '../../messages/message.js'
 import { groupBy, memoize } from '../../system/collections.js'
 import { isAbsoluteOn, realFolder } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
-import { count } from '../../system/words.js'
 import type { CheckedLogs } from './check-logs.js'
 import { checkStorageFile } from './check-storage-file.js'
 import type { Examination } from './examination.js'
@@ -26,15 +26,8 @@ import { salvageRegistry } from './salvage-registry.js'
 export async function readableRegistry(exam: Examination): Promise<Registry | undefined> {
   const file = exam.state.registry
   const registry = file.fault && file.bytes && !isOfLaterVersion(file) ? await salvageRegistry(file.bytes) : file.value
-  if (file.bytes && !registry)
-    exam.job.notes.push(`${REGISTRY} is of a later version than this dsh-pack knows, so it was not checked.`)
-  else
-    await checkStorageFile(
-      exam,
-      file,
-      'stops-dsh',
-      '--fix rebuilds it, keeping what is readable, and quarantines the original.',
-    )
+  if (file.bytes && !registry) exam.job.notes.push(msg('doctor.later-registry', { path: REGISTRY }))
+  else await checkStorageFile(exam, file, 'stops-dsh', msg('doctor.fix-rebuild-registry'))
   return registry
 }
 
@@ -53,8 +46,8 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
       code: 'no-storages',
       severity: 'cosmetic',
       path: REGISTRY,
-      message: `There are sessions but no ${REGISTRY}, as when sessions/ is copied alone.`,
-      fix: '--fix lists each in the workspace of its folder.',
+      message: msg('doctor.no-registry', { path: REGISTRY }),
+      fix: msg('doctor.fix-list-all'),
     })
   const faults = file.value ? registryFaults(file.value) : []
   for (const fault of faults)
@@ -62,8 +55,8 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
       code: 'inconsistent-registry',
       severity: 'stops-dsh',
       path: REGISTRY,
-      message: `${REGISTRY}: ${fault}.`,
-      fix: '--fix mends it.',
+      message: msg('common.fault-of', { path: REGISTRY, reason: fault }),
+      fix: msg('doctor.fix-repair'),
     })
 
   let registry = found ?? emptyRegistry(true)
@@ -79,9 +72,9 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
 function checkSessionsFolder(exam: Examination, registry: Registry | undefined, logs: CheckedLogs): boolean {
   const hasLogs = exam.state.logs.length > 0 || logs.sessions.size > 0
   if (hasLogs || !registry || listingsOf(registry).size === 0) return true
-  const state = statOf(inRoot(exam.state.path, SESSIONS)) ? 'holds no log' : 'is missing or is a link to nowhere'
-  const message = `The workspaces list sessions, but ${SESSIONS}/ ${state}.`
-  const fix = `Connect its disk, or restore everything: ${exam.command('restore', 'SOURCE')}`
+  const state = statOf(inRoot(exam.state.path, SESSIONS)) ? msg('doctor.holds-no-log') : msg('doctor.folder-missing')
+  const message = msg('doctor.no-sessions-folder', { folder: SESSIONS, state })
+  const fix = msg('doctor.fix-connect', { command: exam.command('restore', 'SOURCE') })
   exam.unrepairable({ code: 'no-sessions-folder', severity: 'loses-session', path: SESSIONS, message, fix })
   return false
 }
@@ -92,13 +85,13 @@ function withoutGhosts(exam: Examination, registry: Registry, logs: CheckedLogs,
   )
   for (const session of isRebuilt ? [] : ghosts) {
     if (logs.setAside.has(session)) continue
-    const afterFix = `If it was not deleted on purpose: ${exam.command('restore', 'SOURCE', session)}`
+    const afterFix = msg('doctor.restore-if-wanted', { command: exam.command('restore', 'SOURCE', session) })
     exam.repairable({
       code: 'listed-without-log',
       severity: 'cosmetic',
       session,
-      message: `Session ${session} is listed but has no log.`,
-      fix: `--fix takes it off the list. ${afterFix}`,
+      message: msg('doctor.listed-without-log', { session }),
+      fix: msg('doctor.fix-unlist', { afterFix }),
       afterFix,
     })
   }
@@ -124,14 +117,14 @@ function unlisted(
     if (!path || path === listedAt || isSubagent(header)) continue
     if (!isRebuilt && listedAt === undefined && marks.get(id) === 'archived') continue
     arrivals.push({ id, home: { path }, createdAt: header.createdAt })
-    const message = `Session ${id} shows under "Ungrouped": ${listedAt ? `it is listed in ${listedAt}, which is not its folder` : 'no workspace lists it'}.`
+    const message = listedAt ? msg('doctor.listed-elsewhere', { id, listedAt }) : msg('doctor.unlisted', { id })
     if (!isRebuilt)
       exam.repairable({
         code: 'unlisted-session',
         severity: 'cosmetic',
         session: id,
         message,
-        fix: `--fix lists it in the workspace of ${path}.`,
+        fix: msg('doctor.fix-list', { path }),
       })
   }
   return arrivals.sort((a, b) => b.createdAt - a.createdAt)
@@ -153,8 +146,10 @@ function checkFolders(
       code: isForeign ? 'foreign-folder' : 'missing-folder',
       severity: headers.every(({ id }) => marks.get(id) === 'archived') ? 'cosmetic' : 'loses-session',
       path,
-      message: `${path}, the folder of ${count(headers.length, 'session')}, ${isForeign ? 'is a path of another system' : 'does not exist'}.`,
-      fix: `${isForeign ? 'Say' : 'Bring the folder back, or say'} where the project is now: ${exam.command('move', path, 'NEW')}`,
+      message: msg(isForeign ? 'doctor.foreign-folder' : 'doctor.missing-folder', { path, count: headers.length }),
+      fix: msg(isForeign ? 'doctor.fix-foreign-folder' : 'doctor.fix-missing-folder', {
+        command: exam.command('move', path, 'NEW'),
+      }),
     })
   }
 }

@@ -3,6 +3,7 @@ import type { LogFile } from '../../dsh/log-file.js'
 import { isSeqBreak } from '../../dsh/log/facts.js'
 import { trimPadding } from '../../dsh/log/padding.js'
 import { generationReadBy } from '../../dsh/verdicts.js'
+import { msg, type Text } from '../../messages/message.js'
 import { checkHeader } from './check-header.js'
 import type { Examination } from './examination.js'
 import type { Symptom } from './finding.js'
@@ -10,14 +11,14 @@ import { repairSession } from './repair-session.js'
 import type { CheckedSession } from './session.js'
 import { type Choice, type Generation, healHeaderless, settleCopies, settleGenerations } from './settle.js'
 
-const MOVED_HOME = '--fix moves it to where its header says, merging it with any copy there.'
-const MENDED_FROM_COPY = '--fix mends it from another copy of the session, if there is one, and quarantines it.'
-const FIXES: Record<string, string> = {
-  'header-not-alone': '--fix splits the header off into a frame of its own.',
-  'version-mismatch': '--fix renames it.',
-  'mixed-encoding': "--fix converts it to the root's encoding, merging it with any copy.",
-  'bad-first-frame': '--fix gives it the encoding that its name says.',
-  'duplicate-session': '--fix keeps the copy that has all the work, and quarantines the other.',
+const MOVED_HOME = msg('doctor.fix-move')
+const MENDED_FROM_COPY = msg('doctor.fix-from-copy')
+const FIXES: Record<string, Text> = {
+  'header-not-alone': msg('doctor.fix-split-header'),
+  'version-mismatch': msg('doctor.fix-rename'),
+  'mixed-encoding': msg('doctor.fix-convert'),
+  'bad-first-frame': msg('doctor.fix-encoding'),
+  'duplicate-session': msg('doctor.fix-duplicate'),
 }
 
 export interface Claims {
@@ -36,7 +37,7 @@ export async function checkSession(
   const offer = (symptom: Symptom, { reason, options }: Choice): void =>
     exam.unrepairable({
       ...symptom,
-      fix: `Choose which to keep, since ${reason}. The other goes to the quarantine.`,
+      fix: msg('doctor.choose', { reason }),
       choices: options.map((path) =>
         exam.command('doctor', '--fix', ...(exam.options.deep ? ['--deep'] : []), '--keep', path),
       ),
@@ -61,13 +62,13 @@ export async function checkSession(
       severity: exam.dsh === '0.2' ? 'loses-session' : 'cosmetic',
       session: id,
       path,
-      message: `DSH 0.2 reads ${path}, but an older format beside it has newer turns.`,
+      message: msg('doctor.hidden-turns', { path }),
     }
     if ('reason' in visible) offer(symptom, visible)
     else {
       exam.repairable({
         ...symptom,
-        fix: '--fix quarantines the generation that is behind; a newer DSH migrates the other again.',
+        fix: msg('doctor.fix-hidden-turns'),
       })
       generations = visible
     }
@@ -111,7 +112,7 @@ async function checkBody(exam: Examination, generation: Generation, isRead: bool
     severity: isRead ? 'loses-session' : 'cosmetic',
     session,
     path: file.path,
-    message: `${file.path} is damaged at byte ${fault.offset}: ${fault.cause}.`,
+    message: msg('verify.damaged', { path: file.path, offset: fault.offset, reason: fault.cause }),
   } as const
   const trimmed = await trimPadding(log, facts)
   if (!trimmed)
@@ -120,6 +121,6 @@ async function checkBody(exam: Examination, generation: Generation, isRead: bool
       ...symptom,
       fix: exam.restoreAdvice(session),
     })
-  exam.repairable({ code: 'zero-padding', ...symptom, fix: `--fix trims the zeros after byte ${trimmed.size}.` })
+  exam.repairable({ code: 'zero-padding', ...symptom, fix: msg('doctor.fix-zeros', { size: trimmed.size }) })
   Object.assign(generation, { log: trimmed, isMended: true })
 }

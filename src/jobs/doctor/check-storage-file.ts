@@ -4,6 +4,7 @@ import * as z from 'zod/mini'
 import { setFile } from '../../changes/plan.js'
 import { STORAGES } from '../../dsh/layout.js'
 import { hasByteOrderMark, parserOf, readStorageFile, type StorageFile } from '../../dsh/storage/storage-file.js'
+import { msg, type Text } from '../../messages/message.js'
 import type { Examination } from './examination.js'
 import { type Severity, UNREADABLE_FIX } from './finding.js'
 
@@ -16,7 +17,7 @@ export async function checkStorageFile(
   exam: Examination,
   file: StorageFile<unknown>,
   severity: Severity,
-  fix: string,
+  fix: Text,
 ): Promise<boolean> {
   const { path, fault } = file
   if (fault && !file.bytes) {
@@ -24,20 +25,18 @@ export async function checkStorageFile(
       code: 'unreadable-storage',
       severity,
       path,
-      message: `${path}: ${fault}.`,
+      message: msg('common.fault-of', { path, reason: fault }),
       fix: UNREADABLE_FIX,
     })
     return false
   }
   if (fault) {
-    const advice = isUtf8(file.bytes!)
-      ? fix
-      : `If an editor saved it in another encoding, save it again as UTF-8. Otherwise ${fix}`
+    const advice = isUtf8(file.bytes!) ? fix : msg('doctor.fix-other-encoding', { fix })
     exam.repairable({
       code: 'bad-storage',
       severity,
       path,
-      message: `${path} is damaged: ${fault}.`,
+      message: msg('doctor.damaged-file', { path, reason: fault }),
       fix: advice,
     })
     exam.groups.push({ steps: await exam.quarantine(path) })
@@ -46,8 +45,8 @@ export async function checkStorageFile(
       code: 'byte-order-mark',
       severity,
       path,
-      message: `${path} starts with a byte-order mark.`,
-      fix: '--fix removes it.',
+      message: msg('doctor.byte-order-mark', { path }),
+      fix: msg('doctor.fix-remove'),
     })
   return !!fault || hasByteOrderMark(file)
 }
@@ -62,7 +61,7 @@ export async function checkOtherStorages(exam: Examination): Promise<void> {
     )
     // 0.2 keeps feedback in the logs, and starts without its reminders.
     const severity = unit === 'message_feedback' ? exam.stopsOnly('0.1') : 'cosmetic'
-    if (await checkStorageFile(exam, file, severity, '--fix moves it to the quarantine, and DSH starts a new one.'))
+    if (await checkStorageFile(exam, file, severity, msg('doctor.fix-storage')))
       exam.groups.push({
         steps: [setFile(root, file.path, file.fault ? undefined : file.bytes!.subarray(BYTE_ORDER_MARK_BYTES))],
       })

@@ -4,6 +4,7 @@ import type { Plan } from '../../changes/plan.js'
 import { inRoot, requireRoot, resolveRoot, SQLITE_MARK } from '../../dsh/layout.js'
 import { readRoot } from '../../dsh/root.js'
 import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
+import { msg } from '../../messages/message.js'
 import { unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
@@ -31,8 +32,7 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
     const root = resolveRoot(options.root)
     noteOtherHomes(options, job)
     requireRoot(root)
-    if (options.keep?.length && !options.fix)
-      throw new PackError('usage', '--keep goes with --fix.', 'Add --fix, and --dry-run to only see its effect.')
+    if (options.keep?.length && !options.fix) throw new PackError('usage', msg('doctor.keep-needs-fix'))
     const result = await (options.fix ? repair(root, options, job) : diagnose(root, options, job))
     for (const { severity, code, message, session, path } of result.findings)
       if (severity !== 'cosmetic') job.problems.push({ code, message, session, path })
@@ -43,8 +43,7 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
 
 async function diagnose(root: string, options: DoctorOptions, job: Job): Promise<Outcome> {
   noteUnfinishedChange(root, job)
-  if (statOf(inRoot(root, SQLITE_MARK)))
-    job.notes.push("This root uses DSH's SQLite store, which is not checked. Its log files may be stale.")
+  if (statOf(inRoot(root, SQLITE_MARK))) job.notes.push(msg('doctor.sqlite'))
   return { root, dryRun: false, change: null, repaired: [], ...(await diagnosisOf(root, options, job)) }
 }
 
@@ -52,8 +51,7 @@ async function repair(root: string, options: DoctorOptions, job: Job): Promise<O
   const { changeRoot } = await import('../../changes/change-root.js')
   const result = await changeRoot(root, options, job, async (state) => {
     const unknown = options.keep?.find((typed) => !state.logs.some((log) => isPathOf(typed, root, log)))
-    if (unknown !== undefined)
-      throw new PackError('usage', `--keep ${unknown} names no log of ${root}.`, 'Copy the command from the finding.')
+    if (unknown !== undefined) throw new PackError('usage', msg('doctor.keep-unknown', { unknown, root }))
     const { groups, findings, ...counts } = await examine(state, options, job)
     const repaired = findings.filter(({ repairable }) => repairable)
     const plan: Plan = {

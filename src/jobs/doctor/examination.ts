@@ -4,6 +4,7 @@ import { dshOfHome, type DshVersion } from '../../dsh/home-version.js'
 import { inRoot } from '../../dsh/layout.js'
 import type { Root } from '../../dsh/root.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
+import { msg, type Text } from '../../messages/message.js'
 import { checksumOf } from '../../system/checksum.js'
 import type { Job } from '../../system/job.js'
 import { readFile, statOf } from '../../system/read.js'
@@ -54,8 +55,8 @@ export class Examination {
     return commandFor(this.state.path, ...words)
   }
 
-  restoreAdvice(session: string): string {
-    return `Restore it from a backup or an archive: ${this.command('restore', 'SOURCE', session)}`
+  restoreAdvice(session: string): Text {
+    return msg('doctor.fix-restore', { command: this.command('restore', 'SOURCE', session) })
   }
 
   /** The steps that put a copy of a file into the quarantine; none if it is there already. */

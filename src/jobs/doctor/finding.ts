@@ -1,4 +1,4 @@
-import type { Text } from '../../messages/message.js'
+import { msg, type Text } from '../../messages/message.js'
 import type { Job } from '../../system/job.js'
 
 export type Severity = 'stops-dsh' | 'loses-session' | 'cosmetic'
@@ -40,4 +40,4 @@ export function asRepaired({ afterFix = '', ...finding }: Finding): Finding {
   return { ...finding, fix: afterFix }
 }
 
-export const UNREADABLE_FIX = 'Give your user the right to read it, or check the disk.'
+export const UNREADABLE_FIX = msg('doctor.fix-unreadable')

@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import { byVersion, inRoot } from '../../dsh/layout.js'
 import type { LogFile } from '../../dsh/log-file.js'
 import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../../dsh/log/work-marks.js'
+import { msg, type Text } from '../../messages/message.js'
 import { compareLogs } from '../../session/compare-logs.js'
 import { compareSessions, type Verdict } from '../../session/compare-sessions.js'
 import { type Claim, rankCopies } from '../../session/group.js'
@@ -19,7 +20,7 @@ export interface Generation extends Claim {
 }
 
 export interface Choice {
-  reason: string
+  reason: Text
   /** Each can be given to `--keep`. */
   options: string[]
 }
@@ -106,7 +107,7 @@ export async function settleGenerations(
     if (isChosen(exam, top)) return generations.filter((each) => each !== lower)
     if (isChosen(exam, lower) || (holdsWorkOf(written, read) && !written.facts.fault))
       return generations.filter(({ log }) => log.version <= lower.log.version)
-    return { reason: 'each has work that the other lacks', options: [lower.file.path, top.file.path] }
+    return { reason: msg('doctor.each-has-work'), options: [lower.file.path, top.file.path] }
   }
   return undefined
 }

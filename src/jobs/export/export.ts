@@ -2,6 +2,7 @@ import type { Writable } from 'node:stream'
 import { noteUnfinishedChange } from '../../changes/history.js'
 import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
 import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
+import { msg } from '../../messages/message.js'
 import { encrypterFor, type EncryptionOptions } from '../../sources/archive/age.js'
 import { readBackArchive, WrittenBytes } from '../../sources/archive/read-back.js'
 import { archiveOf } from '../../sources/archive/write.js'
@@ -14,6 +15,7 @@ import type { Source } from '../../sources/source.js'
 import type { Chunks } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
+import { isFirstTime } from '../../system/state-folder.js'
 import { type Output, outputTo } from './output.js'
 
 export interface ExportOptions extends RootOptions, EncryptionOptions, SnapshotChoice {
@@ -37,14 +39,9 @@ export interface ExportResult extends Report {
 export function exportSessions(options: ExportOptions): Promise<ExportResult> {
   return runJob(options, async (job) => {
     const { selection, from } = options
-    if (!selection.all && !isFiltered(selection))
-      throw new PackError(
-        'usage',
-        'Say which sessions to export.',
-        'Give ids, --workspace, --title, --since or --all. `dsh-pack list` shows them.',
-      )
+    if (!selection.all && !isFiltered(selection)) throw new PackError('usage', msg('export.no-selection'))
     if (from === undefined && (options.snapshot !== undefined || options.origin !== undefined))
-      throw new PackError('usage', '--snapshot and --origin need a repository.', 'Add --from REPO.')
+      throw new PackError('usage', msg('export.needs-repository'))
     const root = resolveRoot(options.root)
     if (from === undefined) noteOtherHomes(options, job)
     const output = outputTo(options.output, root, options)
@@ -52,9 +49,7 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
 
     const write = async (chosen: Source): Promise<Omit<ExportResult, keyof Report>> => {
       const { size, copied } = await writeArchive(await toCarry(chosen, selection, job), output, encrypt, job)
-      job.notes.push(
-        "Logs are not redacted: they hold prompts, code and any secret that the agent saw, and a fork holds its parent's turns.",
-      )
+      if (await isFirstTime('export')) job.notes.push(msg('export.holds-secrets'))
       return { output: output.path, size, sessions: describeSessions(copied) }
     }
 

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Writable } from 'node:stream'
 import { inRoot, SESSIONS } from '../../dsh/layout.js'
+import { msg } from '../../messages/message.js'
 import type { Chunks } from '../../system/chunks.js'
 import { awaitedLater } from '../../system/concurrency.js'
 import { PackError, withPath } from '../../system/errors.js'
@@ -35,14 +36,13 @@ async function pipe(
   try {
     await pipeline(counted(), stream, options)
   } catch (error) {
-    throw withPath(error, 'the output')
+    throw withPath(error, '-')
   }
   return size
 }
 
 function refuseExisting(path: string, overwrite: boolean): void {
-  if (statOf(path) && !overwrite)
-    throw new PackError('output-exists', `${path} already exists.`, 'Choose another name, or add --overwrite.')
+  if (statOf(path) && !overwrite) throw new PackError('output-exists', msg('export.exists', { path }))
 }
 
 /** Checks the destination at once, so that nobody waits for an export that cannot be saved. */
@@ -56,19 +56,15 @@ export function outputTo(
   const path = resolveTyped(destination)
   const found = statOf(path)
   if (found?.isDirectory() || /[\\/]$/.test(destination))
-    throw new PackError('usage', `${path} is a folder.`, `Name a file, such as ${join(path, 'sessions.dshpack')}.`)
+    throw new PackError('usage', msg('export.is-folder', { path, example: join(path, 'sessions.dshpack') }))
   if (segmentsBeneath(futureRealFolder(inRoot(root, SESSIONS)), futureRealFolder(dirname(path))))
-    throw new PackError('usage', `${path} is among DSH's own session files.`, 'Save the archive somewhere else.')
+    throw new PackError('usage', msg('export.among-sessions', { path }))
   // A device or a named pipe is written to, never replaced.
   if (found && !found.isFile())
     return { path, isFile: false, write: (chunks) => pipe(chunks, fs.createWriteStream(path), { end: true, signal }) }
   refuseExisting(path, overwrite)
   if (process.platform === 'win32' && !isPortableName(basename(path)))
-    throw new PackError(
-      'usage',
-      `Windows cannot name a file ${basename(path)}.`,
-      'Leave out : and other special characters.',
-    )
+    throw new PackError('usage', msg('export.bad-name', { name: basename(path) }))
 
   const write: Output['write'] = async (chunks, readBack) => {
     await makeFolder(dirname(path))

@@ -3,13 +3,14 @@ import { homedir } from 'node:os'
 import path from 'node:path'
 import { isSubagent } from '../../dsh/log/header.js'
 import { workspacesOf } from '../../dsh/storage/registry.js'
+import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
 import { type Source, workspacesBySession } from '../../sources/source.js'
 import { groupBy, unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { Spellings } from '../../system/letter-case.js'
 import { isAbsoluteOn, realFolder, segmentsBeneath, styleOf } from '../../system/paths.js'
-import { count, shellWord } from '../../system/words.js'
+import { shellWord } from '../../system/words.js'
 import { foldersOfKnownSessions } from './known-folders.js'
 import { localFolder, mapPath, type Mapping, MappingIndex, resolveMappings } from './path-map.js'
 import type { Target } from './target.js'
@@ -98,16 +99,12 @@ export class Destinations {
   }
 
   #mappingTo(typed: string): Mapping[] {
-    if (this.#given.length > 0)
-      throw new PackError('usage', '--to cannot be combined with --map.', 'Give a --map for each folder.')
+    if (this.#given.length > 0) throw new PackError('usage', msg('restore.to-with-map'))
     const led = this.#source.sessions.filter((session) => !isSubagent(session.header))
     const folders = [...foldersOf(led.length > 0 ? led : this.#source.sessions).keys()]
     if (folders.length <= 1) return folders.map((from) => ({ from, to: localFolder(typed, '--to') }))
     const flags = folders.map((from) => `--map ${shellWord(`${from}=NEW`)}`)
-    throw new PackError('usage', `--to takes the sessions of one workspace, and these come from ${folders.length}.`, [
-      'Choose one with --workspace, or map each:',
-      ...flags,
-    ])
+    throw new PackError('usage', msg('restore.to-several', { count: folders.length }), flags)
   }
 
   #accept(to: string, isGone: boolean, mkdir = this.#options.mkdir): string | undefined {
@@ -126,7 +123,7 @@ export class Destinations {
     }
     if ((isGone || this.#options.keepPaths) && isAbsoluteOn(path, from)) return from
     const answer = isGone ? undefined : await this.#options.chooseFolder?.(from, this.#likely(from))
-    return answer && this.#accept(localFolder(answer, 'The folder'), false, true)
+    return answer && this.#accept(localFolder(answer, msg('restore.the-folder')), false, true)
   }
 
   /** Existing folders of the same name: in workspaces, beside them, here, and at home. */
@@ -144,14 +141,13 @@ export class Destinations {
     const lines = unplaced.map(({ from, sessions, missing }, index) => {
       const likely = index < MAX_GUESSES ? this.#likely(from) : []
       const guess = likely[0] ?? path.join(homedir(), styleOf(from).basename(from))
-      const flag = missing ? `${missing} does not exist; add --mkdir` : `--map ${shellWord(`${from}=${guess}`)}`
-      return `${from} (${count(sessions, 'session')}): ${flag}`
+      const flag = missing ? msg('restore.add-mkdir', { missing }) : `--map ${shellWord(`${from}=${guess}`)}`
+      return msg('restore.unplaced', { from, sessions, flag })
     })
-    return new PackError(
-      'unmapped',
-      `${count(unplaced.length, 'project folder')} cannot be found on this machine. Nothing was changed.`,
-      [...lines, '--mkdir makes mapped folders; --keep-paths accepts folders that will exist later.'],
-    )
+    return new PackError('unmapped', msg('restore.unmapped', { count: unplaced.length }), [
+      ...lines,
+      msg('restore.folder-options'),
+    ])
   }
 }
 

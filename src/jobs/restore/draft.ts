@@ -10,6 +10,7 @@ import { cacheFor, generationsOf, lastSeqIn, type SessionCache } from '../../dsh
 import type { CacheEntry } from '../../dsh/storage/cache.js'
 import { admit, type Arrival } from '../../dsh/storage/registry-edit.js'
 import type { Registry } from '../../dsh/storage/registry.js'
+import { msg } from '../../messages/message.js'
 import type { Replacement } from '../../session/compare-logs.js'
 import { rewriteLog } from '../../session/rewrite.js'
 import type { Job, Reporter } from '../../system/job.js'
@@ -67,10 +68,7 @@ export class Draft {
 
   async cache(id: string, logs: Log[], entries: CacheEntry[]): Promise<void> {
     // The row that shows it is dropped here, so this is the last chance to say so.
-    if (await hasCacheSeenMore(logs, entries))
-      this.#report.notes.push(
-        `Session ${id}: DSH's cache has seen later events than its log holds, so the log may have lost its end.`,
-      )
+    if (await hasCacheSeenMore(logs, entries)) this.#report.notes.push(msg('restore.maybe-cut-short', { id }))
     const generations = logs.toSorted(byVersion)
     this.#records.set(id, await cacheFor(generations, entries))
     this.#generations.set(id, generations)

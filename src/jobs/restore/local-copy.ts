@@ -3,6 +3,7 @@ import type { LogFile } from '../../dsh/log-file.js'
 import { headerInFirstLine } from '../../dsh/recompressed.js'
 import { isInPlace, type LogFault } from '../../dsh/rules.js'
 import { workspacesOf } from '../../dsh/storage/registry.js'
+import { msg, type Text } from '../../messages/message.js'
 import type { Target } from './target.js'
 
 /** What the target has of one session. */
@@ -12,7 +13,7 @@ export interface LocalCopy {
   /** Absent if every header is damaged and no workspace tells. */
   place?: { cwd: string | undefined }
   /** Why restore must not touch it before `doctor --fix` has. */
-  obstacle?: string
+  obstacle?: Text
 }
 
 const DAMAGED_HEADER: LogFault['code'][] = [
@@ -34,11 +35,11 @@ export async function localCopyOf(
 
   let obstacle = whole.every((log) => isInPlace(root, log))
     ? undefined
-    : `${whole[0]!.path} is not where its header says`
+    : msg('restore.misplaced', { path: whole[0]!.path })
   for (const { code, cause, log } of faults) {
     const isRecompressed = code === 'header-not-alone' && (await headerInFirstLine(log))
     if (!DAMAGED_HEADER.includes(code) || isRecompressed || log.folder !== files[0]!.folder)
-      obstacle = `${log.path}: ${cause}`
+      obstacle = msg('common.at', { path: log.path, reason: cause })
   }
   const listed = (): { cwd: string } | undefined =>
     [...workspacesOf(registry).values()]

@@ -3,6 +3,7 @@ import { byVersion } from '../../dsh/layout.js'
 import { hasHeader, type Log } from '../../dsh/log/log.js'
 import { generationsOf, identifies } from '../../dsh/storage/cache-record.js'
 import type { CacheEntry } from '../../dsh/storage/cache.js'
+import { msg, type Text } from '../../messages/message.js'
 import type { Replacement } from '../../session/compare-logs.js'
 import { compareSessions, type Verdict } from '../../session/compare-sessions.js'
 import type { MapDirectory } from '../../session/directory-patches.js'
@@ -22,11 +23,12 @@ export interface Meeting {
   onConflict: OnConflict
 }
 
-export interface Merge extends Pick<SessionOutcome, 'action' | 'reason'> {
+export interface Merge extends Pick<SessionOutcome, 'action'> {
+  reason: Text
   /** Whether work stays that only the local copy has. */
   hasLocalWork: boolean
   /** What the user should know, as clauses about the session. */
-  notes: string[]
+  notes: Text[]
 }
 
 /** What a merge writes and takes away. */
@@ -45,7 +47,7 @@ export async function mergeSession(draft: Draft, meeting: Meeting): Promise<Merg
   const { session, local, onConflict } = meeting
   const verdict = await compareSessions(local.logs, session.logs)
   const { outcome, reason } = verdict
-  const notes = verdict.lostTitles.map((title) => `each copy was given another title, and "${title}" is not kept`)
+  const notes: Text[] = verdict.lostTitles.map((title) => msg('restore.title-lost', { title }))
   const isForced = outcome === 'conflict' && onConflict === 'replace'
   const changes = isForced ? await forcedChanges(meeting) : verdict
 
@@ -100,12 +102,14 @@ async function install(draft: Draft, meeting: Meeting, changes: Changes, irrepla
   return staying
 }
 
-async function permissionNotes(local: LocalCopy, top: Log): Promise<string[]> {
+async function permissionNotes(local: LocalCopy, top: Log): Promise<Text[]> {
   const before = (await local.logs.at(-1)?.facts())?.sandboxMode
   const after = (await top.facts()).sandboxMode
   if (!isWiderMode(before, after)) return []
-  const was = before === undefined ? '' : `, where it had ${before} here`
-  return [`it will resume with ${after === undefined ? "DSH's default permission" : `the permission ${after}`}${was}`]
+  const mode = after === undefined ? msg('restore.default-permission') : msg('restore.permission', { mode: after })
+  return [
+    before === undefined ? msg('restore.resumes-with', { mode }) : msg('restore.resumes-with-more', { mode, before }),
+  ]
 }
 
 /** A log that was copied by hand has no record. */

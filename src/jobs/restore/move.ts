@@ -6,6 +6,7 @@ import { isSubagent } from '../../dsh/log/header.js'
 import type { Log } from '../../dsh/log/log.js'
 import { repath } from '../../dsh/storage/registry-edit.js'
 import { listingsOf, marksOf } from '../../dsh/storage/registry.js'
+import { msg } from '../../messages/message.js'
 import { damagedLog } from '../../sources/problems.js'
 import { memoize, sum, unique } from '../../system/collections.js'
 import { mapConcurrently } from '../../system/concurrency.js'
@@ -44,31 +45,21 @@ export function move(options: MoveOptions): Promise<MoveResult> {
   return runJob(options, (job) => {
     const root = resolveRoot(options.root)
     requireRoot(root)
-    if (options.from.trim() === '')
-      throw new PackError('usage', 'OLD is blank.', 'Give the folder where the project was.')
+    if (options.from.trim() === '') throw new PackError('usage', msg('restore.blank-old'))
     const from = resolveTypedAnywhere(options.from)
     const to = futureRealFolder(localFolder(options.to, 'NEW'))
     if (!realFolder(to) && !options.mkdir && !options.keepPaths)
-      throw new PackError(
-        'unmapped',
-        `${to} does not exist.`,
-        'Move the project folder there first, or add --mkdir or --keep-paths.',
-      )
+      throw new PackError('unmapped', msg('restore.no-new-folder', { to }))
 
     return changeRoot(root, options, job, async (state, recovered) => {
       const { groups, sessions, homes } = await planMove(targetOf(state), newPaths(from, to), job)
       if (sessions.length + groups.length === 0 && !recovered.some(({ kind, isDone }) => kind === 'move' && isDone))
-        throw new PackError(
-          'no-match',
-          `No session or workspace in ${root} needs moving from ${from}.`,
-          '`dsh-pack list` shows their folders.',
-        )
+        throw new PackError('no-match', msg('restore.nothing-to-move', { root, from }))
       const missing = homes.filter((home) => !realFolder(home))
-      for (const home of options.mkdir ? [] : missing)
-        job.notes.push(`${home} does not exist. DSH hides its sessions until it does.`)
+      for (const home of options.mkdir ? [] : missing) job.notes.push(msg('restore.folder-missing', { home }))
       const plan: Plan = {
         kind: 'move',
-        summary: `${from} to ${to}`,
+        summary: msg('restore.move-summary', { from, to }),
         groups,
         folders: options.mkdir ? [to, ...missing] : [],
       }
@@ -122,9 +113,11 @@ async function planMove(
     const outcome = { id, title: knownFacts?.title?.text ?? null, from: header.cwd!, to: cwd }
     const stray = target.strays.get(id)?.[0]
     if (stray) {
-      const reason = `${stray.log.path}: ${stray.cause}; run \`dsh-pack doctor --fix\` first`
-      job.problems.push({ code: 'skipped', session: id, message: `Session ${id} was not moved: ${reason}.` })
-      return { ...outcome, action: 'skip', reason }
+      const reason = msg('restore.fix-first', {
+        obstacle: msg('common.at', { path: stray.log.path, reason: stray.cause }),
+      })
+      job.problems.push({ code: 'skipped', session: id, message: msg('restore.not-moved', { id, reason }) })
+      return { ...outcome, action: 'skip', reason: job.say(reason) }
     }
     await draft.install({
       id,
@@ -136,7 +129,7 @@ async function planMove(
     })
     if (listings.has(id) || (!isSubagent(header) && marks.get(id) !== 'archived'))
       draft.arrivals.push({ id, home: { path: cwd } })
-    return { ...outcome, action: 'move', reason: 'its folder has moved' }
+    return { ...outcome, action: 'move', reason: job.say(msg('restore.folder-moved')) }
   })
   const homes = unique(draft.arrivals.map(({ home }) => home!.path))
   return { groups: draft.groups(repath(target.registry, newPath)), sessions, homes }

@@ -1,4 +1,5 @@
 import nodePath, { type PlatformPath } from 'node:path'
+import { msg, type Text } from '../../messages/message.js'
 import { PackError } from '../../system/errors.js'
 import {
   expandHome,
@@ -69,41 +70,28 @@ export function parseMapping(text: string): Mapping {
     splits.find(({ to }) => /^(?:[\\/~]|[a-z]:|\.\.?(?:[\\/]|$))/i.test(to)) ??
     (splits.length === 1 ? splits[0] : undefined)
   if (mapping?.from && mapping.to) return mapping
-  throw new PackError(
-    'usage',
-    `--map ${text} is not of the form OLD=NEW.`,
-    `Write it like --map 'D:\\old\\project=~/project', in quotes.`,
-  )
+  throw new PackError('usage', msg('restore.bad-map', { text }))
 }
 
-export function localFolder(typed: string, option: string): string {
-  if (typed.trim() === '') throw new PackError('usage', `${option} is blank.`, 'Give a folder.')
+export function localFolder(typed: string, option: Text): string {
+  if (typed.trim() === '') throw new PackError('usage', msg('restore.blank-folder', { option }))
   const text = expandHome(typed)
   if (styleOf(text).isAbsolute(text) && !isAbsoluteOn(nodePath, text) && styleOf(text) !== nodePath)
-    throw new PackError(
-      'usage',
-      `${option} ${typed} is a path of another system, where DSH could not open it here.`,
-      'Give a folder of this machine.',
-    )
+    throw new PackError('usage', msg('restore.foreign-folder', { option, typed }))
   const folder = resolveTyped(typed)
-  if (statOf(folder)?.isFile()) throw new PackError('usage', `${option} ${typed} is a file.`, 'Give a folder.')
+  if (statOf(folder)?.isFile()) throw new PackError('usage', msg('restore.folder-is-file', { option, typed }))
   return folder
 }
 
 /** Resolves mappings as people type them. `~` on the left is the home of the machine that the sessions come from. */
 export function resolveMappings(typed: Mapping[], originHome: string): Mapping[] {
   const mappings = typed.map(({ from, to }) => {
-    if (/^[a-z]:[^\\/]/i.test(from))
-      throw new PackError(
-        'usage',
-        `--map ${from}=… has lost its backslashes to the shell.`,
-        'Put the whole OLD=NEW in single quotes, or use forward slashes.',
-      )
+    if (/^[a-z]:[^\\/]/i.test(from)) throw new PackError('usage', msg('restore.lost-backslashes', { from }))
     return { from: resolveTypedAnywhere(from, originHome), to: localFolder(to, '--map') }
   })
   const clash = mappings.find((one) =>
     mappings.some((other) => isSamePath(one.from, other.from) && one.to !== other.to),
   )
-  if (clash) throw new PackError('usage', `${clash.from} is mapped to two folders.`, 'Give one --map for it.')
+  if (clash) throw new PackError('usage', msg('restore.mapped-twice', { from: clash.from }))
   return mappings
 }

@@ -4,6 +4,7 @@ import { type Group, stampAt } from '../../changes/plan.js'
 import { quarantineStep } from '../../changes/quarantine.js'
 import { ATTACHMENT_MODE, attachmentPaths, attachmentState } from '../../dsh/attachments.js'
 import { inRoot } from '../../dsh/layout.js'
+import { msg } from '../../messages/message.js'
 import { attachmentUses } from '../../sources/describe.js'
 import { attachmentProblem, strayProblem } from '../../sources/problems.js'
 import type { Source } from '../../sources/source.js'
@@ -47,7 +48,7 @@ export async function strayGroups(source: Source, root: string, job: Job): Promi
   for (const stray of source.strays) {
     const content = (): Chunks => stray.file.read()
     const step = quarantineStep(stray.path, await checksumOf(content()), stray.file.size, content)
-    job.problems.push(strayProblem(stray, `It is set aside as ${inRoot(root, step.path)}.`))
+    job.problems.push(strayProblem(stray, msg('restore.set-aside', { path: inRoot(root, step.path) })))
     if (!stampAt(root, step.path)) groups.set(step.path, { steps: [step] })
   }
   return [...groups.values()]

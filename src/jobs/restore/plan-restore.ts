@@ -1,5 +1,6 @@
 import type { Plan } from '../../changes/plan.js'
 import type { Root } from '../../dsh/root.js'
+import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
 import { learnFacts } from '../../sources/describe.js'
 import { noteTornTails, reportLogs } from '../../sources/problems.js'
@@ -7,7 +8,6 @@ import type { Source } from '../../sources/source.js'
 import { sum, unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
-import { count } from '../../system/words.js'
 import { type DestinationOptions, Destinations } from './destinations.js'
 import { Draft, type SessionOutcome } from './draft.js'
 import { type LocalCopy, localCopyOf } from './local-copy.js'
@@ -36,7 +36,7 @@ export async function planRestore(
   for (const { id } of source.sessions) locals.set(id, await localCopyOf(target, id))
 
   const destinations = new Destinations(source, target, options)
-  for (const { from } of destinations.unused) job.notes.push(`--map ${from} applies to none of these sessions.`)
+  for (const { from } of destinations.unused) job.notes.push(msg('restore.unused-map', { from }))
   await destinations.place(source.sessions.filter(({ id }) => !locals.get(id)?.place))
 
   const draft = new Draft(target, job)
@@ -61,7 +61,10 @@ export async function planRestore(
     ...(await strayGroups(source, root, job)),
     ...draft.groups(),
   ]
-  const summary = `${count(sessions.filter(({ action }) => !['keep', 'conflict', 'skip'].includes(action)).length, 'session')} from ${location}`
+  const summary = msg('restore.summary', {
+    count: sessions.filter(({ action }) => !['keep', 'conflict', 'skip'].includes(action)).length,
+    location,
+  })
   return {
     plan: {
       kind: 'restore',
@@ -77,9 +80,8 @@ export async function planRestore(
 function refuseMixedEncoding(source: Source, { path: root, logs, compressed }: Root): void {
   const { location } = source
   if (logs.length === 0 || source.sessions.length === 0 || compressed === source.compressed) return
-  const [theirs, ours] = source.compressed ? ['compressed', 'plain'] : ['plain', 'compressed']
-  const message = `${location} holds ${theirs} logs and ${root} holds ${ours} ones. DSH does not start on a root with both.`
-  throw new PackError('mixed-encoding', message, 'Restore into another root with --root.')
+  const code = source.compressed ? 'restore.compressed-into-plain' : 'restore.plain-into-compressed'
+  throw new PackError('mixed-encoding', msg(code, { location, root }))
 }
 
 /** Workspaces list the sessions in the order in which they arrive. */
@@ -93,17 +95,10 @@ function noteWhatTravels(source: Source, outcomes: SessionOutcome[], job: Job): 
   const ids = new Set(outcomes.filter(({ action }) => action === 'add').map(({ id }) => id))
   const added = source.sessions.filter(({ id }) => ids.has(id))
   const unsandboxed = added.filter(({ top }) => top.knownFacts?.sandboxMode === 'danger-full-access')
-  if (unsandboxed.length > 0)
-    job.notes.push(
-      `The permission mode travels in the log: ${count(unsandboxed.length, 'session')} will resume with danger-full-access.`,
-    )
+  if (unsandboxed.length > 0) job.notes.push(msg('restore.full-access', { count: unsandboxed.length }))
   const presets = unique(added.flatMap((session) => session.header.agentPreset ?? [])).filter(
     (name) => name !== 'standard',
   )
-  if (presets.length > 0)
-    job.notes.push(`Some sessions resume only if this DSH has their agent preset: ${presets.join(', ')}.`)
-  if (!source.compressed && added.length > 0)
-    job.notes.push(
-      'These logs are plain, so DSH must be set to `compression: none` here, as it was where they come from.',
-    )
+  if (presets.length > 0) job.notes.push(msg('restore.presets', { presets }))
+  if (!source.compressed && added.length > 0) job.notes.push(msg('restore.plain-logs'))
 }

@@ -2,6 +2,7 @@
 import { slugClashes } from '../../changes/slug-clashes.js'
 import { isSubagent } from '../../dsh/log/header.js'
 import { listingsOf } from '../../dsh/storage/registry.js'
+import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
 import { type ListedWorkspace, type Source, workspacesBySession } from '../../sources/source.js'
 import { memoize } from '../../system/collections.js'
@@ -12,7 +13,7 @@ import type { Draft, SessionOutcome } from './draft.js'
 import type { LocalCopy } from './local-copy.js'
 import { type Merge, mergeSession, type OnConflict } from './merge-session.js'
 
-type Decision = Pick<SessionOutcome, 'action' | 'reason'> & Partial<Merge> & { cwd?: string }
+type Decision = Pick<Merge, 'action' | 'reason'> & Partial<Merge> & { cwd?: string }
 
 export class SessionPlanner {
   readonly #source: Source
@@ -40,41 +41,41 @@ export class SessionPlanner {
     const { id } = session
     const { action, reason, cwd, hasLocalWork, notes = [] } = await this.#decide(session, local)
     const title = session.title ?? null
-    const name = `Session ${id}${title ? ` ("${title}")` : ''}`
-    for (const note of notes) this.#job.notes.push(`${name}: ${note}.`)
+    const name = title ? msg('restore.titled', { id, title }) : id
+    for (const note of notes) this.#job.notes.push(msg('restore.note', { name, note }))
     if (action === 'skip')
-      this.#job.problems.push({ code: 'skipped', session: id, message: `${name} was skipped: ${reason}.` })
+      this.#job.problems.push({ code: 'skipped', session: id, message: msg('restore.skipped', { name, reason }) })
     // An older copy's mark must not hide a session that has been taken up again here.
     else this.#arrive(hasLocalWork ? session.with({ mark: undefined }) : session, cwd, local)
     if (action === 'conflict') {
-      const message = `${name}: ${reason}. The copy here was kept; --on-conflict replace takes the other, and undo brings this one back.`
+      const message = msg('restore.conflict', { name, reason })
       this.#job.problems.push({ code: 'conflict', session: id, message })
     }
-    return { id, title, action, reason, from: session.header.cwd ?? null, to: cwd ?? null }
+    return { id, title, action, reason: this.#job.say(reason), from: session.header.cwd ?? null, to: cwd ?? null }
   }
 
   async #decide(session: Session, local: LocalCopy | undefined): Promise<Decision> {
-    if (local?.obstacle) return { action: 'skip', reason: `${local.obstacle}; run \`dsh-pack doctor --fix\` first` }
+    if (local?.obstacle) return { action: 'skip', reason: msg('restore.fix-first', { obstacle: local.obstacle }) }
     const from = session.header.cwd
     const cwd = local?.place ? local.place.cwd : from && this.#destinations.folderFor(from)
     if (!local?.place && from && !cwd)
       return {
         action: 'skip',
-        reason: `its folder ${from} was already gone and is no path of this system; give it one with --map`,
+        reason: msg('restore.folder-gone', { from }),
       }
 
     const twin = !local && this.#slugClashOf(cwd)
     if (twin)
       return {
         action: 'skip',
-        reason: `this disk takes its folder for ${twin}, which differs only in letter case, and DSH would not start; give ${from} another folder with --map`,
+        reason: msg('restore.letter-case', { twin, from: from ?? '' }),
       }
 
     const mapInner = this.#mapper(from, cwd)
     if (!local) {
       const logs = session.logs.map((log) => ({ log }))
       await this.#draft.install({ id: session.id, cwd, logs, outgoing: [], cache: session.cache, mapInner })
-      return { action: 'add', reason: 'it is not here yet', cwd }
+      return { action: 'add', reason: msg('restore.new-here'), cwd }
     }
     const merge = await mergeSession(this.#draft, {
       session,

@@ -5,6 +5,7 @@ import type { Root } from '../../dsh/root.js'
 import type { LogFault } from '../../dsh/rules.js'
 import { emptyRegistry, isOfLaterVersion, type Registry, registryFaults } from '../../dsh/storage/registry.js'
 import { badStorage } from '../../dsh/storage/storage-file.js'
+import { msg } from '../../messages/message.js'
 import { groupFiles, idOfFile } from '../../session/group.js'
 import { groupBy } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
@@ -22,11 +23,7 @@ export function targetOf(state: Root): Target {
   const { path: root, logs, registry: file, cache } = state
   const fault = file.fault ?? (file.value && registryFaults(file.value)[0])
   if (file.fault && isOfLaterVersion(file))
-    throw new PackError(
-      'unknown-format',
-      `${inRoot(root, REGISTRY)} is of a later DSH than this dsh-pack knows.`,
-      'Update dsh-pack.',
-    )
+    throw new PackError('unknown-format', msg('restore.later-dsh', { path: inRoot(root, REGISTRY) }))
   if (fault) throw badStorage(root, REGISTRY, fault)
   if (cache.aggregate.fault) throw badStorage(root, AGGREGATE_CACHE, cache.aggregate.fault)
 

@@ -24,7 +24,6 @@ import { logsOf } from '../../sources/source.js'
 import { TRANSIENT } from '../../system/chunks.js'
 import { append, flatten, groupBy, sum, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
-import { count } from '../../system/words.js'
 import type { Checked } from './checked.js'
 import { checkStoredLogs } from './stored-logs.js'
 
@@ -44,7 +43,11 @@ export async function verifyRepository(
     checked.size += sum(packs.names, (name) => origin.files.get(name) ?? 0)
   }
   if (origins.every(({ snapshots }) => snapshots.length === 0))
-    job.problems.push({ code: 'no-snapshots', path: location, message: `${checked.path} holds no snapshot.` })
+    job.problems.push({
+      code: 'no-snapshots',
+      path: location,
+      message: msg('verify.no-snapshot', { path: checked.path }),
+    })
   return checked
 }
 
@@ -105,10 +108,10 @@ class OriginCheck {
     const standing = failures.filter(({ ref }) => this.#origin.has(ref))
     for (const fault of distinctFaults(standing.map((failure) => failure.fault))) {
       const ids = standing.filter((failure) => failure.fault.name === fault.name).map(({ ref }) => ref.id)
-      const effect = `So ${count(ids.length, 'snapshot')} cannot be opened: ${ids.join(', ')}.`
+      const effect = msg('verify.snapshots-lost', { count: ids.length, ids })
       this.#job.problems.push(this.#origin.problemOf(fault, effect))
     }
-    const advice = 'Its second copy is whole, so no snapshot is harmed. Copy that one over it: they are the same.'
+    const advice = msg('verify.second-copy')
     for (const fault of distinctFaults(layerFaults)) this.#job.problems.push(this.#origin.problemOf(fault, advice))
     return { ranges: [...ranges.values()], snapshots }
   }
@@ -196,8 +199,8 @@ class OriginCheck {
     const snapshots = unique(harms.map(({ snapshot }) => snapshot))
     const effect =
       harms.length === 0
-        ? 'No snapshot needs the bytes that are at fault.'
-        : `It harms ${count(sessions.length, 'session')} (${sessions.join(', ')}) in ${count(snapshots.length, 'snapshot')} (${snapshots.join(', ')}). \`dsh-pack backup --rehash\` stores again what the root still has.`
+        ? msg('verify.not-needed')
+        : msg('verify.harm', { sessionCount: sessions.length, sessions, snapshotCount: snapshots.length, snapshots })
     this.#job.problems.push(this.#origin.problemOf(fault, effect))
   }
 }

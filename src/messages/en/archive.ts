@@ -1,1 +1,76 @@
-export const archive = {} as const
+export const archive = {
+  'archive.hard-link': 'a hard link',
+  'archive.symbolic-link': 'a symbolic link',
+  'archive.folder': 'a folder',
+  'archive.truncated': 'it is cut short',
+  'archive.bad-padding': 'the padding after byte {end} is not zero',
+  'archive.bad-tar-header': 'the tar header at byte {offset} does not match its checksum',
+  'archive.entry-not-file': 'its entry {name} is {type}',
+  'archive.not-a-file': 'not a plain file',
+  'archive.trailing-bytes': 'there are other bytes after its end',
+  'archive.empty': 'it is empty',
+  'archive.utf-16': [
+    '{location} was changed into UTF-16 text. Windows PowerShell does that to a pipe or `>`.',
+    'Export again with -o FILE.',
+  ],
+  'archive.armored': [
+    '{location} is an age file in text form (armored).',
+    'Pipe it through `age -d`, and name - as the source.',
+  ],
+  'archive.not-one': [
+    '{location} is not a dsh-pack archive.',
+    'Name a file that `dsh-pack export` wrote. If it is in a ZIP file, unpack that first.',
+  ],
+  'archive.piped': 'the piped archive',
+  'archive.damaged': ['{location} is damaged: {reason}.', 'Copy it again from where it was made, or export again.'],
+  'archive.part-missing': 'it has no {name}, so it is cut short',
+  'archive.too-large': ['{location}: {name} is over the limit of 256 MiB.', 'Export fewer sessions at a time.'],
+  'archive.in-part': 'in {name}, {reason}',
+  'archive.entry-twice': 'its entry {name} is there twice',
+  'archive.later-format': [
+    '{location} has format version {version}, but this dsh-pack reads only versions up to {newest}.',
+    'Update dsh-pack.',
+  ],
+  'archive.wrong-checksum': '{name} does not match its checksum',
+  'archive.entry-outside': 'its entry {name} points outside the archive',
+  'archive.entry-unlisted': 'its entry {name} is not in its list of contents',
+  'archive.entry-size': 'its entry {name} is not of the recorded size',
+  'archive.entry-missing': 'its entry {name} is missing',
+  'archive.no-facts': '{trailer} does not describe {name}',
+  'archive.entry-checksum': 'its entry {file}, at byte {offset}, does not match its checksum',
+  'archive.new': 'the new archive',
+  'archive.try-another-disk': 'Nothing was saved. Export to another disk. If that fails too, please report it.',
+  'archive.export-failed': 'The export failed, because {reason}',
+  'archive.not-read-back': 'what is on the disk is not what was written',
+  'archive.key-and-passphrase': [
+    'An archive is encrypted with a key or with a passphrase, not both.',
+    'Give --encrypt-to or --passphrase.',
+  ],
+  'archive.empty-passphrase': ['The passphrase is empty.', 'Choose a passphrase.'],
+  'archive.bad-recipient': [
+    'Recipient {number} is not an age public key.',
+    'Give the age1… key that `age-keygen` printed.',
+  ],
+  'archive.key-not-path': [
+    '--identity takes the path of a key file, not the key.',
+    'Save the key in a private file, and name that file.',
+  ],
+  'archive.no-key': ['{path} holds no age secret key in UTF-8.', 'Name the file that `age-keygen -o` wrote.'],
+  'archive.needs-passphrase': [
+    '{location} is encrypted with a passphrase.',
+    'Run this in a terminal, or set DSH_PACK_PASSPHRASE.',
+  ],
+  'archive.needs-key': ['{location} is encrypted with a key.', 'Name your key file with --identity.'],
+  'archive.wrong-passphrase': [
+    '{location} does not open with this passphrase. The passphrase is wrong, or the start of the file was changed.',
+    'Check the passphrase.',
+  ],
+  'archive.wrong-key': [
+    '{location} does not open with this key. The key is wrong, or the start of the file was changed.',
+    'Check the key.',
+  ],
+  'archive.altered': [
+    '{location} was changed or cut short after it was encrypted ({reason}).',
+    'Copy it again from where it was made.',
+  ],
+} as const

@@ -23,4 +23,5 @@ export const common = {
   'common.phase-Backing up': 'Backing up',
   'common.phase-Locating damage': 'Locating damage',
   'common.phase-Reading back': 'Checking what was written',
+  'common.fault-of': '{path}: {reason}.',
 } as const

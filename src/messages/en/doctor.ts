@@ -1,1 +1,72 @@
-export const doctor = {} as const
+export const doctor = {
+  'doctor.fix-unreadable': 'Give your user the right to read it, or check the disk.',
+  'doctor.fix-move': '--fix moves it to the place that its header names, and merges it with any copy there.',
+  'doctor.fix-from-copy':
+    '--fix repairs it from another copy of the session, if there is one, and puts the damaged file in the quarantine.',
+  'doctor.fix-split-header': '--fix puts the header in a frame of its own.',
+  'doctor.fix-rename': '--fix renames it.',
+  'doctor.fix-convert': '--fix converts it to the encoding of the other logs, and merges it with any copy.',
+  'doctor.fix-encoding': '--fix gives it the encoding that its name says.',
+  'doctor.fix-duplicate': '--fix keeps the copy that has all the work, and puts the other in the quarantine.',
+  'doctor.choose': 'Choose which copy to keep, because {reason}. The other goes to the quarantine.',
+  'doctor.hidden-turns': 'DSH 0.2 reads {path}, but a log of an older format in the same folder has newer turns.',
+  'doctor.fix-hidden-turns':
+    '--fix puts the log that lacks those turns in the quarantine. A newer DSH then converts the other one again.',
+  'doctor.fix-zeros': '--fix removes the zeros after byte {size}.',
+  'doctor.buried': '{path} is inside too many folders, so DSH does not see it.',
+  'doctor.fix-set-aside':
+    '--fix moves it to the quarantine. If you have a backup, restore it first, so that its later turns are kept: {restore}',
+  'doctor.after-set-aside': 'It is in the quarantine. If you have a backup, run: {restore}',
+  'doctor.fix-record': '--fix makes the record again from the log.',
+  'doctor.fix-cache': '--fix makes it again from the logs, and puts the original in the quarantine.',
+  'doctor.has-byte-order-mark': 'it starts with a byte-order mark',
+  'doctor.stale-record': 'The cache record of session {session} does not match its header, so DSH shows no title.',
+  'doctor.no-title': 'Session {session} has no title in the cache, so DSH shows the name of its folder.',
+  'doctor.cut-short':
+    '{path} ends at event {lastSeq}, but the cache has seen event {reached}. So the end of the log is lost.',
+  'doctor.bad-header': '{path}: its header {reason}, so DSH {dsh} refuses it.',
+  'doctor.fix-move-out': 'Move its folder out of sessions/. Then, if you have a backup, run: {restore}',
+  'doctor.fix-header': '--fix repairs the header, and puts the original in the quarantine.',
+  'doctor.fix-other-encoding': 'If an editor saved it in another encoding, save it again as UTF-8. If not, {fix}',
+  'doctor.damaged-file': '{path} is damaged: {reason}.',
+  'doctor.byte-order-mark': '{path} starts with a byte-order mark.',
+  'doctor.fix-remove': '--fix removes it.',
+  'doctor.fix-storage': '--fix moves it to the quarantine, and DSH makes a new one.',
+  'doctor.fix-copy': '--fix copies it from {twin}.',
+  'doctor.keep-needs-fix': [
+    '--keep works only with --fix.',
+    'Add --fix. To only see what would happen, add --dry-run too.',
+  ],
+  'doctor.sqlite': "This DSH folder uses DSH's SQLite store, which is not checked. Its log files may be out of date.",
+  'doctor.keep-unknown': ['--keep {unknown} is not a log in {root}.', 'Copy the command that `dsh-pack doctor` shows.'],
+  'doctor.later-logs-hidden':
+    'DSH {dsh} uses this folder, but a newer DSH has written logs of {count|# session|# sessions}, such as {path}. DSH {dsh} does not show what is in those logs. Upgrade DSH to see it.',
+  'doctor.later-sessions-hidden':
+    'DSH {dsh} uses this folder, but a newer DSH has written logs of {count|# session|# sessions}, such as {path}. DSH {dsh} hides such sessions. Upgrade DSH to see them.',
+  'doctor.folderless':
+    'DSH hides {count|# session|# sessions} with no project folder, such as {id}. Exports and backups include such sessions.',
+  'doctor.each-has-work': 'each has work that the other does not have',
+  'doctor.later-registry': '{path} was written by a newer DSH than this dsh-pack knows, so it was not checked.',
+  'doctor.fix-rebuild-registry':
+    '--fix makes it again, keeps what can be read, and puts the original in the quarantine.',
+  'doctor.no-registry': 'There are sessions, but there is no {path}. This happens when only sessions/ is copied.',
+  'doctor.fix-list-all': '--fix lists each session in the workspace of its folder.',
+  'doctor.fix-repair': '--fix repairs it.',
+  'doctor.holds-no-log': 'holds no log',
+  'doctor.folder-missing': 'is missing, or is a broken link',
+  'doctor.no-sessions-folder': 'The workspaces list sessions, but {folder}/ {state}.',
+  'doctor.fix-connect': 'Connect its disk, or restore everything: {command}',
+  'doctor.restore-if-wanted': 'If you did not mean to delete it, run: {command}',
+  'doctor.listed-without-log': 'Session {session} is listed but has no log.',
+  'doctor.fix-unlist': '--fix removes it from the list. {afterFix}',
+  'doctor.listed-elsewhere':
+    'Session {id} shows under "Ungrouped", because it is listed in {listedAt}, which is not its folder.',
+  'doctor.unlisted': 'Session {id} shows under "Ungrouped", because no workspace lists it.',
+  'doctor.fix-list': '--fix lists it in the workspace of {path}.',
+  'doctor.foreign-folder':
+    '{path}, the project folder of {count|# session|# sessions}, is a path of another operating system.',
+  'doctor.missing-folder': '{path}, the project folder of {count|# session|# sessions}, does not exist.',
+  'doctor.fix-foreign-folder': 'Say where the project is now: {command}',
+  'doctor.fix-missing-folder': 'Put the folder back, or say where the project is now: {command}',
+  'doctor.fix-restore': 'Restore it from a backup or an archive: {command}',
+} as const

@@ -12,4 +12,5 @@ export const frames = {
   ],
   'frames.large-window': 'its window is over the limit of {limit} MiB',
   'frames.wrong-checksum': 'the data does not match its checksum',
+  'frames.incomplete': 'the frame is not complete',
 } as const

@@ -1,1 +1,78 @@
-export const restore = {} as const
+export const restore = {
+  'restore.title-lost': 'the two copies were given different titles, and "{title}" is not kept',
+  'restore.default-permission': "DSH's default permission",
+  'restore.permission': 'the permission {mode}',
+  'restore.resumes-with': 'it will continue with {mode}',
+  'restore.resumes-with-more': 'it will continue with {mode}, but here it had {before}',
+  'restore.set-aside': 'It is saved as {path}.',
+  'restore.to-with-map': ['--to cannot be used together with --map.', 'Give a --map for each folder.'],
+  'restore.to-several': [
+    '--to works for the sessions of one workspace, but these come from {count} workspaces.',
+    'Choose one with --workspace, or give a --map for each:',
+  ],
+  'restore.the-folder': 'The folder',
+  'restore.add-mkdir': '{missing} does not exist; add --mkdir',
+  'restore.unplaced': '{from} ({sessions|# session|# sessions}): {flag}',
+  'restore.unmapped':
+    '{count|# project folder|# project folders} cannot be found on this machine. Nothing was changed.',
+  'restore.folder-options':
+    '--mkdir makes the folders that you name. --keep-paths accepts folders that will exist later.',
+  'restore.misplaced': '{path} is not in the place that its header names',
+  'restore.bad-map': [
+    '--map {text} is not of the form OLD=NEW.',
+    "Write it in quotes, like --map 'D:\\old\\project=~/project'",
+  ],
+  'restore.blank-folder': ['{option} is empty.', 'Give a folder.'],
+  'restore.foreign-folder': [
+    '{option} {typed} is a path of another operating system, so DSH could not open it here.',
+    'Give a folder of this machine.',
+  ],
+  'restore.folder-is-file': ['{option} {typed} is a file.', 'Give a folder.'],
+  'restore.lost-backslashes': [
+    'The shell removed the backslashes from --map {from}=…',
+    'Put the whole OLD=NEW in single quotes, or use forward slashes.',
+  ],
+  'restore.mapped-twice': ['{from} is mapped to two folders.', 'Give only one --map for it.'],
+  'restore.later-dsh': ['{path} was written by a newer DSH than this dsh-pack knows.', 'Update dsh-pack.'],
+  'restore.maybe-cut-short':
+    "Session {id}: DSH's cache has seen later events than the log holds, so the log may have lost its end.",
+  'restore.titled': '{id} ("{title}")',
+  'restore.note': 'Session {name}: {note}.',
+  'restore.skipped': 'Session {name} was skipped: {reason}.',
+  'restore.conflict':
+    'Session {name}: {reason}. The copy here was kept. To take the other copy, add --on-conflict replace; `dsh-pack undo` can bring this one back.',
+  'restore.fix-first': '{obstacle}; run `dsh-pack doctor --fix` first',
+  'restore.folder-gone':
+    'its project folder {from} was already gone, and is not a path of this operating system; give it a folder with --map',
+  'restore.letter-case':
+    'its folder and {twin} differ only in letter case, so DSH would not start on this disk; give {from} another folder with --map',
+  'restore.new-here': 'it is not here yet',
+  'restore.blank-old': ['OLD is empty.', 'Give the folder where the project was.'],
+  'restore.no-new-folder': [
+    '{to} does not exist.',
+    'Move the project folder there first, or add --mkdir or --keep-paths.',
+  ],
+  'restore.nothing-to-move': [
+    'No session or workspace in {root} needs to be moved from {from}.',
+    '`dsh-pack list` shows their folders.',
+  ],
+  'restore.folder-missing': '{home} does not exist. DSH hides its sessions until that folder exists.',
+  'restore.move-summary': '{from} to {to}',
+  'restore.not-moved': 'Session {id} was not moved: {reason}.',
+  'restore.folder-moved': 'its project folder has moved',
+  'restore.unused-map': '--map {from} was not used, because none of these sessions is in that folder.',
+  'restore.summary': '{count|# session|# sessions} from {location}',
+  'restore.compressed-into-plain': [
+    'The logs in {location} are compressed, and those in {root} are not. DSH does not start with both kinds.',
+    'Restore into another DSH folder with --root.',
+  ],
+  'restore.plain-into-compressed': [
+    'The logs in {root} are compressed, and those in {location} are not. DSH does not start with both kinds.',
+    'Restore into another DSH folder with --root.',
+  ],
+  'restore.full-access':
+    'A session keeps its permission mode, so {count|# session|# sessions} will continue with danger-full-access.',
+  'restore.presets': 'Some sessions can continue only if this DSH has their agent preset: {presets}.',
+  'restore.plain-logs':
+    'These logs are not compressed. Set DSH to `compression: none` here, as it was on the machine that they come from.',
+} as const

@@ -11,4 +11,11 @@ export const verify = {
     'Name an archive, a backup repository, a log, or a folder that holds them.',
   ],
   'verify.wrong-content': '{file} does not match its name',
+  'verify.no-snapshot': '{path} holds no snapshot.',
+  'verify.snapshots-lost': 'So {count|# snapshot|# snapshots} cannot be opened: {ids}.',
+  'verify.second-copy':
+    'Its second copy is not damaged, so no snapshot is affected. Copy that file over this one: they are meant to be the same.',
+  'verify.not-needed': 'No snapshot needs the damaged part.',
+  'verify.harm':
+    'This affects {sessionCount|# session|# sessions} ({sessions}) in {snapshotCount|# snapshot|# snapshots} ({snapshots}). Run `dsh-pack backup --rehash` to store again what the DSH folder still has.',
 } as const

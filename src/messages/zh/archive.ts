@@ -1,4 +1,61 @@
 import { translationOf } from '../catalogue.js'
 import type { archive as english } from '../en/archive.js'
 
-export const archive = translationOf<typeof english>()({})
+export const archive = translationOf<typeof english>()({
+  'archive.hard-link': '是硬链接',
+  'archive.symbolic-link': '是符号链接',
+  'archive.folder': '是文件夹',
+  'archive.truncated': '它不完整',
+  'archive.bad-padding': '第 {end} 字节之后的填充不是零',
+  'archive.bad-tar-header': '第 {offset} 字节处的 tar 头与校验和不符',
+  'archive.entry-not-file': '其中的条目 {name} {type}',
+  'archive.not-a-file': '不是普通文件',
+  'archive.trailing-bytes': '它的结尾之后还有多余的字节',
+  'archive.empty': '它是空的',
+  'archive.utf-16': [
+    '{location} 被转换成了 UTF-16 文本，Windows PowerShell 的管道和 `>` 会造成这种情况。',
+    '请用 -o FILE 重新导出。',
+  ],
+  'archive.armored': [
+    '{location} 是文本形式（armored）的 age 文件。',
+    '请先通过管道交给 `age -d` 解密，并把来源写成 -。',
+  ],
+  'archive.not-one': [
+    '{location} 不是 dsh-pack 存档。',
+    '请指定由 `dsh-pack export` 生成的文件。如果它在 ZIP 压缩包里，请先解压。',
+  ],
+  'archive.piped': '通过管道传入的存档',
+  'archive.damaged': ['{location} 已损坏：{reason}。', '请从原处重新复制，或者重新导出。'],
+  'archive.part-missing': '其中没有 {name}，说明它不完整',
+  'archive.too-large': ['{location}：{name} 超过了 256 MiB 的上限。', '请减少每次导出的会话数量。'],
+  'archive.in-part': '在 {name} 中，{reason}',
+  'archive.entry-twice': '其中的条目 {name} 出现了两次',
+  'archive.later-format': [
+    '{location} 的格式版本是 {version}，而这个 dsh-pack 最高只能读取版本 {newest}。',
+    '请更新 dsh-pack。',
+  ],
+  'archive.wrong-checksum': '{name} 与校验和不符',
+  'archive.entry-outside': '其中的条目 {name} 指向存档之外',
+  'archive.entry-unlisted': '其中的条目 {name} 不在内容清单中',
+  'archive.entry-size': '其中的条目 {name} 的大小与记录不符',
+  'archive.entry-missing': '其中缺少条目 {name}',
+  'archive.no-facts': '{trailer} 中没有 {name} 的信息',
+  'archive.entry-checksum': '其中的条目 {file}（第 {offset} 字节处）与校验和不符',
+  'archive.new': '新存档',
+  'archive.try-another-disk': '没有保存任何内容。请导出到另一块磁盘；如果仍然失败，请向我们报告。',
+  'archive.export-failed': '导出失败，因为{reason}',
+  'archive.not-read-back': '磁盘上的内容与写入的不一致',
+  'archive.key-and-passphrase': ['存档只能用密钥或密码中的一种加密。', '请只用 --encrypt-to 或 --passphrase 之一。'],
+  'archive.empty-passphrase': ['密码是空的。', '请设置一个密码。'],
+  'archive.bad-recipient': ['第 {number} 个接收者不是 age 公钥。', '请使用 `age-keygen` 输出的 age1… 公钥。'],
+  'archive.key-not-path': [
+    '--identity 需要的是密钥文件的路径，而不是密钥本身。',
+    '请把密钥保存到私密的文件中，再指定该文件。',
+  ],
+  'archive.no-key': ['{path} 中没有 UTF-8 编码的 age 私钥。', '请指定由 `age-keygen -o` 生成的文件。'],
+  'archive.needs-passphrase': ['{location} 已用密码加密。', '请在终端中运行，或设置 DSH_PACK_PASSPHRASE。'],
+  'archive.needs-key': ['{location} 已用密钥加密。', '请用 --identity 指定你的密钥文件。'],
+  'archive.wrong-passphrase': ['用这个密码打不开 {location}：密码不对，或者文件的开头被改动过。', '请检查密码。'],
+  'archive.wrong-key': ['用这个密钥打不开 {location}：密钥不对，或者文件的开头被改动过。', '请检查密钥。'],
+  'archive.altered': ['{location} 在加密之后被改动过或不完整（{reason}）。', '请从原处重新复制。'],
+})

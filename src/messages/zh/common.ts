@@ -26,4 +26,5 @@ export const common = translationOf<typeof english>()({
   'common.phase-Backing up': '正在备份',
   'common.phase-Locating damage': '正在定位损坏之处',
   'common.phase-Reading back': '正在核对写入的内容',
+  'common.fault-of': '{path}：{reason}。',
 })

@@ -15,4 +15,5 @@ export const frames = translationOf<typeof english>()({
   ],
   'frames.large-window': '它的解压窗口超过了 {limit} MiB 的上限',
   'frames.wrong-checksum': '数据与校验和不符',
+  'frames.incomplete': '数据帧不完整',
 })

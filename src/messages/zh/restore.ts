@@ -1,4 +1,66 @@
 import { translationOf } from '../catalogue.js'
 import type { restore as english } from '../en/restore.js'
 
-export const restore = translationOf<typeof english>()({})
+export const restore = translationOf<typeof english>()({
+  'restore.title-lost': '两份副本被改成了不同的标题，“{title}”没有保留',
+  'restore.default-permission': 'DSH 的默认权限',
+  'restore.permission': '{mode} 权限',
+  'restore.resumes-with': '它将以 {mode}继续',
+  'restore.resumes-with-more': '它将以 {mode}继续，而它在本机原来的权限是 {before}',
+  'restore.set-aside': '它被另存为 {path}。',
+  'restore.to-with-map': ['--to 不能与 --map 同时使用。', '请为每个文件夹各写一个 --map。'],
+  'restore.to-several': [
+    '--to 只适用于同一个工作区的会话，而这些会话来自 {count} 个工作区。',
+    '请用 --workspace 选择一个，或者为每个各写一个 --map：',
+  ],
+  'restore.the-folder': '文件夹',
+  'restore.add-mkdir': '{missing} 不存在，请加上 --mkdir',
+  'restore.unplaced': '{from}（{sessions} 个会话）：{flag}',
+  'restore.unmapped': '本机找不到 {count} 个项目文件夹。未做任何更改。',
+  'restore.folder-options': '--mkdir 会创建你指定的文件夹；--keep-paths 接受以后才会存在的文件夹。',
+  'restore.misplaced': '{path} 不在其文件头所指的位置',
+  'restore.bad-map': ['--map {text} 不符合 OLD=NEW 的格式。', "请加上引号，写法如 --map 'D:\\old\\project=~/project'"],
+  'restore.blank-folder': ['{option} 是空的。', '请指定一个文件夹。'],
+  'restore.foreign-folder': ['{option} {typed} 是另一种操作系统的路径，DSH 在本机无法打开。', '请指定本机的文件夹。'],
+  'restore.folder-is-file': ['{option} {typed} 是文件。', '请指定一个文件夹。'],
+  'restore.lost-backslashes': [
+    '--map {from}=… 中的反斜杠被 shell 去掉了。',
+    '请用单引号把整个 OLD=NEW 括起来，或者改用正斜杠。',
+  ],
+  'restore.mapped-twice': ['{from} 被对应到了两个文件夹。', '请只为它写一个 --map。'],
+  'restore.later-dsh': ['{path} 是更新版本的 DSH 写的，这个 dsh-pack 还不认识。', '请更新 dsh-pack。'],
+  'restore.maybe-cut-short': '会话 {id}：DSH 的缓存中记录了比日志更晚的事件，日志的末尾可能已经丢失。',
+  'restore.titled': '{id}（“{title}”）',
+  'restore.note': '会话 {name}：{note}。',
+  'restore.skipped': '已跳过会话 {name}：{reason}。',
+  'restore.conflict':
+    '会话 {name}：{reason}。已保留本机的副本。要改用另一份，请加上 --on-conflict replace；之后仍可用 `dsh-pack undo` 找回本机这份。',
+  'restore.fix-first': '{obstacle}；请先运行 `dsh-pack doctor --fix`',
+  'restore.folder-gone': '它的项目文件夹 {from} 早已不存在，也不是本系统的路径；请用 --map 为它指定一个文件夹',
+  'restore.letter-case':
+    '它的文件夹与 {twin} 只有大小写不同，在这个磁盘上会导致 DSH 无法启动；请用 --map 为 {from} 另选一个文件夹',
+  'restore.new-here': '本机还没有这个会话',
+  'restore.blank-old': ['OLD 是空的。', '请指定项目原来所在的文件夹。'],
+  'restore.no-new-folder': ['{to} 不存在。', '请先把项目文件夹移过去，或者加上 --mkdir 或 --keep-paths。'],
+  'restore.nothing-to-move': [
+    '{root} 中没有需要从 {from} 移走的会话或工作区。',
+    '运行 `dsh-pack list` 可查看它们的文件夹。',
+  ],
+  'restore.folder-missing': '{home} 不存在。在该文件夹出现之前，DSH 会隐藏其中的会话。',
+  'restore.move-summary': '从 {from} 到 {to}',
+  'restore.not-moved': '会话 {id} 没有移动：{reason}。',
+  'restore.folder-moved': '它的项目文件夹已移动',
+  'restore.unused-map': '--map {from} 没有用到，因为这些会话都不在该文件夹中。',
+  'restore.summary': '来自 {location} 的 {count} 个会话',
+  'restore.compressed-into-plain': [
+    '{location} 中的日志是压缩的，而 {root} 中的未压缩。两种混在一起时 DSH 无法启动。',
+    '请用 --root 恢复到另一个 DSH 文件夹。',
+  ],
+  'restore.plain-into-compressed': [
+    '{root} 中的日志是压缩的，而 {location} 中的未压缩。两种混在一起时 DSH 无法启动。',
+    '请用 --root 恢复到另一个 DSH 文件夹。',
+  ],
+  'restore.full-access': '会话会沿用原来的权限模式，因此有 {count} 个会话将以 danger-full-access 继续。',
+  'restore.presets': '有些会话需要本机的 DSH 有相应的智能体预设才能继续：{presets}。',
+  'restore.plain-logs': '这些日志未压缩。请像原来那台电脑一样，把本机的 DSH 设置为 `compression: none`。',
+})

@@ -11,4 +11,10 @@ export const verify = translationOf<typeof english>()({
   'verify.unreadable': '无法读取 {path}：{reason}。',
   'verify.nothing': ['{path} 中没有可以校验的内容。', '请指定存档、备份仓库、日志，或者包含它们的文件夹。'],
   'verify.wrong-content': '{file} 的内容与文件名不符',
+  'verify.no-snapshot': '{path} 中没有快照。',
+  'verify.snapshots-lost': '因此有 {count} 个快照无法打开：{ids}。',
+  'verify.second-copy': '它的第二份副本完好，所以没有快照受影响。两份本应相同，请用那一份覆盖它。',
+  'verify.not-needed': '没有快照需要损坏的那部分。',
+  'verify.harm':
+    '这影响到 {snapshotCount} 个快照（{snapshots}）中的 {sessionCount} 个会话（{sessions}）。运行 `dsh-pack backup --rehash` 可重新保存 DSH 文件夹中还有的内容。',
 })

@@ -1,5 +1,6 @@
 // Archives in the age format (age-encryption.org), through the age-encryption package.
 import fs from 'node:fs'
+import { msg, type Text } from '../../messages/message.js'
 import { type Chunks, concat } from '../../system/chunks.js'
 import { messageOf, PackError } from '../../system/errors.js'
 import { resolveTyped } from '../../system/paths.js'
@@ -35,13 +36,8 @@ export async function encrypterFor({
   passphrase,
 }: EncryptionOptions): Promise<((plain: Chunks) => Chunks) | undefined> {
   if (encryptTo.length === 0 && passphrase === undefined) return undefined
-  if (encryptTo.length > 0 && passphrase !== undefined)
-    throw new PackError(
-      'usage',
-      'An age file takes recipients or a passphrase, not both.',
-      'Give --encrypt-to or --passphrase.',
-    )
-  if (passphrase === '') throw new PackError('usage', 'The passphrase is empty.', 'Choose one.')
+  if (encryptTo.length > 0 && passphrase !== undefined) throw new PackError('usage', msg('archive.key-and-passphrase'))
+  if (passphrase === '') throw new PackError('usage', msg('archive.empty-passphrase'))
   const encrypter = new (await import('age-encryption')).Encrypter()
   if (passphrase) encrypter.setPassphrase(passphrase)
   for (const [index, recipient] of encryptTo.entries()) {
@@ -49,11 +45,7 @@ export async function encrypterFor({
       encrypter.addRecipient(recipient.trim())
     } catch {
       // The text is not repeated, because it may be a secret key given by mistake.
-      throw new PackError(
-        'usage',
-        `Recipient ${index + 1} is not an age public key.`,
-        'Give the age1… key that `age-keygen` printed.',
-      )
+      throw new PackError('usage', msg('archive.bad-recipient', { number: index + 1 }))
     }
   }
   return async function* (plain) {
@@ -62,20 +54,10 @@ export async function encrypterFor({
 }
 
 function keysIn(typed: string): string[] {
-  if (/^AGE-SECRET-KEY-/i.test(typed))
-    throw new PackError(
-      'usage',
-      '--identity takes the path of a key file, not the key.',
-      'Save the key in a private file and name that.',
-    )
+  if (/^AGE-SECRET-KEY-/i.test(typed)) throw new PackError('usage', msg('archive.key-not-path'))
   const path = resolveTyped(typed)
   const keys = fs.readFileSync(path, 'utf8').match(/(?<=^\s*)AGE-SECRET-KEY-[\w-]+/gm)
-  if (!keys)
-    throw new PackError(
-      'bad-key',
-      `${path} holds no age secret key in UTF-8.`,
-      'Name the file that `age-keygen -o` wrote.',
-    )
+  if (!keys) throw new PackError('bad-key', msg('archive.no-key', { path }))
   return keys
 }
 
@@ -83,7 +65,7 @@ function keysIn(typed: string): string[] {
 export async function* decrypt(
   encrypted: Chunks,
   start: Buffer,
-  location: string,
+  location: Text,
   options: DecryptionOptions,
 ): AsyncGenerator<Buffer> {
   const decrypter = new (await import('age-encryption')).Decrypter()
@@ -92,16 +74,8 @@ export async function* decrypt(
   const secrets = needsPassphrase
     ? [typeof passphrase === 'function' ? await passphrase() : passphrase]
     : identities.flatMap(keysIn)
-  if (!secrets[0]) {
-    const hint = needsPassphrase
-      ? 'Run this in a terminal, or set DSH_PACK_PASSPHRASE.'
-      : 'Name your key file with --identity.'
-    throw new PackError(
-      'bad-key',
-      `${location} is encrypted ${needsPassphrase ? 'with a passphrase' : 'to a key'}.`,
-      hint,
-    )
-  }
+  const kind = needsPassphrase ? 'passphrase' : 'key'
+  if (!secrets[0]) throw new PackError('bad-key', msg(`archive.needs-${kind}`, { location }))
 
   let plain: ReadableStream<Uint8Array>
   try {
@@ -110,21 +84,12 @@ export async function* decrypt(
   } catch (error) {
     if (error instanceof PackError) throw error
     // The cause is left off, because the package may quote a malformed key in it.
-    const secret = needsPassphrase ? 'passphrase' : 'key'
-    throw new PackError(
-      'bad-key',
-      `${location} does not open with this ${secret}: the ${secret} is wrong, or the file's header was altered.`,
-      `Check the ${secret}.`,
-    )
+    throw new PackError('bad-key', msg(`archive.wrong-${kind}`, { location }))
   }
   try {
     yield* fromWeb(plain)
   } catch (error) {
     if (error instanceof PackError) throw error
-    throw new PackError(
-      'bad-archive',
-      `${location} was altered or cut short after it was encrypted (${messageOf(error)}).`,
-      'Copy it again from where it was made.',
-    )
+    throw new PackError('bad-archive', msg('archive.altered', { location, reason: messageOf(error) }))
   }
 }

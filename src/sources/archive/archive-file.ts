@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import type { Text } from '../../messages/message.js'
+import { msg, type Text } from '../../messages/message.js'
 import { Checksum } from '../../system/checksum.js'
 import { type Reading, TRANSIENT } from '../../system/chunks.js'
 import { sum } from '../../system/collections.js'
@@ -12,13 +12,13 @@ import { type ArchiveEntry, damagedArchive, readMetadata } from './metadata.js'
 
 /** An open archive. The manifest was written before the files were read, so their sizes come from the trailer. */
 export class ArchiveFile implements OpenSource, StoredFiles {
-  readonly location: string
+  readonly location: Text
   readonly source: Source
   readonly entries: ReadonlyMap<string, ArchiveEntry>
   readonly #fd: number
   readonly #unread: Set<ArchiveEntry>
 
-  constructor(fd: number, location: string) {
+  constructor(fd: number, location: Text) {
     const { catalog, entries } = readMetadata(fd, location)
     this.location = location
     this.entries = entries
@@ -56,7 +56,7 @@ export class ArchiveFile implements OpenSource, StoredFiles {
       checksum.update(chunk)
       yield chunk
     }
-    if (checksum.hex !== entry.checksum) throw this.damaged(`its entry ${file}, at byte ${offset}, fails its checksum`)
+    if (checksum.hex !== entry.checksum) throw this.damaged(msg('archive.entry-checksum', { file, offset }))
     this.#unread.delete(entry)
   }
 }

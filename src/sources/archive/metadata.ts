@@ -1,7 +1,6 @@
 // Reads an archive's metadata, and holds it and the tar's entries to each other.
 import type * as z from 'zod/mini'
-import type { Text } from '../../messages/message.js'
-import { render } from '../../messages/render.js'
+import { msg, type Text } from '../../messages/message.js'
 import { Checksum } from '../../system/checksum.js'
 import { keyBy } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
@@ -21,15 +20,11 @@ export interface Metadata {
 
 const ENTRY_NAME = /^(?:sessions\/\d+\/session[\w.]+|(?:strays|files)\/\d+|attachments\/[0-9a-f]{64})$/
 
-export function damagedArchive(location: string, cause: Text): PackError {
-  return new PackError(
-    'bad-archive',
-    `${location} is damaged: ${render(cause)}.`,
-    'Copy it again from where it was made, or export again.',
-  )
+export function damagedArchive(location: Text, cause: Text): PackError {
+  return new PackError('bad-archive', msg('archive.damaged', { location, reason: cause }))
 }
 
-export function readMetadata(fd: number, location: string): Metadata {
+export function readMetadata(fd: number, location: Text): Metadata {
   const entries = tarEntries(fd, (cause) => damagedArchive(location, cause))
   return parseMetadata(entries, ({ offset, size }) => readAt(fd, offset, size), location)
 }
@@ -37,33 +32,28 @@ export function readMetadata(fd: number, location: string): Metadata {
 export function parseMetadata(
   entries: Iterable<TarEntry>,
   read: (entry: TarEntry) => Buffer,
-  location: string,
+  location: Text,
 ): Metadata {
   const damaged = (cause: Text): PackError => damagedArchive(location, cause)
   const found = new Map<string, TarEntry>()
   const bytesOf = (name: string): Buffer => {
     const entry = found.get(name)
-    if (!entry) throw damaged(`it has no ${name}, so it is truncated`)
-    if (entry.size > MAX_METADATA_BYTES)
-      throw new PackError(
-        'too-large',
-        `${location}: ${name} is over the limit of 256 MiB.`,
-        'Export fewer sessions at a time.',
-      )
+    if (!entry) throw damaged(msg('archive.part-missing', { name }))
+    if (entry.size > MAX_METADATA_BYTES) throw new PackError('too-large', msg('archive.too-large', { location, name }))
     const bytes = read(entry)
-    if (bytes.length < entry.size) throw damaged('it is truncated')
+    if (bytes.length < entry.size) throw damaged(msg('archive.truncated'))
     return bytes
   }
   const parse = <Schema extends z.ZodMiniType>(schema: Schema, name: string, bytes: Buffer): z.infer<Schema> => {
     const { value, fault } = parseJson(schema, bytes)
-    if (fault !== undefined) throw damaged(`in ${name}, ${fault}`)
+    if (fault !== undefined) throw damaged(msg('archive.in-part', { name, reason: fault }))
     return value
   }
 
   // The version is judged before anything else, because another version may lay out the rest in another way.
   let manifest: { value: unknown; checksum: string } | undefined
   for (const entry of entries) {
-    if (found.has(entry.name)) throw damaged(`its entry ${entry.name} repeats`)
+    if (found.has(entry.name)) throw damaged(msg('archive.entry-twice', { name: entry.name }))
     found.set(entry.name, entry)
     if (manifest) continue
     const bytes = bytesOf(MANIFEST)
@@ -71,20 +61,19 @@ export function parseMetadata(
     if (value.version < 1 || value.version > FORMAT_VERSION)
       throw new PackError(
         'unknown-format',
-        `${location} has format version ${value.version}; this dsh-pack reads versions up to ${FORMAT_VERSION}.`,
-        'Update dsh-pack.',
+        msg('archive.later-format', { location, version: value.version, newest: FORMAT_VERSION }),
       )
     manifest = { value, checksum: new Checksum().update(bytes).hex }
   }
 
   const trailerBytes = bytesOf(TRAILER)
   if (bytesOf(TRAILER_CHECKSUM).toString() !== `${new Checksum().update(trailerBytes).hex}\n`)
-    throw damaged(`${TRAILER} fails its checksum`)
+    throw damaged(msg('archive.wrong-checksum', { name: TRAILER }))
   const trailer = parse(trailerSchema, TRAILER, trailerBytes)
-  if (manifest?.checksum !== trailer.manifestChecksum) throw damaged(`${MANIFEST} fails its checksum`)
+  if (manifest?.checksum !== trailer.manifestChecksum) throw damaged(msg('archive.wrong-checksum', { name: MANIFEST }))
   const { value: listed, fault } = validate(catalogSchema, manifest.value)
   const contradiction = listed ? contradictionIn(listed) : fault
-  if (!listed || contradiction) throw damaged(`in ${MANIFEST}, ${contradiction}`)
+  if (!listed || contradiction) throw damaged(msg('archive.in-part', { name: MANIFEST, reason: contradiction ?? '' }))
 
   for (const name of [MANIFEST, TRAILER, TRAILER_CHECKSUM]) found.delete(name)
   return { catalog: listed, entries: matchEntries(found, trailer, listed, damaged) }
@@ -102,17 +91,16 @@ function matchEntries(
   const entries: Metadata['entries'] = new Map()
   for (const { name, offset, size } of found.values()) {
     const entry = recorded.get(name)
-    if (/^[\\/]|^\w:|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(name))
-      throw damaged(`its entry ${name} points outside the archive`)
+    if (/^[\\/]|^\w:|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(name)) throw damaged(msg('archive.entry-outside', { name }))
     if (!entry || !ENTRY_NAME.test(name) || !(listed.has(name) || name.startsWith('attachments/')))
-      throw damaged(`its entry ${name} is not in its metadata`)
-    if (size !== entry.size || size !== (entry.facts?.size ?? size))
-      throw damaged(`its entry ${name} is not of the recorded size`)
+      throw damaged(msg('archive.entry-unlisted', { name }))
+    if (size !== entry.size || size !== (entry.facts?.size ?? size)) throw damaged(msg('archive.entry-size', { name }))
     entries.set(name, { file: name, size, checksum: entry.checksum, facts: entry.facts, offset })
   }
   for (const name of [...recorded.keys(), ...listed.keys()])
-    if (!entries.has(name)) throw damaged(`its entry ${name} is missing`)
+    if (!entries.has(name)) throw damaged(msg('archive.entry-missing', { name }))
   for (const [name, file] of listed)
-    if ('header' in file && !entries.get(name)?.facts) throw damaged(`${TRAILER} has no facts for ${name}`)
+    if ('header' in file && !entries.get(name)?.facts)
+      throw damaged(msg('archive.no-facts', { trailer: TRAILER, name }))
   return entries
 }

@@ -1,4 +1,5 @@
 import fs from 'node:fs'
+import { msg, type Text } from '../../messages/message.js'
 import { ChunkReader, type Chunks, collect, concat } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
@@ -20,25 +21,17 @@ export function looksLikeArchive(path: string): boolean {
   return isTar(start) || isEncrypted(start)
 }
 
-function notAnArchive(location: string, start: Buffer): PackError {
-  const fail = (cause: string, hint: string): PackError => new PackError('not-a-source', `${location} ${cause}.`, hint)
-  if (start.length === 0) return damagedArchive(location, 'it is empty')
-  if (start[0] === 0xff && start[1] === 0xfe)
-    return fail(
-      'was turned into UTF-16 text, as Windows PowerShell does to a pipe or `>`',
-      'Export again with -o FILE.',
-    )
-  if (start.includes('BEGIN AGE ENCRYPTED FILE'))
-    return fail('is an armored age file', 'Pipe it through `age -d` and name - as the source.')
-  return fail(
-    'is not a dsh-pack archive',
-    'Name a file that `dsh-pack export` wrote; unpack it first if it was zipped.',
-  )
+function notAnArchive(location: Text, start: Buffer): PackError {
+  const fail = (text: Text): PackError => new PackError('not-a-source', text)
+  if (start.length === 0) return damagedArchive(location, msg('archive.empty'))
+  if (start[0] === 0xff && start[1] === 0xfe) return fail(msg('archive.utf-16', { location }))
+  if (start.includes('BEGIN AGE ENCRYPTED FILE')) return fail(msg('archive.armored', { location }))
+  return fail(msg('archive.not-one', { location }))
 }
 
 /** Piped or encrypted input is first copied to a private temporary file. */
 export async function openArchive(input: string | Chunks, options: DecryptionOptions, job: Job): Promise<ArchiveFile> {
-  const location = typeof input === 'string' ? input : 'the piped archive'
+  const location = typeof input === 'string' ? input : msg('archive.piped')
   const stats = typeof input === 'string' ? statOf(input) : undefined
   const reader = new ChunkReader(
     typeof input !== 'string' ? input : stats?.isFile() ? readFile(input) : fs.createReadStream(input),
@@ -47,7 +40,7 @@ export async function openArchive(input: string | Chunks, options: DecryptionOpt
   try {
     const start = await collect(reader.take(TAR_BLOCK))
     if (!isTar(start) && !isEncrypted(start)) throw notAnArchive(location, start)
-    if (stats?.isFile() && !isEncrypted(start)) fd = fs.openSync(location, 'r')
+    if (typeof input === 'string' && stats?.isFile() && !isEncrypted(start)) fd = fs.openSync(input, 'r')
     else {
       job.begin('Reading', stats?.size ?? 0)
       const bytes = job.track(concat([start], reader.take()))

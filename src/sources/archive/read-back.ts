@@ -1,5 +1,6 @@
 // Holds a new archive to the checks of those who will read it.
 import fs from 'node:fs'
+import { msg, type Text } from '../../messages/message.js'
 import { Checksum, checksumOf } from '../../system/checksum.js'
 import { type Chunks, TRANSIENT } from '../../system/chunks.js'
 import { hasCode, messageOf, PackError } from '../../system/errors.js'
@@ -8,12 +9,14 @@ import { openToRead, readFile, statOf } from '../../system/read.js'
 import { ArchiveFile } from './archive-file.js'
 import { damagedArchive, parseMetadata } from './metadata.js'
 
-const LOCATION = 'the new archive'
-const TRY_ANOTHER_DISK = 'Nothing was saved. Export to another disk; if that fails too, please report it.'
+const LOCATION = msg('archive.new')
+const TRY_ANOTHER_DISK = msg('archive.try-another-disk')
 
-function refusal(error: unknown, hint: string): unknown {
+function refusal(error: unknown, hint: Text): unknown {
   if (!hasCode(error, 'bad-archive')) return error
-  return new PackError('bad-archive', `The export failed, because ${messageOf(error)}`, hint, { cause: error })
+  return new PackError('bad-archive', msg('archive.export-failed', { reason: messageOf(error) }), hint, {
+    cause: error,
+  })
 }
 
 /** Opens the file as restore would, and checks every entry's checksum. */
@@ -42,7 +45,7 @@ export class WrittenBytes {
   async readBack(path: string, job: Job): Promise<void> {
     job.begin('Checking', statOf(path)?.size ?? 0)
     if ((await checksumOf(job.track(readFile(path, 0, undefined, TRANSIENT)))) === this.#checksum.hex) return
-    throw refusal(damagedArchive(LOCATION, 'it does not read back as it was written'), TRY_ANOTHER_DISK)
+    throw refusal(damagedArchive(LOCATION, msg('archive.not-read-back')), TRY_ANOTHER_DISK)
   }
 }
 
@@ -59,6 +62,6 @@ export function checkMetadata(planned: PlannedEntry[]): void {
   try {
     parseMetadata(entries, ({ offset }) => Buffer.concat(planned[offset]?.parts ?? []), LOCATION)
   } catch (error) {
-    throw refusal(error, 'This is a fault in dsh-pack. Please report it.')
+    throw refusal(error, msg('system.report-it'))
   }
 }

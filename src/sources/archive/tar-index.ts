@@ -1,5 +1,6 @@
 // tar-stream cannot seek, and restore needs entries in any order, so their headers are walked here.
 import fs from 'node:fs'
+import { msg, type Text } from '../../messages/message.js'
 import { readAt } from '../../system/read.js'
 
 export const TAR_BLOCK = 512
@@ -10,7 +11,11 @@ export interface TarEntry {
   size: number
 }
 
-const TYPES: Record<string, string> = { '1': 'a hard link', '2': 'a symbolic link', '5': 'a folder' }
+const TYPES: Record<string, Text> = {
+  '1': msg('archive.hard-link'),
+  '2': msg('archive.symbolic-link'),
+  '5': msg('archive.folder'),
+}
 const ZEROS = Buffer.alloc(2 * TAR_BLOCK)
 
 function paddingAfter(size: number): number {
@@ -37,32 +42,33 @@ function hasRightChecksum(header: Buffer): boolean {
 }
 
 /** The regular files of a ustar archive, in order. Any other entry, and any stray byte, throws `damaged(cause)`. */
-export function* tarEntries(fd: number, damaged: (cause: string) => Error): Generator<TarEntry> {
+export function* tarEntries(fd: number, damaged: (cause: Text) => Error): Generator<TarEntry> {
   const buffer = Buffer.allocUnsafe(2 * TAR_BLOCK)
   for (let end = 0; ;) {
     const padding = paddingAfter(end)
     const offset = end + padding + TAR_BLOCK
     const gap = readAt(fd, end, padding + TAR_BLOCK, buffer)
     const header = gap.subarray(padding)
-    if (header.length < TAR_BLOCK) throw damaged('it is truncated')
-    if (!isZero(gap.subarray(0, padding))) throw damaged(`the padding after byte ${end} is not zero`)
+    if (header.length < TAR_BLOCK) throw damaged(msg('archive.truncated'))
+    if (!isZero(gap.subarray(0, padding))) throw damaged(msg('archive.bad-padding', { end }))
     if (header[0] === 0 && isZero(header)) return checkEnd(fd, offset, damaged)
-    if (!hasRightChecksum(header)) throw damaged(`the tar header at byte ${offset - TAR_BLOCK} fails its checksum`)
+    if (!hasRightChecksum(header)) throw damaged(msg('archive.bad-tar-header', { offset: offset - TAR_BLOCK }))
 
     const prefix = textAt(header, 345, 155)
     const name = (prefix && `${prefix}/`) + textAt(header, 0, 100)
     const type = textAt(header, 156, 1) || '0'
     const size = parseInt(textAt(header, 124, 12), 8)
-    if (type !== '0' || !(size >= 0)) throw damaged(`its entry ${name} is ${TYPES[type] ?? 'not a plain file'}`)
+    if (type !== '0' || !(size >= 0))
+      throw damaged(msg('archive.entry-not-file', { name, type: TYPES[type] ?? msg('archive.not-a-file') }))
     yield { name, offset, size }
     end = offset + size
   }
 }
 
 /** tar pads its output to a whole record, so more zeros may follow the two blocks that end it. */
-function checkEnd(fd: number, offset: number, damaged: (cause: string) => Error): void {
+function checkEnd(fd: number, offset: number, damaged: (cause: Text) => Error): void {
   const MAX_RECORD_BYTES = 1024 * 1024
   const rest = readAt(fd, offset, Math.min(MAX_RECORD_BYTES, fs.fstatSync(fd).size - offset))
-  if (rest.length < TAR_BLOCK) throw damaged('it is truncated')
-  if (rest.length === MAX_RECORD_BYTES || rest.some((byte) => byte !== 0)) throw damaged('other bytes follow its end')
+  if (rest.length < TAR_BLOCK) throw damaged(msg('archive.truncated'))
+  if (rest.length === MAX_RECORD_BYTES || rest.some((byte) => byte !== 0)) throw damaged(msg('archive.trailing-bytes'))
 }

@@ -4,6 +4,7 @@ import { headerSchema, MAX_HEADER_BYTES, naturalSchema } from '../../dsh/log/hea
 import { recordSchema } from '../../dsh/storage/cache.js'
 import { workspaceSchema } from '../../dsh/storage/registry.js'
 import { storedText } from '../../messages/stored.js'
+import { msg, type Text } from '../../messages/message.js'
 import { flatten } from '../../system/collections.js'
 import { MAX_TIME } from '../../system/dates.js'
 
@@ -65,12 +66,12 @@ export function attachmentFile(sha256: string): string {
 }
 
 /** How a catalog that was read from outside contradicts itself, if it does. */
-export function contradictionIn(catalog: Catalog): string | undefined {
+export function contradictionIn(catalog: Catalog): Text | undefined {
   const files = entriesOf(catalog)
-  if (new Set(files.map(({ file }) => file)).size < files.length) return 'it lists a file twice'
-  if (new Set(catalog.sessions.map(({ id }) => id)).size < catalog.sessions.length) return 'it lists a session twice'
+  if (new Set(files.map(({ file }) => file)).size < files.length) return msg('sources.file-twice')
+  if (new Set(catalog.sessions.map(({ id }) => id)).size < catalog.sessions.length) return msg('sources.session-twice')
   const odd = catalog.sessions.find(({ id, logs }) =>
     logs.some(({ header }, at) => header.id !== id || header.version <= (logs[at - 1]?.header.version ?? -1)),
   )
-  return odd && `the headers of session ${odd.id} disagree with it`
+  return odd && msg('sources.headers-differ', { id: odd.id })
 }

@@ -13,7 +13,7 @@ import { attachmentFile, type Catalog, type LogEntry, type SessionEntry } from '
 
 /** The bytes that a catalog describes. Reading a file to its end throws `damaged(…)` if it is not as it was stored. */
 export interface StoredFiles {
-  readonly location: string
+  readonly location: Text
   /** Undefined for a file that is not there. */
   find(name: string): (SourceFile & { facts?: LogFacts }) | undefined
   damaged(cause: Text): PackError
@@ -88,7 +88,7 @@ async function* withCheckedHeader(chunks: Chunks, log: Log, stored: StoredFiles)
     if (!isChecked) break
     yield chunk
   }
-  if (!isChecked) throw stored.damaged(`the header of ${log.path} disagrees with the manifest`)
+  if (!isChecked) throw stored.damaged(msg('sources.header-differs', { path: log.path }))
 }
 
 /** Other sessions may come to share an attachment, so its bytes must be the ones that its name promises. */

@@ -85,8 +85,7 @@ class Walk {
     }
     const copied = withoutFiles(this.#source, (file) => this.#leftOut.has(file), withFacts)
     reportLogs(copied, this.#job)
-    for (const stray of copied.strays)
-      this.#job.problems.push(strayProblem(stray, 'It is kept as bytes; run `dsh-pack doctor`.'))
+    for (const stray of copied.strays) this.#job.problems.push(strayProblem(stray, msg('sources.stray-copied')))
     await this.#copyAttachments(attachmentUses(copied))
     return { source: copied, isIncomplete: this.#isIncomplete }
   }
@@ -99,7 +98,7 @@ class Walk {
   }
 
   #leaveOutUnreadable(stray: Stray): void {
-    this.#job.problems.push(strayProblem(stray, 'It is left out.'))
+    this.#job.problems.push(strayProblem(stray, msg('sources.stray-left-out')))
     this.#leftOut.add(stray.file)
     this.#isIncomplete = true
   }
@@ -119,7 +118,7 @@ class Walk {
   #reportAttachment(users: AttachmentUse[], state: 'missing' | 'altered', isKept: boolean): void {
     for (const { session, ref } of users) {
       const problem = attachmentProblem(session, ref, state)
-      const message = sentences(problem.message, isKept && 'Restoring the session brings it back.')
+      const message = sentences(problem.message, isKept && msg('sources.restore-brings-back'))
       this.#job.problems.push({ ...problem, message })
     }
   }

@@ -1,4 +1,5 @@
 // Every distinct copy of each session, over all of an origin's snapshots.
+import { msg } from '../../messages/message.js'
 import { append } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { attachmentFile, type SessionEntry, type WorkspaceEntry } from '../catalog/catalog.js'
@@ -57,8 +58,7 @@ export async function readAllCopies(
       if (!copies.get(session.id)?.some((newer) => isStartOf(copy, newer))) append(copies, session.id, copy)
     }
   }
-  for (const fault of distinctFaults(faults))
-    job.problems.push(origin.problemOf(fault, 'It could not be searched for earlier copies.'))
+  for (const fault of distinctFaults(faults)) job.problems.push(origin.problemOf(fault, msg('repository.not-searched')))
   return copies
 }
 

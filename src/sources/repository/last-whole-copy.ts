@@ -1,5 +1,6 @@
 // Finds sessions that the newest snapshot no longer holds in full.
 import { parentOf } from '../../dsh/log/header.js'
+import { msg, type Text } from '../../messages/message.js'
 import { groupBy, unique } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import type { Job } from '../../system/job.js'
@@ -29,7 +30,7 @@ function memberOf(session: SessionEntry): Member {
 }
 
 /** The sessions that are named, and their subagents at any depth. */
-function familyOf(typedIds: string[], members: Member[], location: string): Set<string> {
+function familyOf(typedIds: string[], members: Member[], location: Text): Set<string> {
   const known = unique(members.map(({ session }) => session))
   const children = groupBy(members, ({ parent }) => parent)
   const family = new Set(typedIds.map((typed) => matchId(typed, known, location)))
@@ -52,9 +53,7 @@ export function noteEarlierCopies(newest: Snapshot, reader: SnapshotReader, job:
       .map(({ session }) => session),
   )
   if (ids.length === 0) return
-  job.notes.push(
-    `Earlier snapshots hold copies of sessions that are deleted or damaged in this one. Name them by id: ${ids.join(', ')}.`,
-  )
+  job.notes.push(msg('repository.earlier-copies', { ids }))
 }
 
 /** The newest snapshot's records, with the last whole copy of each session that is named and of its subagents. */
@@ -119,15 +118,22 @@ function bestOf(worths: Worth[], newest: Snapshot, job: Job): SessionCopy | unde
   const { snapshot, session } = best.copy
   const later = worths.slice(0, worths.indexOf(best))
   if (snapshot.id !== newest.ref.id) {
-    const note = `The newest snapshot has no whole copy of all of session ${session.id}, so it comes from ${snapshot.id} of ${formatTime(snapshot.time)}.`
+    const note = msg('repository.from-earlier', {
+      session: session.id,
+      snapshot: snapshot.id,
+      time: formatTime(snapshot.time),
+    })
     if (!later.some(({ hasRot }) => hasRot)) job.notes.push(note)
-    else job.problems.push({ code: 'damaged-pack', session: session.id, message: `${note} A later copy has rotted.` })
+    else
+      job.problems.push({
+        code: 'damaged-pack',
+        session: session.id,
+        message: msg('repository.later-copy-damaged', { note }),
+      })
   }
   const damaged = later.find(({ isWhole, lastSeq }) => !isWhole && lastSeq > best.lastSeq)
   if (damaged)
-    job.notes.push(
-      `Snapshot ${damaged.copy.snapshot.id} holds a longer but damaged copy of session ${session.id}. To mend that one, restore it with --snapshot into a root that lacks the session, and then restore the session by id.`,
-    )
+    job.notes.push(msg('repository.longer-copy', { snapshot: damaged.copy.snapshot.id, session: session.id }))
   return best.copy
 }
 

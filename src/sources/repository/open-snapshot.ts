@@ -1,4 +1,5 @@
 // Finds the snapshot that a command means.
+import { msg } from '../../messages/message.js'
 import { unique } from '../../system/collections.js'
 import { formatTime, parseTime } from '../../system/dates.js'
 import { PackError } from '../../system/errors.js'
@@ -25,7 +26,7 @@ interface Listed {
   ref: SnapshotRef
 }
 
-const EARLIER = 'Choose another with --snapshot; `dsh-pack snapshots` lists them.'
+const EARLIER = msg('repository.choose-another')
 
 async function choose(repository: Repository, { snapshot, origin }: SnapshotChoice, job: Job): Promise<Listed> {
   const wanted = snapshot?.trim().toLowerCase() ?? 'latest'
@@ -34,11 +35,7 @@ async function choose(repository: Repository, { snapshot, origin }: SnapshotChoi
   // An id such as 12d45f00 may be cut to 12d, which is also an age.
   const byId = all.filter(({ ref }) => wanted.length >= (until === undefined ? 1 : 8) && ref.id.startsWith(wanted))
   if (byId.length > 1)
-    throw new PackError(
-      'ambiguous',
-      `"${snapshot}" starts the ids of ${byId.length} snapshots.`,
-      'Give more of the id.',
-    )
+    throw new PackError('ambiguous', msg('repository.several-ids', { count: byId.length, snapshot: wanted }))
   if (byId[0]) return byId[0]
 
   const { location } = repository.store
@@ -46,13 +43,16 @@ async function choose(repository: Repository, { snapshot, origin }: SnapshotChoi
   if (!found)
     throw new PackError(
       'no-match',
-      `${location} has no snapshot${snapshot === undefined ? '' : ` for "${snapshot}"`}.`,
-      '`dsh-pack snapshots` lists them. Dates go year first.',
+      snapshot === undefined
+        ? msg('verify.no-snapshot', { path: location })
+        : msg('repository.no-such-snapshot', { location, snapshot }),
     )
   if (unique(all.map((each) => each.origin)).length > 1)
-    throw repository.askForOrigin(`${location} holds the snapshots of several machines.`)
+    throw repository.askForOrigin(msg('repository.several-machines', { location }))
   if (until !== undefined)
-    job.notes.push(`The last snapshot up to ${snapshot} is ${found.ref.id}, of ${formatTime(found.ref.time)}.`)
+    job.notes.push(
+      msg('repository.chosen-by-date', { snapshot: wanted, id: found.ref.id, time: formatTime(found.ref.time) }),
+    )
   return found
 }
 

@@ -1,13 +1,11 @@
 import type { AttachmentRef } from '../../dsh/attachments.js'
 import type { Header } from '../../dsh/log/header.js'
 import type { AnyLog, Log } from '../../dsh/log/log.js'
-import type { Text } from '../../messages/message.js'
-import { render } from '../../messages/render.js'
+import { msg, sentences, type Text } from '../../messages/message.js'
 import type { Chunks, Reading } from '../../system/chunks.js'
 import { flatten, unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
-import { count } from '../../system/words.js'
 import { attachmentFile } from '../catalog/catalog.js'
 import { fromCatalog, type StoredFiles } from '../catalog/from-catalog.js'
 import { attachmentUses } from '../describe.js'
@@ -22,7 +20,7 @@ import { logOfStored, type StoredFile } from './format/stored-file.js'
 
 /** The bytes of one snapshot. Its packs are held open until `close`, so that a prune cannot take them away. */
 export class SnapshotFiles {
-  readonly location: string
+  readonly location: Text
   readonly #packs: Packs
   readonly #snapshot: Snapshot
   readonly #letGo: (() => void) | undefined
@@ -30,7 +28,7 @@ export class SnapshotFiles {
 
   constructor(packs: Packs, snapshot: Snapshot) {
     const { origin } = packs
-    this.location = `snapshot ${snapshot.ref.id} of ${origin.store.location}`
+    this.location = msg('repository.snapshot-of', { id: snapshot.ref.id, location: origin.store.location })
     this.#packs = packs
     this.#snapshot = snapshot
     this.#letGo = origin.store.hold?.(packs.names.map((name) => origin.pathOf(name)))
@@ -105,14 +103,15 @@ export class SnapshotFiles {
       const fault = firstFault(rangesAt(path), faults)
       if (!fault || cut.get(path)) continue
       lost.add(path)
-      if (!cut.has(path)) job.problems.push(this.#packs.origin.problemOf(fault, `So ${path} is left out.`))
+      if (!cut.has(path))
+        job.problems.push(this.#packs.origin.problemOf(fault, msg('repository.file-left-out', { path })))
     }
     const sound = withoutFiles(
       chosen,
       ({ path }) => lost.has(path),
       (log) => cut.get(log.path) ?? log,
     )
-    if (filesOf(sound).length === 0) throw this.damaged('the bytes of every chosen session have rotted')
+    if (filesOf(sound).length === 0) throw this.damaged(msg('repository.all-damaged'))
     const isLost = ({ sha256 }: AttachmentRef): boolean => lost.has(attachmentFile(sha256))
     return {
       ...sound,
@@ -124,18 +123,18 @@ export class SnapshotFiles {
   #reportCut(log: Log, start: Log | undefined, fault: FileFault, job: Job): void {
     const session = log.header.id
     const effect = start
-      ? `So session ${session} has only its first ${count(start.knownFacts?.turns ?? 0, 'turn')}, of ${log.knownFacts?.turns}.`
-      : `So the log of session ${session} is left out.`
-    const advice = '`dsh-pack verify` shows which snapshots are whole.'
-    job.problems.push({ ...this.#packs.origin.problemOf(fault, `${effect} ${advice}`), session })
+      ? msg('repository.first-turns-only', {
+          session,
+          turns: start.knownFacts?.turns ?? 0,
+          all: log.knownFacts?.turns ?? '?',
+        })
+      : msg('repository.log-left-out', { session })
+    const advice = msg('repository.see-verify')
+    job.problems.push({ ...this.#packs.origin.problemOf(fault, sentences(effect, advice)), session })
   }
 
   damaged(cause: Text): PackError {
-    return new PackError(
-      'bad-repository',
-      `The ${this.location} cannot be restored: ${render(cause)}.`,
-      '`dsh-pack verify` shows which snapshots are whole.',
-    )
+    return new PackError('bad-repository', msg('repository.cannot-restore', { location: this.location, reason: cause }))
   }
 
   #read(ranges: Range[], reading?: Reading): Chunks {

@@ -1,8 +1,7 @@
 import type { KnownHeader } from '../../dsh/inventory.js'
 import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../../dsh/layout.js'
 import { readRoot, type Root } from '../../dsh/root.js'
-import type { Text } from '../../messages/message.js'
-import { render } from '../../messages/render.js'
+import { msg, type Text } from '../../messages/message.js'
 import type { Job } from '../../system/job.js'
 import { readCaches } from '../describe.js'
 import { select, type Selection } from '../select.js'
@@ -27,10 +26,10 @@ export async function openRoot(path: string, selection: Selection, job: Job): Pr
 
 /** Call it once the cache entries have been read, since the aggregate is read only if one needs it. */
 export function reportStorages({ path: root, registry, cache }: Root, job: Job): void {
-  const report = (path: string, cause: Text, loss: string): void => {
-    const message = `${inRoot(root, path)} is damaged, so ${loss} are left out: ${render(cause)}. Run \`dsh-pack doctor\`.`
+  const report = (path: string, cause: Text, loss: Text): void => {
+    const message = msg('sources.bad-storage', { path: inRoot(root, path), loss, reason: cause })
     job.problems.push({ code: 'bad-storage', message, path })
   }
-  if (registry.fault) report(REGISTRY, registry.fault, 'workspace titles and archived and pinned marks')
-  if (cache.fault) report(AGGREGATE_CACHE, cache.fault, 'its statistics')
+  if (registry.fault) report(REGISTRY, registry.fault, msg('sources.labels'))
+  if (cache.fault) report(AGGREGATE_CACHE, cache.fault, msg('sources.statistics'))
 }

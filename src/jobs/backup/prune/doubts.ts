@@ -1,4 +1,5 @@
 // Whatever is unreadable, missing, late or not understood stops all deletion.
+import { msg, sentences, type Text } from '../../../messages/message.js'
 import { isUnfinishedName, parseSnapshotName } from '../../../sources/repository/format/names.js'
 import type { Origin } from '../../../sources/repository/format/origin.js'
 import { distinctFaults, type Packs } from '../../../sources/repository/format/packs.js'
@@ -6,8 +7,8 @@ import type { Problem } from '../../../system/job.js'
 import { gapsAmong, type Ledger, type Numbers } from './ledger.js'
 import type { Survey, Verdict } from './survey.js'
 
-const STOPS = 'Nothing was deleted.'
-const MAY_BE_LATE = 'Nothing is deleted for a week, in case a sync folder has yet to deliver it.'
+const STOPS = msg('prune.nothing-deleted')
+const MAY_BE_LATE = msg('prune.may-be-late')
 
 export async function findDoubts(survey: Survey, packs: Packs, ledger: Ledger): Promise<Problem[]> {
   const { origin } = packs
@@ -17,8 +18,8 @@ export async function findDoubts(survey: Survey, packs: Packs, ledger: Ledger): 
   const absent = distinctFaults((await packs.absent([...survey.kept.ranges.values()])).values())
   return [
     ...distinctFaults(snapshotFaults).map((fault) => {
-      const advice = fault.kind === 'unreadable' ? '' : ` ${adviceOnBroken(survey.verdicts, fault.name, origin)}`
-      return origin.problemOf(fault, STOPS + advice)
+      const advice = fault.kind === 'unreadable' ? '' : adviceOnBroken(survey.verdicts, fault.name, origin)
+      return origin.problemOf(fault, sentences(STOPS, advice))
     }),
     ...unreadable.map((fault) => origin.problemOf(fault, STOPS)),
     ...absent
@@ -29,9 +30,9 @@ export async function findDoubts(survey: Survey, packs: Packs, ledger: Ledger): 
   ]
 }
 
-function adviceOnBroken(verdicts: Verdict[], name: string, origin: Origin): string {
+function adviceOnBroken(verdicts: Verdict[], name: string, origin: Origin): Text {
   const ids = verdicts.filter(({ fault }) => fault?.name === name).map(({ ref }) => ref.id)
-  return `If it is not still being delivered and there is no other copy of it, delete the file of snapshot ${ids.join(', ')} in ${origin.location}/snapshots, and prune again.`
+  return msg('prune.delete-broken', { ids, location: origin.location })
 }
 
 function runsOf(verdicts: Verdict[]): Numbers[] {
@@ -59,8 +60,11 @@ export function goneAfter(survey: Survey, ledger: Ledger): Numbers[] {
 }
 
 function missingSnapshot([first, last]: Numbers, origin: Origin): Problem {
-  const which = first === last ? `Snapshot number ${first} is` : `Snapshots number ${first} to ${last} are`
-  const message = `${which} missing from ${origin.location}, and no prune is known to have removed it. ${MAY_BE_LATE}`
+  const which = first === last ? first : `${first}-${last}`
+  const message = sentences(
+    msg('prune.missing', { which, count: last - first + 1, location: origin.location }),
+    MAY_BE_LATE,
+  )
   return { code: 'missing-snapshot', path: origin.pathOf('snapshots'), message }
 }
 
@@ -70,6 +74,6 @@ function isStrangeSnapshot(name: string): boolean {
 }
 
 function strangeSnapshot(name: string, origin: Origin): Problem {
-  const message = `${origin.location}/${name} looks like a snapshot, but dsh-pack did not give it that name. ${STOPS} If a sync tool made it, let that finish; otherwise move the file out of the repository.`
+  const message = msg('prune.strange-file', { location: origin.location, name })
   return { code: 'unknown-file', path: origin.pathOf(name), message }
 }

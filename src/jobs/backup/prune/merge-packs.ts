@@ -1,3 +1,4 @@
+import { msg } from '../../../messages/message.js'
 import { damagedFile } from '../../../sources/repository/format/fault.js'
 import { FetchedRanges } from '../../../sources/repository/format/fetched-ranges.js'
 import { readTable, writeMergedPack } from '../../../sources/repository/format/merged-pack.js'
@@ -51,7 +52,7 @@ async function mergeBatch(
   try {
     const faults = await fetched.fetch(rangesIn(batch), job)
     for (const fault of distinctFaults(faults.values()))
-      job.problems.push(origin.problemOf(fault, 'It was left as it is. `dsh-pack verify` shows what that affects.'))
+      job.problems.push(origin.problemOf(fault, msg('prune.left-as-is')))
     const sound = batch.filter(({ ranges }) => !ranges.some((range) => faults.has(keyOf(range))))
     const keys = new Set(rangesIn(sound).map(keyOf))
     const ranges = [...needs.ranges.values()].filter((range) => keys.has(keyOf(range)))

@@ -1,4 +1,5 @@
 // A prune: work out what may go, stop on any doubt, and delete in an order that is safe to interrupt.
+import { msg } from '../../../messages/message.js'
 import {
   isLayerName,
   isPackName,
@@ -42,10 +43,14 @@ export async function pruneOrigin(task: PruneTask, job: Job): Promise<Pruning> {
   const survey = await surveySnapshots(task, job)
   const doubts = await findDoubts(survey, packs, ledger)
   for (const { reasons } of survey.verdicts)
-    if (doubts.length > 0 && reasons.length === 0) reasons.push('pruning stopped')
+    if (doubts.length > 0 && reasons.length === 0) reasons.push(msg('prune.stopped'))
   for (const doubt of doubts) if (!job.problems.some(({ path }) => path === doubt.path)) job.problems.push(doubt)
   ledger.gone = goneAfter(survey, ledger)
-  const snapshots = survey.verdicts.map(({ ref, reasons }) => ({ id: ref.id, time: ref.time, reasons }))
+  const snapshots = survey.verdicts.map(({ ref, reasons }) => ({
+    id: ref.id,
+    time: ref.time,
+    reasons: reasons.map((reason) => job.say(reason)),
+  }))
 
   if (doubts.length > 0) {
     if (!dryRun && ledger.faults.length === 0) {
@@ -66,7 +71,7 @@ export async function pruneOrigin(task: PruneTask, job: Job): Promise<Pruning> {
   try {
     await giveBackSpace(survey, sweep, task, job)
   } catch (error) {
-    job.survive(error, 'Snapshots were removed, but not all of their space was given back')
+    job.survive(error, msg('prune.space-not-freed'))
   }
   return { snapshots, freed: Math.max(0, sizeBefore - storedBytes(origin)), waiting: sweep.waiting }
 }
@@ -88,7 +93,7 @@ async function giveBackSpace(survey: Survey, sweep: Sweep, { reader, packs }: Pr
   const { origin } = packs
   // Bytes that have not waited may be needed by a backup that ran beside this prune, should the lock have failed.
   if (survey.dropsDeleted && sweep.freed > 0 && (await hasNewSnapshot(survey, origin))) {
-    job.notes.push('Another backup finished during this prune, so the next prune gives the space back.')
+    job.notes.push(msg('prune.backup-meanwhile'))
     return
   }
   // Without its mark, an unfinished snapshot of format 1 would look damaged.

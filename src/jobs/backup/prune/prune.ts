@@ -1,4 +1,5 @@
 import { resolveRoot, type RootOptions } from '../../../dsh/layout.js'
+import { msg } from '../../../messages/message.js'
 import { Packs } from '../../../sources/repository/format/packs.js'
 import { Repository } from '../../../sources/repository/format/repository.js'
 import { SnapshotReader } from '../../../sources/repository/format/snapshot-reader.js'
@@ -26,16 +27,11 @@ export interface PruneResult extends Pruning, Report {
 export function prune(options: PruneOptions): Promise<PruneResult> {
   return runJob(options, async (job) => {
     const { dryRun = false } = options
-    if (retentionFlags(options).length === 0)
-      throw new PackError(
-        'usage',
-        'Nothing is deleted without a policy.',
-        'Give one, such as --keep-daily 7 --keep-weekly 4 --keep-monthly 12.',
-      )
+    if (retentionFlags(options).length === 0) throw new PackError('usage', msg('prune.needs-rule'))
     const repository = await Repository.open(options.repository, job)
     const name = options.origin ?? repository.findOriginName(originNameOf(resolveRoot(options.root), repository))
     if (name === undefined)
-      throw repository.askForOrigin(`${repository.store.location} has no snapshots of this machine's root.`)
+      throw repository.askForOrigin(msg('prune.other-machines-only', { location: repository.store.location }))
     const origin = await repository.origin(name)
 
     const work = async (): Promise<Pruning> => {
@@ -55,9 +51,13 @@ async function checkedNewest(reader: SnapshotReader, packs: Packs, job: Job): Pr
   const { origin } = reader
   const ref = origin.snapshots.at(-1)
   if (!ref) return undefined
-  const hint = 'Nothing was deleted. Put that right, or run `dsh-pack backup` to make a whole snapshot first.'
+  const hint = msg('prune.back-up-first')
   const newest = await reader.require(ref, hint)
   const [fault] = (await packs.check(rangesOf(newest.records.contents.values()), 'Checking', job)).values()
   if (!fault) return newest
-  throw new PackError('bad-repository', `The newest snapshot, ${ref.id}, is not whole: ${origin.explain(fault)}.`, hint)
+  throw new PackError(
+    'bad-repository',
+    msg('prune.newest-damaged', { id: ref.id, reason: origin.explain(fault) }),
+    hint,
+  )
 }

@@ -1,3 +1,4 @@
+import { msg, type Text } from '../../../messages/message.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import { append } from '../../../system/collections.js'
 import { formatTime } from '../../../system/dates.js'
@@ -19,30 +20,30 @@ function mondayOf(time: number): string {
 }
 
 const RULES = [
-  { option: 'keepLast', flag: '--keep-last', period: ({ id }) => id, reason: () => 'one of the last' },
+  { option: 'keepLast', flag: '--keep-last', period: ({ id }) => id, reason: () => msg('prune.recent') },
   {
     option: 'keepDaily',
     flag: '--keep-daily',
     period: ({ time }) => formatTime(time).slice(0, 10),
-    reason: (day) => `day ${day}`,
+    reason: (day) => msg('prune.day', { day }),
   },
   {
     option: 'keepWeekly',
     flag: '--keep-weekly',
     period: ({ time }) => mondayOf(time),
-    reason: (day) => `week of ${day}`,
+    reason: (day) => msg('prune.week', { day }),
   },
   {
     option: 'keepMonthly',
     flag: '--keep-monthly',
     period: ({ time }) => formatTime(time).slice(0, 7),
-    reason: (month) => `month ${month}`,
+    reason: (month) => msg('prune.month', { month }),
   },
 ] satisfies {
   option: keyof Retention
   flag: string
   period: (ref: SnapshotRef) => string
-  reason: (period: string) => string
+  reason: (period: string) => Text
 }[]
 
 /** The flags that stand for a policy; none if it has no rule. Throws for a policy that makes no sense. */
@@ -51,20 +52,19 @@ export function retentionFlags(policy: Retention): string[] {
     const amount = policy[option]
     if (amount === undefined) return []
     if (Number.isSafeInteger(amount) && amount > 0) return [flag, String(amount)]
-    throw new PackError('usage', `${flag} takes a whole number from 1 up.`, `Leave it out, or write it like ${flag} 7.`)
+    throw new PackError('usage', msg('prune.bad-count', { flag }))
   })
-  if (policy.dropDeleted && flags.length === 0)
-    throw new PackError('usage', '--drop-deleted needs a policy.', 'Add one, such as --keep-daily 7.')
+  if (policy.dropDeleted && flags.length === 0) throw new PackError('usage', msg('prune.drop-needs-rule'))
   return policy.dropDeleted ? [...flags, '--drop-deleted'] : flags
 }
 
 /** Why the policy keeps each snapshot. `refs` are in the order in which they were made. */
-export function reasonsToKeep(refs: SnapshotRef[], policy: Retention, now = Date.now()): Map<SnapshotRef, string[]> {
-  const reasons = new Map<SnapshotRef, string[]>()
+export function reasonsToKeep(refs: SnapshotRef[], policy: Retention, now = Date.now()): Map<SnapshotRef, Text[]> {
+  const reasons = new Map<SnapshotRef, Text[]>()
   const newest = refs.at(-1)
-  if (newest) append(reasons, newest, 'the newest')
+  if (newest) append(reasons, newest, msg('prune.newest'))
   // A snapshot from a wrong clock must not use up the places of real ones.
-  for (const ref of refs) if (ref.time > now) append(reasons, ref, 'dated in the future')
+  for (const ref of refs) if (ref.time > now) append(reasons, ref, msg('prune.future'))
   const lastMadeFirst = refs.filter(({ time }) => time <= now).reverse()
   const latestFirst = lastMadeFirst.toSorted((a, b) => b.time - a.time)
 

@@ -1,4 +1,5 @@
 // Goes through an origin's snapshots, newest first, and works out which of them may go.
+import { msg, type Text } from '../../../messages/message.js'
 import type { FileFault } from '../../../sources/repository/format/fault.js'
 import { layerNames, type SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
@@ -8,7 +9,6 @@ import type { SnapshotReader } from '../../../sources/repository/format/snapshot
 import { type Snapshot, wasMadeInFormat1 } from '../../../sources/repository/format/snapshot.js'
 import { unique } from '../../../system/collections.js'
 import type { Job } from '../../../system/job.js'
-import { count } from '../../../system/words.js'
 import { Holdings, type Lack, lacksAnything } from '../proof/holdings.js'
 import { reasonsToKeep, type Retention } from './retention.js'
 
@@ -25,7 +25,7 @@ export interface SurveyTask {
 export interface Verdict {
   ref: SnapshotRef
   /** Why it stays. One with no reason goes. */
-  reasons: string[]
+  reasons: Text[]
   fault?: FileFault
 }
 
@@ -114,7 +114,7 @@ function isSuperseded({ id, number, time }: SnapshotRef, { newest, spared }: Sur
 /** A file that could not be read was not deleted. */
 function letsLastCopiesGo({ policy, newest }: SurveyTask, job: Job): boolean {
   if (!policy.dropDeleted || !newest?.head.incomplete) return policy.dropDeleted ?? false
-  job.notes.push('--drop-deleted was not applied, because the newest backup could not read some files.')
+  job.notes.push(msg('prune.drop-not-applied'))
   return false
 }
 
@@ -124,14 +124,18 @@ function notYetIn(seen: WeakSet<Content>, { records }: Snapshot): Content[] {
   return contents
 }
 
-function reasonsFor({ files, attachments, labelled }: Lack): string[] {
+function reasonsFor({ files, attachments, labelled }: Lack): Text[] {
   const sessions = unique(files.map(({ session }) => session))
   const [only] = sessions
   // A session's marks and attachments go with it, so they need no mention of their own.
   if (only !== undefined)
-    return [`last whole copy of ${sessions.length === 1 ? only : count(sessions.length, 'session')}`]
+    return [
+      msg('prune.last-copy', {
+        what: sessions.length === 1 ? only : msg('common.sessions', { count: sessions.length }),
+      }),
+    ]
   return [
-    ...(attachments > 0 ? [`last copy of ${count(attachments, 'attachment')}`] : []),
-    ...(labelled.length > 0 ? ['last copy of workspace titles or marks'] : []),
+    ...(attachments > 0 ? [msg('prune.last-attachments', { attachments })] : []),
+    ...(labelled.length > 0 ? [msg('prune.last-labels')] : []),
   ]
 }

@@ -3,6 +3,7 @@ import type * as z from 'zod/mini'
 import { makeFrame } from '../../../frames/encode.js'
 import { frameEnds, FrameScanner, MAX_BLOCK_BYTES } from '../../../frames/scanner.js'
 import { decodeAlone } from '../../../frames/shared-calls.js'
+import { msg } from '../../../messages/message.js'
 import { mapConcurrently } from '../../../system/concurrency.js'
 import { noteAllocation } from '../../../system/garbage.js'
 import { jsonBytes, type Parsed, parseJson } from '../../../system/json.js'
@@ -24,12 +25,12 @@ export async function decodeLine<Schema extends z.ZodMiniType>(
   schema: Schema,
   frame: Buffer | undefined,
 ): Promise<Parsed<z.infer<Schema>>> {
-  if (!frame) return { fault: 'a line is missing' }
+  if (!frame) return { fault: msg('repository.line-missing') }
   const scanner = new FrameScanner()
   scanner.push(frame)
-  if (scanner.blocks * MAX_BLOCK_BYTES > MAX_LINE_BYTES) return { fault: 'a line is over the limit of 256 MB' }
+  if (scanner.blocks * MAX_BLOCK_BYTES > MAX_LINE_BYTES) return { fault: msg('repository.line-too-long') }
   const text = await decodeAlone(frame)
-  if (!text) return { fault: 'it does not decode' }
+  if (!text) return { fault: msg('repository.undecodable') }
   noteAllocation(text.length)
   return parseJson(schema, text)
 }

@@ -1,4 +1,5 @@
 // One root's folder in a repository.
+import { msg, sentences, type Text } from '../../../messages/message.js'
 import { type Chunks, collect, type Reading } from '../../../system/chunks.js'
 import { keyBy } from '../../../system/collections.js'
 import { PackError } from '../../../system/errors.js'
@@ -126,7 +127,7 @@ export class Origin {
       return read
     }
     this.#cache?.delete(name)
-    return { fault: read.fault ?? damagedFile(name, 'it fails its checksum') }
+    return { fault: read.fault ?? damagedFile(name, msg('repository.wrong-checksum')) }
   }
 
   async create(name: string): Promise<NewFile> {
@@ -165,22 +166,26 @@ export class Origin {
   }
 
   /** A clause that names the file and what is wrong with it. */
-  explain({ kind, name, cause }: FileFault): string {
+  explain({ kind, name, cause: reason = '' }: FileFault): Text {
     const path = `${this.location}/${name}`
-    if (kind === 'missing') return `${path} is missing`
-    return kind === 'damaged' ? `${path} is damaged: ${cause}` : `${path} cannot be read: ${cause}`
+    return kind === 'missing'
+      ? msg('repository.file-missing', { path })
+      : msg(`repository.file-${kind}`, { path, reason })
   }
 
   /** `effect` says what follows from the fault. */
-  problemOf(fault: FileFault, effect: string): Problem {
+  problemOf(fault: FileFault, effect: Text): Problem {
     const isUnreadable = fault.kind === 'unreadable'
     const code = `${isUnreadable ? 'unreadable' : 'damaged'}-${isPackName(fault.name) ? 'pack' : 'snapshot'}`
-    const advice = isUnreadable ? ' Check who owns that file, its permissions and its disk. Do not delete it.' : ''
-    return { code, path: this.pathOf(fault.name), message: `${this.explain(fault)}. ${effect}${advice}` }
+    const advice = isUnreadable ? msg('repository.check-access') : ''
+    return {
+      code,
+      path: this.pathOf(fault.name),
+      message: msg('repository.problem', { fault: this.explain(fault), effect: sentences(effect, advice) }),
+    }
   }
 
   notReadBack(fault: FileFault): PackError {
-    const message = `The backup did not read back as it was written: ${this.explain(fault)}.`
-    return new PackError('bad-repository', message, 'Earlier snapshots are untouched. Check that disk or server.')
+    return new PackError('bad-repository', msg('repository.not-read-back', { reason: this.explain(fault) }))
   }
 }

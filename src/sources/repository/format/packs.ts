@@ -1,4 +1,5 @@
 // Finds, checks and reads ranges, wherever pruning has moved them.
+import { msg } from '../../../messages/message.js'
 import { type Reading, TRANSIENT } from '../../../system/chunks.js'
 import { flatten, groupBy, keyBy, memoize, sum } from '../../../system/collections.js'
 import { type Job, type Phase } from '../../../system/job.js'
@@ -12,7 +13,7 @@ import { type Placed, type RangeSink, type Span, SpanCheck, spansOf } from './sp
 /** Ranges this close are fetched in one read. */
 const MAX_GAP_BYTES = 128 * 1024
 
-export const BAD_RANGE = 'some of its bytes fail their checksum'
+export const BAD_RANGE = msg('repository.bad-range')
 
 /** What is wrong with each range that cannot be had, by its key. */
 export type RangeFaults = Map<string, FileFault>
@@ -134,7 +135,7 @@ export class Packs {
 
   async #checkSpan({ name, start, end, places }: Span, job: Job, sink?: RangeSink): Promise<Map<Placed, FileFault>> {
     const check = new SpanCheck(places, start, sink)
-    let readFault = damagedFile(name, 'it is cut short')
+    let readFault = damagedFile(name, msg('repository.cut-short'))
     let isInStore = true
     try {
       for await (const chunk of this.origin.stream(name, start, end - start, TRANSIENT)) {
@@ -169,7 +170,7 @@ export class Packs {
     const failure = place && this.#failed.get(keyOfPlace(place))
     if (failure) return failure
     const name = packName(range[0])
-    if (this.origin.files.has(name)) return damagedFile(name, 'it is cut short')
+    if (this.origin.files.has(name)) return damagedFile(name, msg('repository.cut-short'))
     // The range may well be in a merged pack whose table cannot be had.
     const tableFault = [...this.#tables.values()].find(({ fault }) => fault && this.origin.files.has(fault.name))?.fault
     return tableFault ?? { kind: 'missing', name }

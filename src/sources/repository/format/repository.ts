@@ -1,5 +1,7 @@
+import { msg, type Text } from '../../../messages/message.js'
 import { PackError } from '../../../system/errors.js'
 import type { Job } from '../../../system/job.js'
+import { futureRealFolder, segmentsBeneath } from '../../../system/paths.js'
 import { openStore } from '../stores/open-store.js'
 import type { Store } from '../stores/store.js'
 import { Origin } from './origin.js'
@@ -33,11 +35,7 @@ export class Repository {
   static async open(location: string, job: Job): Promise<Repository> {
     const repository = await Repository.at(location, job)
     if (repository.exists) return repository
-    throw new PackError(
-      'not-a-source',
-      `${repository.store.location} is not a dsh-pack repository.`,
-      'Name the folder that `dsh-pack backup` was given, or an archive.',
-    )
+    throw new PackError('not-a-source', msg('repository.not-one', { location: repository.store.location }))
   }
 
   /** A place that may or may not hold a repository yet. */
@@ -46,11 +44,7 @@ export class Repository {
     const names = (await store.listTop()).map(({ name }) => name).filter((name) => !CLUTTER.test(name))
     const later = names.find((name) => Number(ANY_MARKER.exec(name)?.[1]) > FORMAT_VERSION)
     if (later)
-      throw new PackError(
-        'unknown-format',
-        `${store.location} is a ${later}, which this dsh-pack cannot read.`,
-        'Update dsh-pack.',
-      )
+      throw new PackError('unknown-format', msg('repository.later-format', { location: store.location, later }))
     const repository = new Repository(store, names)
     if (!repository.exists) await repository.#refuseLostMarker()
     return repository
@@ -60,14 +54,16 @@ export class Repository {
     return this.#names.some(isRepositoryMarker)
   }
 
-  refuseOtherFiles(): void {
+  /** `root` is the DSH folder that is to be backed up. A backup inside it would be lost with it. */
+  refuseOtherFiles(root: string): void {
     if (this.exists || this.#names.length === 0) return
     const { location } = this.store
-    throw new PackError(
-      'not-a-source',
-      `${location} holds other files and is not a dsh-pack repository.`,
-      `Name a new or empty folder, such as ${location}/dsh-backup.`,
-    )
+    if (!this.store.isRemote && segmentsBeneath(futureRealFolder(root), futureRealFolder(location)))
+      throw new PackError(
+        'not-a-source',
+        msg('repository.in-dsh-folder', { location, root, example: `${root}-backup` }),
+      )
+    throw new PackError('not-a-source', msg('repository.other-files', { location }))
   }
 
   /** Comes before the first write. It also keeps releases that know only an earlier format from pruning here. */
@@ -91,7 +87,12 @@ export class Repository {
     const matches = this.originNames.filter((name) => name.toLowerCase().startsWith(wanted))
     const name = this.findOriginName(wanted) ?? (matches.length === 1 ? matches[0] : undefined)
     if (name === undefined)
-      throw this.askForOrigin(`--origin ${typed} names ${matches.length} of the origins in ${this.store.location}.`)
+      throw this.askForOrigin(
+        msg(matches.length === 0 ? 'repository.no-such-machine' : 'repository.machine-unclear', {
+          typed,
+          location: this.store.location,
+        }),
+      )
     const origin = new Origin(this.store, name)
     await origin.refresh()
     return origin
@@ -105,9 +106,9 @@ export class Repository {
     return origins
   }
 
-  askForOrigin(message: string): PackError {
+  askForOrigin(message: Text): PackError {
     return new PackError('ambiguous', message, [
-      'Add one of these:',
+      msg('repository.choose-machine'),
       ...this.originNames.map((name) => `--origin ${name}`),
     ])
   }
@@ -118,8 +119,7 @@ export class Repository {
     if (!files.some(({ name }) => name.endsWith('.snapshot'))) return
     throw new PackError(
       'bad-repository',
-      `${this.store.location} has lost its marker file.`,
-      `Create an empty file named ${MARKER} in it.`,
+      msg('repository.marker-lost', { location: this.store.location, marker: MARKER }),
     )
   }
 }

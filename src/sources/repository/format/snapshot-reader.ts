@@ -1,4 +1,4 @@
-import type { Text } from '../../../messages/message.js'
+import { msg, type Text } from '../../../messages/message.js'
 import { PackError } from '../../../system/errors.js'
 import { damagedFile, type FileFault, type Read } from './fault.js'
 import { decodeLine, decodeLines, framesIn } from './lines.js'
@@ -50,10 +50,14 @@ export class SnapshotReader {
     return contradiction ? { fault: damagedFile(snapshotName(ref), contradiction) } : read
   }
 
-  async require(ref: SnapshotRef, hint: string): Promise<Snapshot> {
+  async require(ref: SnapshotRef, hint: Text): Promise<Snapshot> {
     const { value, fault } = await this.open(ref)
     if (value) return value
-    throw new PackError('bad-repository', `Snapshot ${ref.id} does not open: ${this.origin.explain(fault)}.`, hint)
+    throw new PackError(
+      'bad-repository',
+      msg('repository.snapshot-unreadable', { id: ref.id, reason: this.origin.explain(fault) }),
+      hint,
+    )
   }
 
   /** Its records are each valid, but have not been held to each other. */
@@ -72,7 +76,8 @@ export class SnapshotReader {
     if (!summary.value) return damaged(summary.fault)
     if (!head.value) return damaged(head.fault)
     if (!changes.value) return damaged(changes.fault)
-    if ((head.value.id ?? ref.id) !== ref.id) return damaged(`it holds snapshot ${head.value.id}`)
+    if ((head.value.id ?? ref.id) !== ref.id)
+      return damaged(msg('repository.other-snapshot', { id: String(head.value.id) }))
 
     const layers = await this.#layers(head.value.layers ?? [])
     if (layers.fault) return layers
@@ -111,7 +116,7 @@ export class SnapshotReader {
 async function readLayerCopy(origin: Origin, name: string, ref: LayerRef): Promise<Read<Buffer>> {
   const file = await origin.readSealed(name, 'cache')
   if (file.fault || checksumInSeal(file.value) === ref.checksum) return file
-  return { fault: damagedFile(name, 'it holds another layer') }
+  return { fault: damagedFile(name, msg('repository.other-layer')) }
 }
 
 /** A layer counts as damaged only if both copies are. Any other fault may pass. */

@@ -1,6 +1,7 @@
 // A snapshot, as its file describes it and as it is once read. docs/format.md has the layout.
 import * as z from 'zod/mini'
 import { type Header, naturalSchema } from '../../../dsh/log/header.js'
+import { msg, type Text } from '../../../messages/message.js'
 import { flatten } from '../../../system/collections.js'
 import { checksumSchema } from '../../../system/json.js'
 import { type Catalog, catalogSchema, contradictionIn, entriesOf } from '../../catalog/catalog.js'
@@ -77,12 +78,12 @@ export function logKey({ header }: { header: Header }): string {
 }
 
 /** How a snapshot contradicts itself, if it does. */
-export function contradictionOf(snapshot: Pick<Snapshot, 'head' | 'records'>): string | undefined {
+export function contradictionOf(snapshot: Pick<Snapshot, 'head' | 'records'>): Text | undefined {
   const catalog = catalogOf(snapshot)
   const unmatched = entriesOf(catalog).find((entry) => {
     const content = snapshot.records.contents.get(entry.file)
     if (!content || lengthOf(content.ranges) !== entry.size) return true
     return 'header' in entry && !content.facts
   })
-  return unmatched ? `its ranges do not make up ${unmatched.file}` : contradictionIn(catalog)
+  return unmatched ? msg('repository.parts-differ', { file: unmatched.file }) : contradictionIn(catalog)
 }

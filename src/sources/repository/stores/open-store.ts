@@ -1,3 +1,4 @@
+import { msg } from '../../../messages/message.js'
 import { PackError } from '../../../system/errors.js'
 import { resolveTyped } from '../../../system/paths.js'
 import { LocalStore } from './local.js'
@@ -11,28 +12,13 @@ export function isRemoteLocation(location: string): boolean {
 
 /** The absolute form of a repository's location. */
 export function resolveLocation(typed: string): string {
-  if (typed.trim() === '')
-    throw new PackError('usage', 'The repository is blank.', 'Name a folder, or rclone:REMOTE:PATH.')
-  if (/^[^/\\]{2,}:/.test(typed) && !isRemoteLocation(typed))
-    throw new PackError(
-      'usage',
-      'A repository on a server is reached through rclone.',
-      'Set up a remote with `rclone config`, and name it as rclone:REMOTE:PATH. For a folder with a colon, write ./ first.',
-    )
+  if (typed.trim() === '') throw new PackError('usage', msg('repository.blank'))
+  if (/^[^/\\]{2,}:/.test(typed) && !isRemoteLocation(typed)) throw new PackError('usage', msg('repository.server'))
   if (process.platform !== 'win32' && /^(?:[a-z]:[\\/]|\\\\)/i.test(typed))
-    throw new PackError(
-      'usage',
-      `${typed} is a Windows path, and this is not Windows.`,
-      'Name a folder of this machine.',
-    )
+    throw new PackError('usage', msg('repository.windows-path', { typed }))
   if (!isRemoteLocation(typed)) return resolveTyped(typed)
   // A connection string would put its secrets into arguments, messages and scheduler files.
-  if (!/^rclone:[^:,/\\]+:/i.test(typed))
-    throw new PackError(
-      'usage',
-      'A remote repository is written rclone:REMOTE:PATH, with no options in it.',
-      'Set up REMOTE with `rclone config`.',
-    )
+  if (!/^rclone:[^:,/\\]+:/i.test(typed)) throw new PackError('usage', msg('repository.bad-remote'))
   return typed.replace(REMOTE_PREFIX, 'rclone:').replace(/(?<=[^:])\/+$/, '')
 }
 

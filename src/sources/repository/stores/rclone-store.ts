@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { msg } from '../../../messages/message.js'
 import { type Chunks, drain } from '../../../system/chunks.js'
 import { PackError } from '../../../system/errors.js'
 import { readRange } from '../../../system/read.js'
@@ -169,11 +170,7 @@ export class RcloneStore implements Store {
   }
 
   #noBytes(name: string): PackError {
-    return new PackError(
-      'remote',
-      `${this.location} lists ${name}, but did not deliver it.`,
-      'Check the remote, and run the command again.',
-    )
+    return new PackError('remote', msg('repository.not-delivered', { location: this.location, name }))
   }
 }
 

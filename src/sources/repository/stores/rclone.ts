@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process'
 import { addAbortSignal } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import { pipeline } from 'node:stream/promises'
+import { msg } from '../../../messages/message.js'
 import { type Chunks, collect, concat } from '../../../system/chunks.js'
 import { hasCode, messageOf, PackError } from '../../../system/errors.js'
 import { interrupted } from '../../../system/job.js'
@@ -30,11 +31,7 @@ export function rcloneProgram(): string {
 }
 
 export function missingRclone(location: string): PackError {
-  return new PackError(
-    'no-rclone',
-    `${location} needs the rclone program, which is not on the PATH.`,
-    'Install it: `winget install Rclone.Rclone`, `brew install rclone`, `apt install rclone`, or see rclone.org/install.',
-  )
+  return new PackError('no-rclone', msg('repository.no-rclone', { location }))
 }
 
 /** rclone ran, and did not succeed. */
@@ -47,12 +44,9 @@ export class RcloneFailure extends PackError {
   constructor(location: string, status: number | null, complaint: string) {
     // Each message starts with a date and a time, and may run over several lines.
     const lastMessage = complaint.split(/^[\d/]+ [\d:]+ (?:[A-Z]+ ?: )?/m).at(-1) ?? ''
-    const cause = lastMessage.replaceAll(/\s+/g, ' ').trim() || `It ended with status ${status}.`
-    super(
-      'remote',
-      `rclone failed on ${location}: ${cause}`,
-      'Check the remote with `rclone lsd`, and run the command again.',
-    )
+    const cause =
+      lastMessage.replaceAll(/\s+/g, ' ').trim() || msg('repository.rclone-status', { status: String(status) })
+    super('remote', msg('repository.rclone-failed', { location, reason: cause }))
     this.status = status
     this.complaint = complaint
   }
@@ -94,8 +88,7 @@ function cannotStart(location: string, cause: Error): PackError {
   if (hasCode(cause, 'ENOENT')) return missingRclone(location)
   return new PackError(
     'no-rclone',
-    `${location} needs the rclone program, and ${rcloneProgram()} could not be started: ${messageOf(cause)}`,
-    'Check that it is a program which you may run.',
+    msg('repository.rclone-not-started', { location, program: rcloneProgram(), reason: messageOf(cause) }),
   )
 }
 
@@ -109,7 +102,11 @@ export async function refuseOldRclone(run: RcloneRun): Promise<void> {
   if (major > OLDEST.major || (major === OLDEST.major && minor >= OLDEST.minor)) return
   throw new PackError(
     'no-rclone',
-    `${run.location} needs rclone ${OLDEST.major}.${OLDEST.minor} or later, and ${rcloneProgram()} is version ${major}.${minor}.`,
-    'Install a newer one from rclone.org/install.',
+    msg('repository.old-rclone', {
+      location: run.location,
+      needed: `${OLDEST.major}.${OLDEST.minor}`,
+      program: rcloneProgram(),
+      found: `${major}.${minor}`,
+    }),
   )
 }
