@@ -1,8 +1,9 @@
 import * as z from 'zod/mini'
 import { storedText } from '../../messages/stored.js'
 import { isPortableName } from '../../system/paths.js'
-import { DIRECTORY_EVENTS } from './facts.js'
 import { naturalSchema } from './header.js'
+
+export const DIRECTORY_EVENTS = ['working-directory/change', 'workspace-root/change'] as const
 
 const attachmentRefSchema = z.object({
   sha256: z.string().check(z.regex(/^[0-9a-f]{64}$/)),

@@ -1,8 +1,7 @@
 import type * as z from 'zod/mini'
 import { hasMessageCode } from '../../messages/message.js'
-import type { factsSchema } from './facts-schema.js'
+import { DIRECTORY_EVENTS, type factsSchema } from './facts-schema.js'
 
-export const DIRECTORY_EVENTS = ['working-directory/change', 'workspace-root/change'] as const
 export type DirectoryEvent = (typeof DIRECTORY_EVENTS)[number]
 
 export function isDirectoryEvent(type: string): type is DirectoryEvent {
