@@ -16,7 +16,15 @@ await build({
   platform: 'node',
   target: 'node20',
   // Few runs load these, so bundling them would save no time.
-  external: ['age-encryption', '@clack/core', '@clack/prompts', 'jsonrepair', 'whatwg-encoding'],
+  external: [
+    '@secretlint/*',
+    'yaml',
+    'age-encryption',
+    '@clack/core',
+    '@clack/prompts',
+    'jsonrepair',
+    'whatwg-encoding',
+  ],
   define: { VERSION: JSON.stringify(version) },
   // The bundled CommonJS packages call require() for Node's own modules.
   banner: {

@@ -3,7 +3,16 @@ import { defineConfig } from 'eslint/config'
 import ts from 'typescript-eslint'
 
 /** A folder of src/ imports only from the rows below its own. */
-const LAYERS = [['cli'], ['jobs'], ['sources', 'changes'], ['session'], ['dsh'], ['frames'], ['system'], ['messages']]
+const LAYERS = [
+  ['cli'],
+  ['jobs'],
+  ['sources', 'changes'],
+  ['session', 'secrets'],
+  ['dsh'],
+  ['frames'],
+  ['system'],
+  ['messages'],
+]
 
 const oneWayImports = LAYERS.flatMap((row, level) =>
   row.map((folder) => {
