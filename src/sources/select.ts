@@ -6,7 +6,7 @@ import { memoize, unique } from '../system/collections.js'
 import { badTime, parseTime } from '../system/dates.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
-import { isSamePath, realFolder, resolveTypedAnywhere, styleOf } from '../system/paths.js'
+import { isSamePath, realFolder, resolveTypedAnywhere, segmentsBeneath, styleOf } from '../system/paths.js'
 import { shellWord } from '../system/words.js'
 import { learnTitles, readCaches } from './describe.js'
 import { narrow, type Source, workspacesBySession } from './source.js'
@@ -53,7 +53,7 @@ export function matchId(typed: string, ids: string[], location: Text): string {
   throw new PackError('ambiguous', msg('sources.several-ids', { typed, count: matches.length }), matches.slice(0, 10))
 }
 
-/** The folders, as session headers spell them, that a path or a title names. */
+/** The folders, as session headers spell them, that a path or a title names. Failing that, those beneath the path. */
 function matchWorkspace(typed: string, source: Source): string[] {
   const { location } = source
   const workspaces = workspacesBySession(source)
@@ -82,6 +82,9 @@ function matchWorkspace(typed: string, source: Source): string[] {
       )
     if (paths.length > 0) return matches.map(({ cwd }) => cwd)
   }
+  const isBeneath = (folder: string): boolean => spellings.some((spelling) => segmentsBeneath(spelling, folder))
+  const beneath = typed.trim() === '' ? [] : unique(folders.map(({ cwd }) => cwd)).filter(isBeneath)
+  if (beneath.length > 0) return beneath
   throw new PackError('no-match', msg('sources.no-such-workspace', { location, typed }))
 }
 

@@ -73,3 +73,12 @@ it('refuses a missing root, and one on the SQLite store', async () => {
   remove(A)
   await expect(idsOf(A)).rejects.toMatchObject({ code: 'no-root' })
 })
+
+it('takes the projects beneath a folder only when none is at it', async () => {
+  const { at, builder, A } = await twoMachines()
+  await builder.session({ cwd: at('ab') })
+  expect(await idsOf(builder.save(), { workspaces: [at('a')] })).toHaveLength(4)
+  const { id } = await builder.session({ cwd: at('a') })
+  builder.save()
+  expect(await idsOf(A, { workspaces: [at('a')] })).toEqual([id])
+})
