@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
 import { frameEnds } from '../../src/frames/scanner.js'
-import { inspect, prune, restore } from '../../src/index.js'
+import { exportSessions, inspect, prune, restore } from '../../src/index.js'
+import { encodeFrames } from '../../src/jobs/bench/transcript.js'
 import { copy, edit, editJson, filesIn, flipped, remove } from '../support/files.js'
 import {
   backedUp,
@@ -14,7 +15,7 @@ import {
   snapshotIds,
   withoutPermission,
 } from '../support/repositories.js'
-import { carry, codesOf, logOf, work } from '../support/roots.js'
+import { append, bodyOf, carry, codesOf, logOf, work } from '../support/roots.js'
 
 const flipFrame = (path: string, index: number) => edit(path, (bytes) => flipped(bytes, frameEnds(bytes)[index] - 6))
 
@@ -28,7 +29,9 @@ describe('turns', () => {
     for (let turn = 0; turn < 2; turn++) await work(other, plain.id)
     fs.copyFileSync(logOf(other, plain.id), plain.path)
 
-    expect(codesOf(await night({ keepLast: 1 }))).toEqual(['source-shortened'])
+    expect((await night({ keepLast: 1 })).problems).toMatchObject([
+      { code: 'source-shortened', message: expect.stringContaining(`--snapshot ${damaged.snapshot}`) },
+    ])
     await night({ keepLast: 1 })
     expect(await snapshotIds(repository)).toEqual([damaged.snapshot, expect.anything()])
   })
@@ -49,6 +52,34 @@ describe('turns', () => {
     edit(plain.path, (bytes) => bytes.subarray(0, -2))
     expect(codesOf(await night({ keepLast: 1 }))).toEqual(['source-shortened'])
     expect(await snapshotIds(repository)).toContain(first.snapshot)
+  })
+
+  it('are kept when a wrong frame length hides them, so that the log only looks torn', async () => {
+    const { A, repository, night, plain } = await backedUp()
+    await work(A, plain.id)
+    edit(plain.path, (bytes) => flipped(bytes, frameEnds(bytes).at(-3) + 8, 2))
+    const hiding = await night()
+    expect(hiding.problems).toEqual([])
+    edit(plain.path, (bytes) => bytes.subarray(0, frameEnds(bytes).at(-1)))
+    expect(codesOf(await night({ keepLast: 1 }))).toEqual(['source-shortened'])
+    expect(await snapshotIds(repository)).toContain(hiding.snapshot)
+  })
+
+  it('that only a spare copy beside the log has are kept, and the files beside a log come back with it', async () => {
+    const { A, B, repository, night, plain, pictured } = await backedUp()
+    const bytes = fs.readFileSync(plain.path)
+    await work(A, plain.id)
+    fs.renameSync(plain.path, `${plain.path}.bak`)
+    put(plain.path, bytes)
+    put(join(dirname(pictured.path), 'notes.txt'), 'A note')
+    const { snapshot } = await night()
+    remove(`${plain.path}.bak`)
+    await night()
+    remove(dirname(pictured.path))
+    await night({ keepLast: 1 })
+    expect(await snapshotIds(repository)).toEqual([snapshot, expect.anything(), expect.anything()])
+    const { sessions } = await exportSessions({ from: repository, selection: { ids: [pictured.id] }, output: `${B}.x` })
+    expect([sessions.length, fs.readFileSync(`${B}.x`).includes('A note')]).toEqual([1, true])
   })
 
   it('that a restore replaced on purpose raise no alarm, and are kept', async () => {
@@ -171,6 +202,30 @@ describe('titles and marks', () => {
     editJson(registryIn(A), ({ global }) => Object.assign(global, { archivedSessionIds: [], pinnedSessionIds: [] }))
     expect((await night({ keepLast: 1 })).problems).toEqual([])
     expect(await snapshotIds(repository)).toHaveLength(1)
+  })
+})
+
+describe('an odd log costs no other session', () => {
+  it.each(['0.5', '1e300', '1e999'])('with a seq of %s, in a later format', async (seq) => {
+    const { B, repository, night, builder, project, pictured } = await backedUp()
+    const { path } = await builder.session({ cwd: project, version: 5 })
+    await append(path, () => [`{"type":"session/title","seq":${seq},"data":{"title":"x"}}\n`])
+    await night({ keepLast: 1 })
+    await restore({ source: repository, root: B, selection: { ids: [pictured.id] } })
+    expect(fs.readFileSync(logOf(B, pictured.id))).toEqual(fs.readFileSync(pictured.path))
+  })
+
+  it('with a header that is nested too deeply to be written, and its own bytes are kept', async () => {
+    const { B, repository, night, builder, project, pictured } = await backedUp()
+    const { path, transcript } = await builder.session({ cwd: project, version: 5 })
+    const header = JSON.stringify(transcript.header).replace(/}$/, `,"deep":${'['.repeat(2e4)}${']'.repeat(2e4)}}\n`)
+    put(path, Buffer.concat([await encodeFrames([header]), bodyOf(fs.readFileSync(path))]))
+    for (let count = 0; count < 2; count++) expect(codesOf(await night({ keepLast: 1 }))).toEqual(['odd-log'])
+    expect(await snapshotIds(repository)).toHaveLength(1)
+    await restore({ source: repository, root: B })
+    expect(fs.readFileSync(logOf(B, pictured.id))).toEqual(fs.readFileSync(pictured.path))
+    const setAside = filesIn(join(B, '.dsh-pack', 'quarantine'))
+    expect(setAside.map((file) => fs.readFileSync(file))).toEqual([fs.readFileSync(path)])
   })
 })
 

@@ -47,9 +47,9 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
     }
     losses.push({ session, parent: log && parentOf(log.header), snapshot: previous.ref.id })
     const harm = harmTo(file, holdings.holdersOf(file), current)
-    // Given an id alone, restore looks for an earlier copy that is whole.
-    const command =
-      log && !isWhole(file) ? restoreCommand(session) : restoreCommand(session, '--snapshot', previous.ref.id)
+    // Given an id alone, restore looks for an earlier copy that is whole, unless the newest is.
+    const needsWholeCopy = log !== undefined && !isWhole(file) && harm !== 'shortened'
+    const command = needsWholeCopy ? restoreCommand(session) : restoreCommand(session, '--snapshot', previous.ref.id)
     const message = msg(`backup.source-${harm}`, { session, name, command })
     job.problems.push({ code: `source-${harm}`, session, path: file.file, message })
   }

@@ -19,6 +19,7 @@ import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { Capture } from './capture.js'
 import { reportLosses } from './losses.js'
+import { withoutOddRecords } from './odd-records.js'
 import { sharesWorkspace } from './proof/lists.js'
 import { openRootSince, type RootSince } from './root-since.js'
 
@@ -74,6 +75,7 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
 
     const layers = soundLayers(task, previous, job)
     draft = draftOf(ref, { opened, copied, capture, previous, added: writer.ranges, layers })
+    draft = { ...draft, records: withoutOddRecords(draft.records, previous?.records ?? NO_RECORDS, job) }
     if (previous) {
       const { losses, lacksAnything } = await reportLosses({ packs, previous, current: draft }, job)
       draft = { ...draft, records: { ...draft.records, losses } }

@@ -43,4 +43,7 @@ export const backup = {
     'Check --root and DSH_HOME. The DSH folder is the one that holds sessions/.',
   ],
   'backup.prune-failed': 'The snapshot was made, but old snapshots could not be removed',
+  'backup.odd-log':
+    '{path} holds something that a snapshot cannot describe, so it is kept as bytes. A restore sets it aside. Please report this.',
+  'backup.odd-log-cause': 'a snapshot cannot describe what it holds',
 } as const

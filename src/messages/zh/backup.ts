@@ -40,4 +40,6 @@ export const backup = translationOf<typeof english>()({
     '请检查 --root 和 DSH_HOME。DSH 文件夹是包含 sessions/ 的那个文件夹。',
   ],
   'backup.prune-failed': '快照已创建，但清理旧快照失败',
+  'backup.odd-log': '{path} 含有快照无法描述的内容，因此按原始字节保存。恢复时它会被放入隔离区。请报告此问题。',
+  'backup.odd-log-cause': '快照无法描述其内容',
 })

@@ -137,11 +137,17 @@ function bestOf(worths: Worth[], newest: Snapshot, job: Job): SessionCopy | unde
   return best.copy
 }
 
-function grafted(records: Records, { session, logs, attachments, workspace: home }: SessionCopy): Records {
+function grafted(records: Records, copy: SessionCopy): Records {
+  const { session, logs, attachments, workspace: home } = copy
   const { id } = session
   const contents = new Map(records.contents)
   for (const { file, ranges, facts } of logs) contents.set(file, { file, ranges, facts })
   for (const content of attachments) if (!contents.has(content.file)) contents.set(content.file, content)
+  const files = new Map([...records.files].filter(([, entry]) => entry.session !== id))
+  for (const { entry, content } of copy.files) {
+    files.set(entry.file, entry)
+    contents.set(content.file, content)
+  }
 
   const workspaces = new Map<string, WorkspaceEntry>()
   for (const workspace of records.workspaces.values())
@@ -153,5 +159,12 @@ function grafted(records: Records, { session, logs, attachments, workspace: home
     workspaces.set(key, { ...workspace, sessionIds: [...workspace.sessionIds, id] })
   }
   const sessions = new Map(records.sessions).set(id, session)
-  return { ...records, sessions, contents, workspaces, strays: records.strays.filter((stray) => stray.session !== id) }
+  return {
+    ...records,
+    sessions,
+    contents,
+    workspaces,
+    files,
+    strays: records.strays.filter((stray) => stray.session !== id),
+  }
 }

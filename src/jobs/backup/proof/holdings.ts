@@ -19,6 +19,9 @@ import type { Job } from '../../../system/job.js'
 import { HeldLists } from './lists.js'
 import { holdsWorkOf } from './work.js'
 
+/** Such as `session.jsonl.zstd.bak`. Any other file beside a log is its plugin's to change or delete. */
+const SPARE_COPY = /\/session[^/]*\.jsonl[^/]*$/
+
 /** What one snapshot has that no newer one is shown to have. */
 export interface Lack {
   files: StoredFile[]
@@ -62,7 +65,7 @@ export class Holdings {
     for (const file of filesAmong(snapshot, contents)) {
       const newer = this.holdersOf(file).find((holder) => sharesRanges(holder, file))
       if (!newer) append(this.#filesBySession, file.session, file)
-      else if (isSameKind(newer, file)) vouchers.set(file.file, newer.snapshot)
+      else if (newer.log && file.log) vouchers.set(file.file, newer.snapshot)
     }
     for (const { file, ranges } of attachmentsAmong(contents))
       append(this.#attachments, file, { snapshot: snapshot.ref, ranges })
@@ -115,7 +118,9 @@ export class Holdings {
     const holders = this.holdersOf(file)
     for (const holder of holders) {
       if (!isSameKind(holder, file) || !continues(holder, file)) continue
-      if (await this.#areSound(standIns(holder.ranges, file.ranges))) return holder.snapshot
+      // Restore gives a log up to its first rot, but a stray only if all of it is sound.
+      const relied = file.log ? standIns(holder.ranges, file.ranges) : holder.ranges
+      if (await this.#areSound(relied)) return holder.snapshot
     }
     for (const holder of holders) if (await this.#holdsWork(holder, file)) return holder.snapshot
     return undefined
@@ -160,9 +165,11 @@ function filesAmong(snapshot: Snapshot, contents: Map<string, Content>): StoredF
       if (content) files.push(storedLog(snapshot, log, content))
     }
   }
-  for (const stray of snapshot.records.strays) {
-    const content = contents.get(stray.file)
-    if (content) files.push(storedStray(snapshot, stray, content))
+  const { strays, files: plainFiles } = snapshot.records
+  const spareCopies = [...plainFiles.values()].filter(({ path }) => SPARE_COPY.test(path))
+  for (const { file, path, session } of [...strays, ...spareCopies]) {
+    const content = contents.get(file)
+    if (content && session !== undefined) files.push(storedStray(snapshot, { session, path }, content))
   }
   return files
 }

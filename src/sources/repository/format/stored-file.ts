@@ -28,8 +28,12 @@ export function storedLog({ ref, head }: Snapshot, log: LogEntry, { file, ranges
   return { snapshot: ref, session: log.header.id, file, compressed: head.catalog.compressed, ranges, log, facts }
 }
 
-export function storedStray({ ref }: Snapshot, { session, path }: StrayEntry, { ranges }: Content): StoredFile {
-  return { snapshot: ref, session, file: path, compressed: path.endsWith('.zstd'), ranges }
+export function storedStray(
+  { ref }: Snapshot,
+  { session, path }: Pick<StrayEntry, 'session' | 'path'>,
+  { ranges }: Content,
+): StoredFile {
+  return { snapshot: ref, session, file: path, compressed: posix.basename(path).includes('.zstd'), ranges }
 }
 
 export function isWhole({ facts }: StoredFile): boolean {
