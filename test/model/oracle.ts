@@ -23,6 +23,8 @@ export function requireAll(wanted: Iterable<string>, found: Set<string>, kind: s
 
 interface Restored {
   facts: Set<string>
+  /** Those that come when no session is named. */
+  plainFacts: Set<string>
   error?: string
   /** The repository's files that the restore read. */
   files: string[]
@@ -86,15 +88,32 @@ export class Oracle {
   }
 
   async restore(snapshot: string): Promise<Restored> {
-    if (!this.#restored.has(snapshot)) {
-      const { repository } = this.#world
-      const root = this.#world.scratch()
-      const { error, filesRead } = await this.#ask('restore', { source: repository, snapshot, root, force: true })
-      const files = [...filesRead].filter((path) => isWithin(repository, path))
-      this.#restored.set(snapshot, { facts: restoredFacts(root), error: error?.message, files })
-      remove(root)
-    }
+    if (!this.#restored.has(snapshot)) this.#restored.set(snapshot, await this.#restoreAnew(snapshot))
     return this.#restored.get(snapshot)
+  }
+
+  /** A restore leaves out sessions with no turn, and says so. Named by id, they come too, with their labels. */
+  async #restoreAnew(snapshot: string): Promise<Restored> {
+    const { repository } = this.#world
+    const root = this.#world.scratch()
+    const options = { source: repository, snapshot, root, force: true }
+    let outcome = await this.#ask('restore', options)
+    const plainFacts = restoredFacts(root)
+    const filesRead = [...outcome.filesRead]
+    if (outcome.error?.code === 'no-match' || outcome.result?.notes.length > 0) {
+      const taken = outcome.result?.sessions.map(({ id }) => id) ?? []
+      const { result } = await this.#ask('inspect', { source: repository, snapshot })
+      const ids = result?.sessions.map(({ id }) => id).filter((id) => !taken.includes(id)) ?? []
+      if (ids.length > 0) {
+        const named = await this.#ask('restore', { ...options, selection: { ids } })
+        filesRead.push(...named.filesRead)
+        if (outcome.error) outcome = named
+      }
+    }
+    const facts = restoredFacts(root)
+    remove(root)
+    const files = filesRead.filter((path) => isWithin(repository, path))
+    return { facts, plainFacts, error: outcome.error?.message, files }
   }
 
   async requireSnapshot(snapshot: string, promised: Set<string>) {

@@ -118,7 +118,7 @@ export function makeReadable({ world }: Context) {
 /** What the rot itself destroys is no longer owed. All that it leaves still is. */
 export async function rotRepository(context: Context) {
   const { world, random, origin, oracle, paused } = context
-  const path = random.pick(world.storedFiles(origin).filter((each) => /\.(pack|snapshot)$/.test(each)))
+  const path = random.pick(world.storedFiles(origin).filter((each) => /\.(pack|snapshot|layer|ledger)$/.test(each)))
   if (!path || fs.statSync(path).size === 0 || world.late.size > 0 || paused.length > 0) return undefined
   const { atime, mtime } = fs.statSync(path)
   const bytes = fs.readFileSync(path)

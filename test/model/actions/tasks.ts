@@ -108,7 +108,7 @@ export async function recoveryTask({ world, random, origin, oracle }: Context): 
     const claimsAll = result?.problems.length === 0
     if (claimsAll || (isKept && !isHindered))
       requireAll(
-        expected.facts,
+        expected.plainFacts,
         found,
         'restore fell short',
         `the restore of ${snapshot} (${error?.message ?? 'done'})`,
