@@ -55,7 +55,9 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
   }
 
   // The labels of a session that has gone went with it, and it has been reported.
-  const hasLostLabels = lack.labelled.some((session) => current.records.sessions.has(session))
+  const hasLostLabels = lack.labels.some(
+    ({ sessions }) => sessions.length === 0 || sessions.some((id) => current.records.sessions.has(id)),
+  )
   if (hasLostLabels && previous.head.lineage !== current.head.lineage) {
     const message = msg('backup.labels-lost', {
       path: REGISTRY,

@@ -16,7 +16,7 @@ import {
 import { append } from '../../../system/collections.js'
 import { hasCode } from '../../../system/errors.js'
 import type { Job } from '../../../system/job.js'
-import { HeldLists } from './lists.js'
+import { HeldLists, type Label } from './lists.js'
 import { holdsWorkOf } from './work.js'
 
 /** Such as `session.jsonl.zstd.bak`. Any other file beside a log is its plugin's to change or delete. */
@@ -26,14 +26,13 @@ const SPARE_COPY = /\/session[^/]*\.jsonl[^/]*$/
 export interface Lack {
   files: StoredFile[]
   attachments: number
-  /** The sessions whose mark, or whose workspace's title, it alone has. */
-  labelled: string[]
+  labels: Label[]
   /** The snapshots that hold the rest. */
   witnesses: Set<SnapshotRef>
 }
 
-export function lacksAnything({ files, attachments, labelled }: Lack): boolean {
-  return files.length > 0 || attachments > 0 || labelled.length > 0
+export function lacksAnything({ files, attachments, labels }: Lack): boolean {
+  return files.length > 0 || attachments > 0 || labels.length > 0
 }
 
 /**
@@ -83,10 +82,10 @@ export class Holdings {
 
   /** What would be lost with a snapshot that is older than all that were added. */
   async lackOf(snapshot: Snapshot): Promise<Lack> {
-    const lack: Lack = { files: [], attachments: 0, labelled: [], witnesses: new Set() }
-    for (const { sessions, witness } of this.#lists.labelsOf(snapshot)) {
-      if (witness) lack.witnesses.add(witness)
-      else lack.labelled = lack.labelled.concat(sessions)
+    const lack: Lack = { files: [], attachments: 0, labels: [], witnesses: new Set() }
+    for (const label of this.#lists.labelsOf(snapshot)) {
+      if (label.witness) lack.witnesses.add(label.witness)
+      else lack.labels.push(label)
     }
     const contents = this.#unheld(snapshot, lack.witnesses)
     for (const file of filesAmong(snapshot, contents)) {

@@ -30,7 +30,7 @@ function keyOfMark(session: string, mark: string): string {
 
 /** A workspace's title, or a session's mark. */
 export interface Label {
-  /** Those that it belongs to. A snapshot lists no workspace that has none. */
+  /** Those that it belongs to. */
   sessions: string[]
   /** A newer snapshot that has it too, or shows that the user changed it. With none, it was lost. */
   witness: SnapshotRef | undefined

@@ -124,7 +124,7 @@ function notYetIn(seen: WeakSet<Content>, { records }: Snapshot): Content[] {
   return contents
 }
 
-function reasonsFor({ files, attachments, labelled }: Lack): Text[] {
+function reasonsFor({ files, attachments, labels }: Lack): Text[] {
   const sessions = unique(files.map(({ session }) => session))
   const [only] = sessions
   // A session's marks and attachments go with it, so they need no mention of their own.
@@ -136,6 +136,6 @@ function reasonsFor({ files, attachments, labelled }: Lack): Text[] {
     ]
   return [
     ...(attachments > 0 ? [msg('prune.last-attachments', { attachments })] : []),
-    ...(labelled.length > 0 ? [msg('prune.last-labels')] : []),
+    ...(labels.length > 0 ? [msg('prune.last-labels')] : []),
   ]
 }
