@@ -39,7 +39,7 @@ const assignmentInExpression = {
 /** Three words in a row, or a small word and another. A plain Error is a fault of ours, and is written for developers. */
 const ENGLISH = '/[A-Za-z]{2,} [a-z]+ [a-z]{2,}[ .,:]|\\b(?:[Tt]he|[Ii]t|is|are|was|has|not|of|cannot) [a-z]/'
 const looseTexts = {
-  selector: `:matches(Literal[value=${ENGLISH}], TemplateElement[value.raw=${ENGLISH}]):not([regex], NewExpression[callee.name="Error"] *)`,
+  selector: `:matches(Literal[value=${ENGLISH}], TemplateElement[value.raw=${ENGLISH}]):not([regex], NewExpression[callee.name=/^(Range|Type)?Error$/] *)`,
   message: 'A text for users belongs in src/messages.',
 }
 
@@ -62,7 +62,8 @@ export default defineConfig(
   { files: ['src/{frames,system}/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'error' } },
   {
     files: ['src/**'],
-    ignores: ['src/messages/**'],
+    // The last two write a made-up log and a unit file.
+    ignores: ['src/messages/**', 'src/jobs/bench/{text,transcript}.ts', 'src/jobs/schedule/systemd.ts'],
     rules: { 'no-restricted-syntax': ['error', ...unsafeOnWindows, looseTexts] },
   },
   oneWayImports,

@@ -45,7 +45,9 @@ export async function checkPlan({ path: root, logs }: Root, { kind, groups }: Pl
   const registry = content && parseRegistry(await collect(content()))
   if (registry)
     faults.push(
-      ...(registry.value ? registryFaults(registry.value) : [registry.fault]).map((cause) => `${REGISTRY}: ${cause}`),
+      ...(registry.value ? registryFaults(registry.value) : [registry.fault]).map((cause) =>
+        msg('common.at', { path: REGISTRY, reason: cause }),
+      ),
     )
   const [reason] = faults
   if (reason) throw new PackError('unsafe-plan', msg('changes.unsafe', { kind: nameOfKind(kind), root, reason }))

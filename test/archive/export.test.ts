@@ -76,7 +76,7 @@ it('names damage, and exports the rest', async () => {
     { code: 'missing-attachment', session: pictured.id },
   ])
   const verified = await verify({ paths: [at('x')], deep: true })
-  expect([codesOf(verified), verified.notes]).toEqual([codesOf(exported), [expect.stringMatching(/torn tail/)]])
+  expect([codesOf(verified), verified.notes]).toEqual([codesOf(exported), [expect.stringMatching(/unfinished write/)]])
 
   expect(codesOf(await restore({ source: at('x'), root: B, ...toB })).sort()).toEqual(codesOf(exported).sort())
   expect(logOf(B, archived.id)).toBeUndefined()

@@ -48,7 +48,7 @@ describe('a hostile or broken archive', () => {
     ['a symbolic link', extra('sessions/9', { type: 'symlink', linkname: 'elsewhere' }), /symbolic link/],
     ['a hard link', extra('sessions/9', { type: 'link', linkname: 'manifest.json' }), /hard link/],
     ['an entry that escapes', extra('../escaped'), /outside/],
-    ['an entry that is not in its metadata', extra('.credentials.yaml'), /not in its metadata/],
+    ['an entry that is not in its list of contents', extra('.credentials.yaml'), /not in its list of contents/],
     ['an entry that repeats', (entries) => entries.toSpliced(1, 0, entries[1]), /repeats/],
     ['an entry that is missing', (entries) => entries.toSpliced(1, 1), /is missing/],
     ['no trailer', (entries) => entries.slice(0, -2), /truncated/],

@@ -14,7 +14,7 @@ import { twoMachines } from '../support/roots.js'
 it('says when it makes a repository, and makes none where a known one was without --new', async () => {
   const { repository, night, first } = await backedUp()
   expect([first, await night()]).toMatchObject([
-    { created: true, notes: [`Made a new repository at ${repository}.`] },
+    { created: true, notes: [`Made a new backup repository at ${repository}.`] },
     { created: false, notes: [] },
   ])
   remove(join(repository, first.origin))

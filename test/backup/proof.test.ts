@@ -269,7 +269,7 @@ it('takes the snapshot nearest to a date, says which, and keeps the last ones wh
   passDays(-9000)
   const misdated = await night()
   passDays(9001)
-  expect(misdated.notes).toEqual([expect.stringContaining('One of the two is wrong')])
+  expect(misdated.notes).toEqual([expect.stringContaining('One of the two times is wrong')])
   expect((await inspect({ source: repository, snapshot: date })).notes).toEqual([
     expect.stringContaining(`is ${first.snapshot}, of`),
   ])

@@ -3,6 +3,8 @@ import stringWidth from 'fast-string-width'
 import { describe, expect, it } from 'vitest'
 import { progressLine } from '../../src/cli/terminal/progress.js'
 import { table } from '../../src/cli/terminal/table.js'
+import { msg } from '../../src/messages/message.js'
+import { render } from '../../src/messages/render.js'
 import { cli, cliJson, startCli } from '../support/cli.js'
 import { edit, filesIn, flipped, folder, scratch } from '../support/files.js'
 import { expectHealthy, exportAll, twoMachines } from '../support/roots.js'
@@ -29,12 +31,46 @@ it('pipes an export into a restore, with ~ and DSH_HOME', async () => {
   const { at, A, B } = await twoMachines()
   const env = { HOME: at(), USERPROFILE: at() }
   const exported = cli(['export', '--all', '-o', '-'], { env: { ...env, DSH_HOME: A } })
-  expect(exported).toMatchObject({ status: 0, stderr: expect.stringContaining('not redacted') })
+  expect(exported).toMatchObject({ status: 0 })
   expect(
     cli(['restore', '-', '--root', '~/root-b/', '--map', '~/a=~/b', '--mkdir'], { input: exported.bytes, env }).status,
   ).toBe(0)
   expect(cliJson(['list', '--root', B, '--title', '看图']).sessions).toMatchObject([{ cwd: at('b', '项目') }])
   await expectHealthy(B)
+})
+
+it('says that an archive holds secrets on the first export only', async () => {
+  const { at, A } = await twoMachines()
+  const env = { XDG_STATE_HOME: at('state'), LOCALAPPDATA: at('state') }
+  const notesOf = (name) => cliJson(['export', '--all', '-o', at(name), '--root', A], { env }).notes
+  const note = render(msg('export.holds-secrets'))
+  expect(notesOf('first')).toContain(note)
+  expect(notesOf('second')).not.toContain(note)
+})
+
+it('suggests no repository inside the DSH folder', async () => {
+  const { A } = await twoMachines()
+  for (const repository of [A, `${A}/storages`])
+    expect(cliJson(['backup', repository, '--root', A]).error).toMatchObject({
+      code: 'not-a-source',
+      hint: [expect.stringContaining(`such as ${A}-backup.`)],
+    })
+})
+
+it('counts sessions the same way in every command, and shows only the rows that change', async () => {
+  const { at, A, B } = await twoMachines()
+  for (const args of [
+    ['list'],
+    ['export', '--all', '-o', at('x')],
+    ['inspect', at('x')],
+    ['backup', at('repo')],
+    ['doctor'],
+  ])
+    expect(cli([...args, '--root', A]).stdout, args[0]).toContain('4 sessions')
+  cli(['restore', at('x'), '--root', B])
+  expect(cli(['restore', at('x'), '--root', B]).stdout).toMatch(
+    /^Sessions in .*: 4 not changed\. Nothing was changed\.\n$/,
+  )
 })
 
 it('runs every command to a readable result', async () => {

@@ -273,7 +273,7 @@ it("leaves a later DSH's registry alone", async () => {
   await work(A, plain.id)
   expect(await doctor({ root: A, fix: true })).toMatchObject({
     change: null,
-    notes: [expect.stringContaining('later version')],
+    notes: [expect.stringContaining('newer DSH')],
   })
 })
 

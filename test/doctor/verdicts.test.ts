@@ -114,7 +114,7 @@ it('takes a missing file for cosmetic, and says of no command that turns will fa
   remove(join(root, 'attachments'))
   expect(await verdictsOn(root)).toEqual(['missing-attachment cosmetic'])
   const { problems } = await exportSessions({ root, selection: { all: true }, output: at('x') })
-  expect(problems).toMatchObject([{ message: expect.stringContaining('The session goes on') }])
+  expect(problems).toMatchObject([{ message: expect.stringContaining('The session can continue') }])
 })
 
 describe('the cache', () => {

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { listHistory, undo } from '../../src/index.js'
+import { msg } from '../../src/messages/message.js'
+import { render } from '../../src/messages/render.js'
 import { edit, editJson, flipped, remove, tree } from '../support/files.js'
 import { all, command, event, inStep, mode, nothing, pluginRecord, rename, twoTurns } from '../support/histories.js'
 import {
@@ -143,9 +145,7 @@ describe('a session that the target has', () => {
     )
 
     const result = await carry(A, B)
-    expect(result.problems[0].message).toContain(
-      `part at event ${plain.transcript.nextSeq}, with 1 new turn here and 2 in the other`,
-    )
+    expect(result.problems[0].message).toContain(render(msg('session.diverged', { here: 1, there: 2 })))
     expect(actionOf(result, pictured.id)).toBe('advance')
     const before = tree(B)
     expect(actionOf(await carry(A, B, { onConflict: 'replace' }), id)).toBe('replace')

@@ -1,6 +1,5 @@
 // One night's snapshot, from checking the last one to reading back the new one.
 import { msg } from '../../messages/message.js'
-import { render } from '../../messages/render.js'
 import { toCatalog } from '../../sources/catalog/to-catalog.js'
 import { type Copied, copySource } from '../../sources/copy/copy-source.js'
 import type { FileFault } from '../../sources/repository/format/fault.js'
@@ -74,7 +73,7 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
     if (fault) throw origin.notReadBack(fault)
 
     const layers = soundLayers(task, previous, job)
-    draft = draftOf(ref, { opened, copied, capture, previous, added: writer.ranges, layers })
+    draft = draftOf(ref, { root, opened, copied, capture, previous, added: writer.ranges, layers })
     draft = { ...draft, records: withoutOddRecords(draft.records, previous?.records ?? NO_RECORDS, job) }
     if (previous) {
       const { losses, lacksAnything } = await reportLosses({ packs, previous, current: draft }, job)
@@ -114,6 +113,7 @@ function soundLayers({ packs }: SnapshotTask, previous: Snapshot | undefined, jo
 }
 
 interface Parts {
+  root: string
   opened: RootSince
   copied: Copied
   capture: Capture
@@ -122,7 +122,7 @@ interface Parts {
   layers: Layer[]
 }
 
-function draftOf(ref: SnapshotRef, { opened, copied, capture, previous, added, layers }: Parts): Snapshot {
+function draftOf(ref: SnapshotRef, { root, opened, copied, capture, previous, added, layers }: Parts): Snapshot {
   const catalog = toCatalog(copied.source, (file) => capture.entryOf(file))
   for (const session of catalog.sessions) session.cacheFingerprint = opened.cacheFingerprints.get(session.id)
   const records: Records = {
@@ -142,7 +142,7 @@ function draftOf(ref: SnapshotRef, { opened, copied, capture, previous, added, l
   }
   const size = lengthOf(rangesOf(records.contents.values()))
   const summary = {
-    root: render(opened.source.location),
+    root,
     sessions: records.sessions.size,
     size,
     added: lengthOf(added),

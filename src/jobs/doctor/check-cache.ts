@@ -89,7 +89,7 @@ function readEntries(exam: Examination, session: string): Entries & { isFileBrok
       severity: 'cosmetic',
       session,
       path: file!.path,
-      message: `${file!.path}: ${fault}.`,
+      message: msg('common.fault-of', { path: file!.path, reason: fault }),
       fix: REBUILDS,
     })
   return { entries, shown, isFileBroken: !!fault }
