@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { simulateYear } from '../../fixtures/year.js'
 import { reasonsToKeep } from '../../src/jobs/backup/prune/retention.js'
+import { render } from '../../src/messages/render.js'
 import { inspect, prune } from '../../src/index.js'
 import { edit, filesIn, flipped, remove, scratch, tree } from '../support/files.js'
 import { backedUp, expectWhole, payloadOf, restoredPayload, sizeOf, snapshotIds } from '../support/repositories.js'
@@ -24,7 +25,7 @@ it('keeps the last of each period, and does not let a wrong clock use up places'
     time: new Date(...day).getTime(),
   }))
   const reasons = reasonsToKeep(refs, { keepDaily: 2, keepWeekly: 2, keepMonthly: 3 }, new Date(2027, 0, 2).getTime())
-  expect(refs.map((ref) => reasons.get(ref) ?? [])).toEqual([
+  expect(refs.map((ref) => (reasons.get(ref) ?? []).map((reason) => render(reason)))).toEqual([
     ['month 2026-11'],
     [],
     ['week of 2026-12-21'],
