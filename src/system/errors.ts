@@ -94,8 +94,9 @@ export function reasonOf(error: unknown): Text {
 }
 
 /** Node names no file in the error of a call that takes a descriptor. */
-export function withPath(error: unknown, path: string): unknown {
-  return isSystemError(error) && error.path === undefined ? Object.assign(error, { path }) : error
+export function withPath(error: unknown, path: Text): unknown {
+  if (!isSystemError(error) || error.path !== undefined) return error
+  return Object.assign(error, typeof path === 'string' ? { path } : { place: path })
 }
 
 /** The result of a call, or undefined if it throws. */

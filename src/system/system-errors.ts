@@ -4,7 +4,13 @@ import { dirname } from 'node:path'
 import { getSystemErrorMap } from 'node:util'
 import { msg, type Text } from '../messages/message.js'
 
-export type SystemError = NodeJS.ErrnoException & { syscall: string; dest?: string; reason?: Text }
+export interface SystemError extends NodeJS.ErrnoException {
+  syscall: string
+  dest?: string
+  /** Ours, where there is no path to name or no system code for the cause. */
+  place?: Text
+  reason?: Text
+}
 
 const KNOWN_CODES = [
   'EACCES',
@@ -70,7 +76,7 @@ export function reasonOfCall({ code = '', errno = 0, path, message, reason }: Sy
 
 /** A clause that also says what failed, such as "could not open /a/b: permission is denied". */
 export function describeCall(error: SystemError): Text {
-  const { syscall, path = msg('system.a-file'), dest } = error
+  const { syscall, path = error.place ?? msg('system.a-file'), dest } = error
   const action = syscall.startsWith('spawn') ? 'start' : (ACTIONS[syscall] ?? 'use')
   const what = dest ? msg('system.path-as', { path, dest }) : path
   return msg(`system.cannot-${action}`, { path: what, reason: reasonOfCall(error) })

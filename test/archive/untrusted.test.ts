@@ -49,19 +49,19 @@ describe('a hostile or broken archive', () => {
     ['a hard link', extra('sessions/9', { type: 'link', linkname: 'manifest.json' }), /hard link/],
     ['an entry that escapes', extra('../escaped'), /outside/],
     ['an entry that is not in its list of contents', extra('.credentials.yaml'), /not in its list of contents/],
-    ['an entry that repeats', (entries) => entries.toSpliced(1, 0, entries[1]), /repeats/],
+    ['an entry that repeats', (entries) => entries.toSpliced(1, 0, entries[1]), /is there twice/],
     ['an entry that is missing', (entries) => entries.toSpliced(1, 1), /is missing/],
-    ['no trailer', (entries) => entries.slice(0, -2), /truncated/],
+    ['no trailer', (entries) => entries.slice(0, -2), /cut short/],
     ['a later format', (entries) => forge(entries, (manifest) => (manifest.version = 3)), /version 3/],
     [
       'a header that disagrees',
       (entries) => forge(entries, (manifest) => (manifest.sessions[0].logs[0].header.createdAt = 5)),
-      /disagrees/,
+      /the header of .* does not match/,
     ],
     [
       'a session under another id',
       (entries) => forge(entries, (manifest) => (manifest.sessions[0].id = '../x')),
-      /disagree/,
+      /the headers of session/,
     ],
     [
       'an attachment name that escapes',

@@ -271,7 +271,7 @@ it('takes the snapshot nearest to a date, says which, and keeps the last ones wh
   passDays(9001)
   expect(misdated.notes).toEqual([expect.stringContaining('One of the two times is wrong')])
   expect((await inspect({ source: repository, snapshot: date })).notes).toEqual([
-    expect.stringContaining(`is ${first.snapshot}, of`),
+    expect.stringContaining(`is ${first.snapshot}, made at`),
   ])
   const { snapshot } = await night({ keepLast: 3 })
   expect(await snapshotIds(repository)).toEqual([second.snapshot, misdated.snapshot, snapshot])

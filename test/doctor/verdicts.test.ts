@@ -77,7 +77,7 @@ it.each([
   put(join(root, 'storages/schedule.json'), '{')
   expect(await doctor({ root, deep: true, fix: true })).toMatchObject({
     findings: [],
-    notes: [expect.stringContaining(`DSH ${dsh} hides`)],
+    notes: [expect.stringContaining(`DSH ${dsh} uses this folder, but a newer DSH`)],
   })
 })
 

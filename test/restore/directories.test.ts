@@ -95,7 +95,7 @@ describe('a session that changed directory', () => {
     expect((await linesOf(logOf(B, id))).slice(1)).toEqual(mapped(await linesOf(path)))
     await work(A, id)
     await work(B, id)
-    expect((await carry(A, B)).problems[0].message).toContain('1 new turn here and 1 in the other')
+    expect((await carry(A, B)).problems[0].message).toContain('1 new turn here, and 1 in the other')
   })
 
   it('is the same work as a copy that 0.1.0 corrected with an event at its end', async () => {

@@ -130,7 +130,7 @@ describe('a session that the target has', () => {
     await work(A, id, all(mode('danger-full-access'), aTurn))
     await work(B, id, mode('read-only'))
     expect((await carry(A, B, { onConflict: 'replace' })).notes).toEqual([
-      expect.stringContaining('danger-full-access, where it had read-only here'),
+      expect.stringContaining('danger-full-access, but here it had read-only'),
     ])
   })
 

@@ -36,7 +36,7 @@ async function pipe(
   try {
     await pipeline(counted(), stream, options)
   } catch (error) {
-    throw withPath(error, '-')
+    throw withPath(error, msg('system.the-output'))
   }
   return size
 }

@@ -48,4 +48,5 @@ export const system = {
   'system.check-permissions': 'Check its permissions, close any program that is using it, and run the command again.',
   'system.check-path': 'Check the path, and that its disk is connected and works. Then run the command again.',
   'system.interrupted': 'Interrupted.',
+  'system.the-output': 'the output',
 } as const

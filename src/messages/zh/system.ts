@@ -51,4 +51,5 @@ export const system = translationOf<typeof english>()({
   'system.check-permissions': '请检查它的权限，关闭正在使用它的程序，然后重新运行命令。',
   'system.check-path': '请检查路径是否正确、磁盘是否已连接且工作正常，然后重新运行命令。',
   'system.interrupted': '已中断。',
+  'system.the-output': '输出',
 })
