@@ -5,6 +5,7 @@ import { refuseRunningDsh } from '../dsh/runtime/running.js'
 import type { Job } from '../system/job.js'
 import { applyPlan } from './apply.js'
 import { checkPlan } from './check-plan.js'
+import { followLogs } from './follow-logs.js'
 import { ageHistory } from './history-bound.js'
 import { noteUnfinishedChange } from './history.js'
 import type { Plan } from './plan.js'
@@ -41,7 +42,7 @@ export async function changeRoot<Outcome extends object>(
   const prepare = async (recovered: Recovered[]): Promise<{ state: Root; plan: Plan; outcome: Outcome }> => {
     const state = await readRoot(root, job)
     const { plan, mayStopDsh, outcome } = await makePlan(state, recovered)
-    const groups = plan.groups.filter(({ steps }) => steps.length > 0)
+    const groups = [...plan.groups, ...(await followLogs(state, plan.groups))].filter(({ steps }) => steps.length > 0)
     if (!mayStopDsh) await checkPlan(state, plan)
     return { state, plan: { ...plan, groups }, outcome }
   }

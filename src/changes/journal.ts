@@ -21,7 +21,7 @@ const stepSchema = z.object({
   before: z.optional(z.string()),
   /** The stamp of the file that it writes, once that is staged; absent for a removal. */
   after: z.optional(z.string()),
-  /** Of the log that it writes. */
+  /** Of the log, or the file beside a log, that it writes. */
   checksum: z.optional(z.string()),
   /** Of a log with a torn tail, whose bytes DSH will not keep. */
   rows: z.optional(rowsSchema),

@@ -4,9 +4,11 @@ import { attachmentPaths } from '../dsh/attachments.js'
 import { ATTACHMENTS, byVersion, logFormatAt, REGISTRY, STORAGES } from '../dsh/layout.js'
 import { type LogFile, readFileHeader } from '../dsh/log-file.js'
 import type { Root } from '../dsh/root.js'
+import { filesAt, nameInSession } from '../dsh/side-files.js'
 import { wouldStrand } from '../dsh/storage/registry-rebase.js'
 import { parseRegistry } from '../dsh/storage/registry.js'
 import { msg, sentences } from '../messages/message.js'
+import { checksumOf } from '../system/checksum.js'
 import { groupBy, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -57,6 +59,7 @@ class UndoPlanner {
     if (!first) return { steps: [] }
     if (isSharedStorage(first.path)) return { steps: [this.#invertStorage(first)] }
     if (first.path.startsWith(ATTACHMENTS) && !first.before && (await this.#isInUse(first.path))) return { steps: [] }
+    if (await this.#keepsEditedFile(steps)) return { steps: [] }
 
     const inverse = await this.#dropLaterGenerations(steps, topVersion)
     for (const step of steps.toReversed()) inverse.push(await this.#invertStep(step))
@@ -66,6 +69,17 @@ class UndoPlanner {
       steps: [...needed.filter(({ content }) => !content), ...needed.filter(({ content }) => content)],
       irreplaceable: steps.some((step) => this.#isBeyondProof(step)) || undefined,
     }
+  }
+
+  /** A file beside a log that was edited since is not taken back. If its log moves, it follows as it is now. */
+  async #keepsEditedFile(steps: JournalStep[]): Promise<boolean> {
+    const step = steps.find(({ path, checksum }) => checksum !== undefined && nameInSession(path) && !logFormatAt(path))
+    if (!step) return false
+    const [file] = filesAt(this.#state.path, step.path)
+    if (!file || (await checksumOf(file.read())) === step.checksum) return false
+    if (step.before !== undefined) this.#workedOn.push(step.path)
+    else if (steps.length === 1) this.#job.notes.push(msg('changes.side-file-stays', { path: step.path }))
+    return true
   }
 
   /** Whether a log has changed and its step has no checksum to hold it to. The history then keeps it for good. */

@@ -3,8 +3,9 @@ import { type LogFormat, logFormatAt } from '../dsh/layout.js'
 import { readFileHeader } from '../dsh/log-file.js'
 import { type Line, NEWLINE } from '../dsh/log/lines.js'
 import { type AnyLog, Log } from '../dsh/log/log.js'
+import { nameInSession } from '../dsh/side-files.js'
 import { FrameScanner } from '../frames/scanner.js'
-import { Checksum } from '../system/checksum.js'
+import { Checksum, checksumOf } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'
 import { readFile } from '../system/read.js'
 import { writeFile } from '../system/write.js'
@@ -55,7 +56,7 @@ class LogWatcher {
   }
 }
 
-/** Writes a step's file at `staged`. If it is a log, it notes in the step what the log holds. */
+/** Writes a step's file at `staged`. If it is a log, or lies beside one, it notes in the step what the file holds. */
 export async function writeStaged(
   step: JournalStep,
   staged: string,
@@ -63,7 +64,11 @@ export async function writeStaged(
   options: Parameters<typeof writeFile>[2],
 ): ReturnType<typeof writeFile> {
   const format = logFormatAt(step.path)
-  if (!format) return writeFile(staged, chunks, options)
+  if (!format) {
+    const stats = await writeFile(staged, chunks, options)
+    if (nameInSession(step.path)) step.checksum = await checksumOf(readFile(staged))
+    return stats
+  }
   const watcher = new LogWatcher(format)
   const stats = await writeFile(staged, watcher.watch(chunks), options)
   step.checksum = watcher.checksum.hex

@@ -6,11 +6,13 @@ import { isSubagent, parentOf } from '../dsh/log/header.js'
 import type { Log } from '../dsh/log/log.js'
 import { msg } from '../messages/message.js'
 import type { Session } from '../session/session.js'
+import { copyWithFurtherTurns } from '../session/spare-copies.js'
+import { groupBy } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { factsIfReadable } from './describe.js'
 import type { Selection } from './select.js'
-import { narrow, type Source } from './source.js'
+import { narrow, type PlainFile, type Source } from './source.js'
 
 /** A blank log has a few hundred bytes. One that is far larger is not worth decoding to see. */
 const MAX_BLANK_BYTES = 64 * 1024
@@ -30,9 +32,10 @@ async function isBlankLog(log: Log, job: Job): Promise<boolean> {
   return facts !== undefined && facts.turns === 0 && !facts.fault && !isTorn(facts)
 }
 
-async function isBlank(session: Session, job: Job): Promise<boolean> {
+async function isBlank(session: Session, beside: PlainFile[], job: Job): Promise<boolean> {
   if (hasCachedTurn(session) || isSubagent(session.header)) return false
   for (const log of session.logs) if (!(await isBlankLog(log, job))) return false
+  for (const { file } of beside) if (await copyWithFurtherTurns(file, session.logs)) return false
   return true
 }
 
@@ -42,10 +45,11 @@ export async function withoutBlank(source: Source, selection: Selection, job: Jo
   const { sessions, strays, location } = source
   const parents = new Set(sessions.map(({ header }) => parentOf(header)))
   const withStrays = new Set(strays.map(({ session }) => session))
+  const files = groupBy(source.files, ({ session }) => session)
   const blank = new Set<string>()
   for (const session of sessions) {
     const { id } = session
-    if (!parents.has(id) && !withStrays.has(id) && (await isBlank(session, job))) blank.add(id)
+    if (!parents.has(id) && !withStrays.has(id) && (await isBlank(session, files.get(id) ?? [], job))) blank.add(id)
     if (job.isBreathDue) await job.advance()
   }
   if (blank.size === 0) return source

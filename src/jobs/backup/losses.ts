@@ -2,7 +2,7 @@
 import { posix } from 'node:path'
 import { entryIds, hasStage } from '../../changes/history.js'
 import { readJournal, savedPath } from '../../changes/journal.js'
-import { REGISTRY } from '../../dsh/layout.js'
+import { logFormatAt, REGISTRY } from '../../dsh/layout.js'
 import { parentOf } from '../../dsh/log/header.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg } from '../../messages/message.js'
@@ -70,6 +70,8 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
 }
 
 function harmTo(file: StoredFile, [successor]: StoredFile[], { records }: Snapshot): Harm {
+  const isSpareCopy = !logFormatAt(file.file)
+  if (isSpareCopy && !records.contents.has(file.file)) return 'gone'
   if (successor) return isWhole(file) && !isWhole(successor) ? 'damaged' : 'shortened'
   return records.strays.some(({ path }) => path === file.file) ? 'damaged' : 'gone'
 }

@@ -4,12 +4,14 @@ import { isSeqBreak } from '../../dsh/log/facts.js'
 import { trimPadding } from '../../dsh/log/padding.js'
 import { generationReadBy } from '../../dsh/verdicts.js'
 import { msg, type Text } from '../../messages/message.js'
+import { unique } from '../../system/collections.js'
 import { checkHeader } from './check-header.js'
+import { checkSpares } from './check-spares.js'
 import type { Examination } from './examination.js'
 import type { Symptom } from './finding.js'
 import { repairSession } from './repair-session.js'
 import type { CheckedSession } from './session.js'
-import { type Choice, type Generation, healHeaderless, settleCopies, settleGenerations } from './settle.js'
+import { type Generation, healHeaderless, settleCopies, settleGenerations } from './settle.js'
 
 const MOVED_HOME = msg('doctor.fix-move')
 const MENDED_FROM_COPY = msg('doctor.fix-from-copy')
@@ -34,18 +36,9 @@ export async function checkSession(
   { files, headerless, symptoms }: Claims,
 ): Promise<CheckedSession | undefined> {
   const { id } = files[0]!.log.header
-  const offer = (symptom: Symptom, { reason, options }: Choice): void =>
-    exam.unrepairable({
-      ...symptom,
-      fix: msg('doctor.choose', { reason }),
-      choices: options.map((path) =>
-        exam.command('doctor', '--fix', ...(exam.options.deep ? ['--deep'] : []), '--keep', path),
-      ),
-    })
-
   const settled = await settleCopies(exam, files)
   if ('reason' in settled) {
-    for (const symptom of symptoms) offer(symptom, settled)
+    for (const symptom of symptoms) exam.offer(symptom, settled)
     return undefined
   }
   for (const symptom of symptoms) {
@@ -54,6 +47,7 @@ export async function checkSession(
   }
 
   let generations: Generation[] = await healHeaderless(settled.winners, headerless)
+  generations = await checkSpares(exam, generations, unique(files.map(({ file }) => file.folder)))
   const visible = await settleGenerations(exam, generations)
   if (visible) {
     const { path } = generations.at(-1)!.file
@@ -64,7 +58,7 @@ export async function checkSession(
       path,
       message: msg('doctor.hidden-turns', { path }),
     }
-    if ('reason' in visible) offer(symptom, visible)
+    if ('reason' in visible) exam.offer(symptom, visible)
     else {
       exam.repairable({
         ...symptom,
@@ -91,7 +85,7 @@ export async function checkSession(
     header: top.log.header,
     generations,
     read,
-    outdatesCache: generations.length < files.length,
+    outdatesCache: generations.length < files.length || generations.some(({ isSpare }) => isSpare),
   }
 }
 

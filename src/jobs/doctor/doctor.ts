@@ -5,6 +5,7 @@ import { inRoot, requireRoot, resolveRoot, SQLITE_MARK } from '../../dsh/layout.
 import { readRoot } from '../../dsh/root.js'
 import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
 import { msg } from '../../messages/message.js'
+import { filesBesideLogs } from '../../sources/root/plain-files.js'
 import { unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
@@ -50,7 +51,8 @@ async function diagnose(root: string, options: DoctorOptions, job: Job): Promise
 async function repair(root: string, options: DoctorOptions, job: Job): Promise<Outcome> {
   const { changeRoot } = await import('../../changes/change-root.js')
   const result = await changeRoot(root, options, job, async (state) => {
-    const unknown = options.keep?.find((typed) => !state.logs.some((log) => isPathOf(typed, root, log)))
+    const keepable = options.keep ? [...state.logs, ...filesBesideLogs(state)] : []
+    const unknown = options.keep?.find((typed) => !keepable.some((file) => isPathOf(typed, root, file)))
     if (unknown !== undefined) throw new PackError('usage', msg('doctor.keep-unknown', { unknown, root }))
     const { groups, findings, ...counts } = await examine(state, options, job)
     const repaired = findings.filter(({ repairable }) => repairable)

@@ -1,3 +1,4 @@
+import { posix } from 'node:path'
 import type { Group, Step } from '../../changes/plan.js'
 import { quarantineStep } from '../../changes/quarantine.js'
 import { dshOfHome, type DshVersion } from '../../dsh/home-version.js'
@@ -6,9 +7,10 @@ import type { Root } from '../../dsh/root.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg, type Text } from '../../messages/message.js'
 import { checksumOf } from '../../system/checksum.js'
+import { groupBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { readFile, statOf } from '../../system/read.js'
-import type { Finding, Severity } from './finding.js'
+import type { Choice, Finding, Severity, Symptom } from './finding.js'
 
 export interface ExamineOptions {
   /** Also decode every log and hash every attachment. */
@@ -29,12 +31,19 @@ export class Examination {
   readonly findings: Finding[] = []
   readonly groups: Group[] = []
   readonly #quarantined = new Set<string>()
+  readonly #others: Map<string, string[]>
 
   constructor(state: Root, options: ExamineOptions, job: Job) {
     this.state = state
     this.dsh = dshOfHome(state)
     this.options = options
     this.job = job
+    this.#others = groupBy(state.others, (path) => posix.dirname(path))
+  }
+
+  /** The paths of what lies beside the logs in a session's folder. */
+  othersIn(folder: string): string[] {
+    return this.#others.get(folder) ?? []
   }
 
   repairable(finding: Omit<Finding, 'repairable'>): void {
@@ -43,6 +52,13 @@ export class Examination {
 
   unrepairable(finding: Omit<Finding, 'repairable'>): void {
     this.findings.push({ ...finding, repairable: false })
+  }
+
+  /** A finding that only the user can settle. */
+  offer(symptom: Symptom, { reason, options }: Choice): void {
+    const deep = this.options.deep ? ['--deep'] : []
+    const choices = options.map((path) => this.command('doctor', '--fix', ...deep, '--keep', path))
+    this.unrepairable({ ...symptom, fix: msg('doctor.choose', { reason }), choices })
   }
 
   /** For a fault that stops one version of DSH, and that the other gets over. */

@@ -36,6 +36,12 @@ export function showFinding(finding: Finding, job: Job): ShownFinding {
 /** A finding before it is known what can be done about it. */
 export type Symptom = Omit<Finding, 'fix' | 'repairable'>
 
+export interface Choice {
+  reason: Text
+  /** Each can be given to `--keep`. */
+  options: string[]
+}
+
 export function asRepaired({ afterFix = '', ...finding }: Finding): Finding {
   return { ...finding, fix: afterFix }
 }

@@ -3,12 +3,13 @@ import { resolve } from 'node:path'
 import { byVersion, inRoot } from '../../dsh/layout.js'
 import type { LogFile } from '../../dsh/log-file.js'
 import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../../dsh/log/work-marks.js'
-import { msg, type Text } from '../../messages/message.js'
+import { msg } from '../../messages/message.js'
 import { compareLogs } from '../../session/compare-logs.js'
 import { compareSessions, type Verdict } from '../../session/compare-sessions.js'
 import { type Claim, rankCopies } from '../../session/group.js'
 import { expandHome, segmentsBeneath } from '../../system/paths.js'
 import type { Examination } from './examination.js'
+import type { Choice } from './finding.js'
 
 export interface Generation extends Claim {
   /** A title that the losing copy had, to append. */
@@ -19,21 +20,15 @@ export interface Generation extends Claim {
   isSpare?: boolean
 }
 
-export interface Choice {
-  reason: Text
-  /** Each can be given to `--keep`. */
-  options: string[]
-}
-
-export function isPathOf(typed: string, root: string, { path }: LogFile): boolean {
+export function isPathOf(typed: string, root: string, { path }: { path: string }): boolean {
   return [root, '.'].some((base) => segmentsBeneath(resolve(base, expandHome(typed)), inRoot(root, path)))
 }
 
-function isChosen({ state, options }: Examination, { file }: Generation): boolean {
+export function isChosen({ state, options }: Examination, { file }: Generation): boolean {
   return !!options.keep?.some((typed) => isPathOf(typed, state.path, file))
 }
 
-function compare(local: Generation[], incoming: Generation[]): Promise<Verdict> {
+export function compareCopies(local: Generation[], incoming: Generation[]): Promise<Verdict> {
   return compareSessions(
     local.map(({ log }) => log),
     incoming.map(({ log }) => log),
@@ -52,6 +47,19 @@ export async function healHeaderless(winners: Generation[], headerless: LogFile[
   return healed
 }
 
+/** `verdict` is that of comparing `base` with `rival`. */
+export function mergedBy(verdict: Verdict, base: Generation[], rival: Generation[]): Generation[] {
+  const taken = verdict.replacements.map(({ log, rename }): Generation => {
+    const source = rival.find((each) => each.log.version === log.version)!
+    return { file: source.file, log, rename, isMended: log !== source.log }
+  })
+  const { outdated, retitled } = verdict
+  const staying = base
+    .filter(({ log }) => !outdated.includes(log) && !taken.some((each) => each.log.version === log.version))
+    .map((each) => (each.log === retitled?.log ? { ...each, rename: retitled.rename } : each))
+  return [...staying, ...taken].sort((a, b) => byVersion(a.log, b.log))
+}
+
 /** By restore's comparison. `cwd` is that of the preferred copy, whichever copy's bytes win. */
 export async function settleCopies(
   exam: Examination,
@@ -63,26 +71,17 @@ export async function settleCopies(
   const isDecided = winners.some((each) => isChosen(exam, each))
   for (const other of copies.slice(1)) {
     let [base, rival] = [winners, other]
-    let verdict = await compare(base, rival)
+    let verdict = await compareCopies(base, rival)
     // Only the local side is ever healed, so a damaged copy with turns of its own takes that place.
     if (verdict.outcome === 'incoming-damaged' && !isDecided) {
       base = other
       rival = winners
-      verdict = await compare(base, rival)
+      verdict = await compareCopies(base, rival)
     }
     if (isDecided && verdict.outcome !== 'incoming-ahead') continue
     if (verdict.outcome === 'conflict' || verdict.outcome === 'incoming-damaged')
       return { reason: verdict.reason, options: copies.map((copy) => copy.at(-1)!.file.path) }
-    const taken = verdict.replacements.map(({ log, rename }): Generation => {
-      const source = rival.find((each) => each.log.version === log.version)!
-      return { file: source.file, log, rename, isMended: log !== source.log }
-    })
-    const { outdated, retitled } = verdict
-    const staying = base
-      .filter(({ log }) => !outdated.includes(log) && !taken.some((each) => each.log.version === log.version))
-      .map((each) => (each.log === retitled?.log ? { ...each, rename: retitled.rename } : each))
-    winners = [...staying, ...taken]
-    winners.sort((a, b) => byVersion(a.log, b.log))
+    winners = mergedBy(verdict, base, rival)
   }
   return { cwd, winners }
 }

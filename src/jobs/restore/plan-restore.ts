@@ -14,6 +14,7 @@ import { type LocalCopy, localCopyOf } from './local-copy.js'
 import type { OnConflict } from './merge-session.js'
 import { attachmentGroups, strayGroups } from './plan-files.js'
 import { SessionPlanner } from './plan-sessions.js'
+import { sideFileGroups } from './side-files.js'
 import { targetOf } from './target.js'
 
 export interface MergeOptions extends DestinationOptions {
@@ -60,6 +61,7 @@ export async function planRestore(
     ...(await attachmentGroups(source, root, restored, job)),
     ...(await strayGroups(source, root, job)),
     ...draft.groups(),
+    ...(await sideFileGroups(source, root, sessions, options.onConflict === 'replace', job)),
   ]
   const summary = msg('restore.summary', {
     count: sessions.filter(({ action }) => !['keep', 'conflict', 'skip'].includes(action)).length,

@@ -5,6 +5,7 @@ import { type StoredOptions, toCarry, withSource } from '../../sources/open-sour
 import { type Report, runJob } from '../../system/job.js'
 import type { SessionOutcome } from './draft.js'
 import { type MergeOptions, planRestore } from './plan-restore.js'
+import { withSpareTurns } from './side-files.js'
 
 export interface RestoreOptions extends StoredOptions, MergeOptions, ChangeOptions {}
 
@@ -19,7 +20,7 @@ export function restore(options: RestoreOptions): Promise<RestoreResult> {
     noteOtherHomes(options, job)
     refuseWrongLevel(root)
     return withSource(options, job, async (chosen) => {
-      const source = await toCarry(chosen, options.selection ?? {}, job)
+      const source = await withSpareTurns(await toCarry(chosen, options.selection ?? {}, job), job)
       return changeRoot(root, options, job, async (state) => {
         const { plan, sessions } = await planRestore(source, state, options, job)
         return { plan, outcome: { sessions } }

@@ -39,6 +39,7 @@ export const changes = {
   'changes.move-back': 'Run `dsh-pack move` with the two folders swapped instead.',
   'changes.replaced-files': 'The files that it replaced are in {folder}.',
   'changes.work-since': 'If the last {kind} were undone, newer work would be lost in: {sessions}.',
+  'changes.side-file-stays': '{path} was edited later, so it stays.',
   'changes.title-taken-back': '{name} was given the title "{title}" later. That title is taken back too.',
   'changes.bad-journal': [
     '{path} cannot be read: {reason}.',

@@ -9,6 +9,9 @@ export const doctor = {
   'doctor.fix-encoding': '--fix gives it the encoding that its name says.',
   'doctor.fix-duplicate': '--fix keeps the copy that has all the work, and puts the other in the quarantine.',
   'doctor.choose': 'Choose which copy to keep, because {reason}. The other goes to the quarantine.',
+  'doctor.spare-copy': '{path} is a copy of the log of session {session}, and has turns that DSH does not show.',
+  'doctor.fix-spare-copy': '--fix brings those turns into the log, and leaves the copy where it is.',
+  'doctor.fix-loser': '--fix keeps the copy that you chose, and puts the other in the quarantine.',
   'doctor.hidden-turns': 'DSH 0.2 reads {path}, but a log of an older format in the same folder has newer turns.',
   'doctor.fix-hidden-turns':
     '--fix puts the log that lacks those turns in the quarantine. A newer DSH then converts the other one again.',

@@ -4,6 +4,14 @@ export const restore = {
   'restore.permission': 'the permission {mode}',
   'restore.resumes-with': 'it will continue with {mode}',
   'restore.resumes-with-more': 'it will continue with {mode}, but here it had {before}',
+  'restore.spare-merged': 'Session {id}: {name}, a copy beside its log, has newer turns. They are restored too.',
+  'restore.spare-conflict':
+    'Session {id}: its log and {name}, a copy beside it, each have turns that the other lacks. DSH shows only those of the log. To choose, run `dsh-pack doctor` after the restore.',
+  'restore.side-file-left-out': '{path} is not restored. {reason}',
+  'restore.side-file-no-session': 'Its session is not restored.',
+  'restore.side-file-unsafe': "Its name is not safe in a session's folder.",
+  'restore.side-file-name-taken': 'Another file, a folder or a link has its name.',
+  'restore.side-file-differs': 'A different file with that name is here. To replace it, add --on-conflict replace.',
   'restore.set-aside': 'It is saved as {path}.',
   'restore.to-with-map': ['--to cannot be used together with --map.', 'Give a --map for each folder.'],
   'restore.to-several': [

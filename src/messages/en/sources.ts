@@ -1,5 +1,6 @@
 export const sources = {
   'sources.left-out': '{path} is left out. {reason}',
+  'sources.credential': 'A file with such a name may hold a password or a key.',
   'sources.vanished': 'It was deleted before it could be read.',
   'sources.replaced': 'It was replaced while it was being read. Run the command again.',
   'sources.unreadable': 'It cannot be read: {reason}. Check that disk, and close any program that holds the file.',

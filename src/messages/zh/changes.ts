@@ -41,6 +41,7 @@ export const changes = translationOf<typeof english>()({
   'changes.move-back': '请改用 `dsh-pack move`，并对调两个文件夹。',
   'changes.replaced-files': '被它替换的文件在 {folder} 中。',
   'changes.work-since': '撤销上次{kind}会丢失此后在这些会话中的工作：{sessions}。',
+  'changes.side-file-stays': '{path} 之后被修改过，所以保留。',
   'changes.title-taken-back': '{name} 后来被改名为“{title}”，这个标题也会一并撤销。',
   'changes.bad-journal': [
     '无法读取 {path}：{reason}。',

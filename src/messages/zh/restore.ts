@@ -7,6 +7,14 @@ export const restore = translationOf<typeof english>()({
   'restore.permission': '{mode} 权限',
   'restore.resumes-with': '它将以 {mode}继续',
   'restore.resumes-with-more': '它将以 {mode}继续，而它在本机原来的权限是 {before}',
+  'restore.spare-merged': '会话 {id}：日志旁边的副本 {name} 有更新的对话轮次，已一并恢复。',
+  'restore.spare-conflict':
+    '会话 {id}：日志和它旁边的副本 {name} 各有对方没有的对话轮次，DSH 只显示日志里的。恢复后请运行 `dsh-pack doctor` 来选择。',
+  'restore.side-file-left-out': '未恢复 {path}。{reason}',
+  'restore.side-file-no-session': '它所属的会话没有恢复。',
+  'restore.side-file-unsafe': '它的名称不能安全地用在会话文件夹中。',
+  'restore.side-file-name-taken': '它的名称已被另一个文件、文件夹或链接占用。',
+  'restore.side-file-differs': '这里已有一个同名但内容不同的文件。要替换它，请加上 --on-conflict replace。',
   'restore.set-aside': '它被另存为 {path}。',
   'restore.to-with-map': ['--to 不能与 --map 同时使用。', '请为每个文件夹各写一个 --map。'],
   'restore.to-several': [

@@ -3,6 +3,7 @@ import type { AttachmentRef } from '../../dsh/attachments.js'
 import type { LogFacts } from '../../dsh/log/facts.js'
 import type { HeldFile } from '../../dsh/log/live-log.js'
 import type { Log } from '../../dsh/log/log.js'
+import { isCredential, nameInSession } from '../../dsh/side-files.js'
 import { msg, sentences } from '../../messages/message.js'
 import { slice } from '../../system/chunks.js'
 import { groupBy, sum } from '../../system/collections.js'
@@ -10,7 +11,7 @@ import type { Job, Phase } from '../../system/job.js'
 import type { SourceFile } from '../../system/source-file.js'
 import { type AttachmentUse, attachmentUses } from '../describe.js'
 import { attachmentProblem, reportLogs, strayProblem } from '../problems.js'
-import { logsOf, type Source, type Stray, withoutFiles } from '../source.js'
+import { logsOf, type PlainFile, type Source, type Stray, withoutFiles } from '../source.js'
 import { SideDecoder } from './side-decoder.js'
 import { UnreadableFile } from './unreadable-file.js'
 
@@ -69,6 +70,7 @@ class Walk {
       else toRead.add(log)
     }
     for (const stray of this.#source.strays) if (stray.code === 'unreadable-log') this.#leaveOutUnreadable(stray)
+    for (const file of this.#source.files) this.#leaveOutIfCredential(file)
     const plainFiles = [...this.#source.strays, ...this.#source.files]
     for (const { file } of plainFiles) if (!this.#leftOut.has(file) && !this.#sink.keepFile?.(file)) toRead.add(file)
     this.#job.begin(
@@ -101,6 +103,12 @@ class Walk {
     this.#job.problems.push(strayProblem(stray, msg('sources.stray-left-out')))
     this.#leftOut.add(stray.file)
     this.#isIncomplete = true
+  }
+
+  #leaveOutIfCredential({ file, path }: PlainFile): void {
+    if (!isCredential(nameInSession(path) ?? '')) return
+    this.#job.notes.push(msg('sources.left-out', { path, reason: msg('sources.credential') }))
+    this.#leftOut.add(file)
   }
 
   /** An attachment's name is its content, so one that the sink has is not read again. */

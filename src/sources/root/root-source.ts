@@ -3,6 +3,7 @@ import nodePath from 'node:path'
 import { attachmentPaths, type AttachmentRef, attachmentState } from '../../dsh/attachments.js'
 import { inRoot } from '../../dsh/layout.js'
 import type { Root } from '../../dsh/root.js'
+import { fileInRoot } from '../../dsh/side-files.js'
 import { identifies } from '../../dsh/storage/cache-record.js'
 import type { CacheEntry, ProjectionCache } from '../../dsh/storage/cache.js'
 import { emptyRegistry, marksOf, workspacesOf } from '../../dsh/storage/registry.js'
@@ -15,7 +16,7 @@ import { isAbsoluteOn, realFolder } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
 import { narrow, type Source } from '../source.js'
 import { holdFile } from './hold.js'
-import { fileInRoot, filesBesideLogs } from './plain-files.js'
+import { filesBesideLogs } from './plain-files.js'
 
 /** The sessions of a root, read without writing to it. DSH may be running. */
 export function sourceOfRoot(root: Root): Source {

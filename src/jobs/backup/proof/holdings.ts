@@ -1,5 +1,8 @@
 // Shows, from the snapshots themselves, whether what an older one holds is in newer ones too.
-import { attachmentFile } from '../../../sources/catalog/catalog.js'
+import { holdsWorkOf as holdsMarksOf, readWorkMarks } from '../../../dsh/log/work-marks.js'
+import { isTorn } from '../../../dsh/log/facts.js'
+import { spareLogOf } from '../../../session/spare-copies.js'
+import { attachmentFile, type PlainEntry } from '../../../sources/catalog/catalog.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
 import { hasSameBytes, keyOf, type Range } from '../../../sources/repository/format/range.js'
@@ -7,6 +10,8 @@ import type { Content } from '../../../sources/repository/format/records.js'
 import type { Snapshot } from '../../../sources/repository/format/snapshot.js'
 import {
   continues,
+  isWhole,
+  logOfStored,
   sharesRanges,
   standIns,
   type StoredFile,
@@ -18,9 +23,6 @@ import { hasCode } from '../../../system/errors.js'
 import type { Job } from '../../../system/job.js'
 import { HeldLists, type Label } from './lists.js'
 import { holdsWorkOf } from './work.js'
-
-/** Such as `session.jsonl.zstd.bak`. Any other file beside a log is its plugin's to change or delete. */
-const SPARE_COPY = /\/session[^/]*\.jsonl[^/]*$/
 
 /** What one snapshot has that no newer one is shown to have. */
 export interface Lack {
@@ -48,6 +50,8 @@ export class Holdings {
    */
   readonly #holderOfRecord = new WeakMap<Content, SnapshotRef>()
   readonly #filesBySession = new Map<string, StoredFile[]>()
+  /** By `keyOfSideFile`. */
+  readonly #sideFiles = new Map<string, StoredFile[]>()
   readonly #attachments = new Map<string, { snapshot: SnapshotRef; ranges: Range[] }[]>()
   readonly #lists = new HeldLists()
   readonly #soundRanges = new Set<string>()
@@ -66,6 +70,7 @@ export class Holdings {
       if (!newer) append(this.#filesBySession, file.session, file)
       else if (newer.log && file.log) vouchers.set(file.file, newer.snapshot)
     }
+    for (const file of sideFilesAmong(snapshot, contents)) append(this.#sideFiles, keyOfSideFile(file), file)
     for (const { file, ranges } of attachmentsAmong(contents))
       append(this.#attachments, file, { snapshot: snapshot.ref, ranges })
     for (const content of contents.values())
@@ -92,6 +97,12 @@ export class Holdings {
       const witness = await this.#witnessOfFile(file)
       if (witness) lack.witnesses.add(witness)
       else lack.files.push(file)
+      await this.#job.advance()
+    }
+    for (const file of sideFilesAmong(snapshot, contents)) {
+      const witness = await this.#witnessOfSideFile(file)
+      if (witness === undefined) lack.files.push(file)
+      else if (witness !== 'unneeded') lack.witnesses.add(witness)
       await this.#job.advance()
     }
     for (const content of attachmentsAmong(contents)) {
@@ -122,6 +133,27 @@ export class Holdings {
       if (await this.#areSound(relied)) return holder.snapshot
     }
     for (const holder of holders) if (await this.#holdsWork(holder, file)) return holder.snapshot
+    return undefined
+  }
+
+  /** Only a copy of the log needs one. Any other file beside a log is its plugin's to change or delete. */
+  async #witnessOfSideFile(file: StoredFile): Promise<SnapshotRef | 'unneeded' | undefined> {
+    const twins = this.#sideFiles.get(keyOfSideFile(file))?.filter((twin) => continues(twin, file)) ?? []
+    const same = twins.find((twin) => twin.ranges.length === file.ranges.length && sharesRanges(twin, file))
+    if (same) return same.snapshot
+    try {
+      const spare = await spareLogOf(logOfStored(file, this.#packs), file.session)
+      if (!spare) return 'unneeded'
+      for (const twin of twins) if (await this.#areSound(twin.ranges)) return twin.snapshot
+      const marks = await readWorkMarks(spare)
+      // The turns that follow damage show only in its frames.
+      if (marks.facts.fault || isTorn(marks.facts))
+        return await this.#witnessOfFile({ ...file, compressed: spare.compressed })
+      for (const holder of this.holdersOf(file).filter(isWhole))
+        if (holdsMarksOf(await readWorkMarks(logOfStored(holder, this.#packs)), marks)) return holder.snapshot
+    } catch (error) {
+      if (!hasCode(error, 'bad-repository')) throw error
+    }
     return undefined
   }
 
@@ -164,9 +196,26 @@ function filesAmong(snapshot: Snapshot, contents: Map<string, Content>): StoredF
       if (content) files.push(storedLog(snapshot, log, content))
     }
   }
-  const { strays, files: plainFiles } = snapshot.records
-  const spareCopies = [...plainFiles.values()].filter(({ path }) => SPARE_COPY.test(path))
-  for (const { file, path, session } of [...strays, ...spareCopies]) {
+  return [...files, ...storedAsBytes(snapshot, snapshot.records.strays, contents)]
+}
+
+function sideFilesAmong(snapshot: Snapshot, contents: Map<string, Content>): StoredFile[] {
+  return storedAsBytes(snapshot, snapshot.records.files.values(), contents)
+}
+
+/** By its first bytes rather than its path, which a move or a rename changes. */
+function keyOfSideFile({ session, ranges: [first] }: StoredFile): string {
+  const [, , length, checksum] = first ?? []
+  return `${session} ${length} ${checksum}`
+}
+
+function storedAsBytes(
+  snapshot: Snapshot,
+  entries: Iterable<PlainEntry>,
+  contents: Map<string, Content>,
+): StoredFile[] {
+  const files: StoredFile[] = []
+  for (const { file, path, session } of entries) {
     const content = contents.get(file)
     if (content && session !== undefined) files.push(storedStray(snapshot, { session, path }, content))
   }
