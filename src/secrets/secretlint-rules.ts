@@ -10,14 +10,14 @@ interface Report {
 }
 
 interface Rule {
-  meta: { id: string; type: string }
+  meta: { id: string }
   create(
     context: { createTranslator(): (id: string, values?: object) => object | undefined; report(found: Report): void },
     options: object,
   ): { file?(source: { content: string; filePath: string; ext: string }): void | Promise<void> }
 }
 
-const SCANNERS = (rules as unknown as Rule[]).filter(({ meta }) => meta.type === 'scanner')
+const SCANNERS = (rules as unknown as Rule[]).filter(({ meta }) => !meta.id.endsWith('-filter-comments'))
 const MIN_SECRET_LENGTH = 8
 
 /** Some rules give a range that starts at the secret's label and ends inside the secret, so their words count first. */
