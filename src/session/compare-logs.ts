@@ -1,8 +1,13 @@
 // Compares two copies of one generation.
-import type { AnyLog, Log } from '../dsh/log/log.js'
+import { isSeqBreak } from '../dsh/log/facts.js'
+import { type AnyLog, hasHeader, type Log } from '../dsh/log/log.js'
 import { hasWork, readTail, type Tail } from '../dsh/log/tail.js'
+import { holdsTurnsOf, readWorkMarks } from '../dsh/log/work-marks.js'
 import { commonLength } from '../system/chunks.js'
 import { alignBody, heal } from './heal.js'
+import { refusalIn } from './mend/mend-log.js'
+import { dshMendedFor, normalFormOf } from './mend/normal-form.js'
+import { dropOverlap } from './mend/overlap.js'
 import { sharedText } from './shared-text.js'
 
 /** A log to put in place of the local one. */
@@ -49,13 +54,36 @@ export async function compareLogs(found: AnyLog, incoming: Log): Promise<LogComp
   const local = found.header ? found : await alignBody(found, incoming)
   const [ours, theirs] = await tailsOf(local, incoming)
   if (theirs.facts.fault) return { ...NO_DIFFERENCE, incomingDamaged: true }
-  if (local.header && !ours.facts.fault) return weigh(ours, theirs, incoming)
+  const { fault } = ours.facts
+  if (hasHeader(local) && !fault) {
+    const comparison = weigh(ours, theirs, incoming)
+    return (isConflict(comparison) && (await compareAsMended(local, incoming))) || comparison
+  }
 
-  const healed = await heal(local, incoming, await hasWorkBeforeFault(local, ours, incoming))
+  const unlapped = hasHeader(local) && fault && isSeqBreak(fault) ? await dropOverlap(local) : undefined
+  const healed = unlapped ?? (await heal(local, incoming, await hasWorkBeforeFault(local, ours, incoming)))
   if (!healed) return { ...weigh(ours, theirs, incoming), localWork: true, incomingWork: true, localDamaged: true }
   const [mended, others] = await tailsOf(healed, incoming)
   const comparison = weigh(mended, others, incoming)
   return { replacement: { log: healed }, ...comparison, localDamaged: true }
+}
+
+function isConflict({ localWork, incomingWork }: LogComparison): boolean {
+  return localWork && incomingWork
+}
+
+/** Undefined unless the copies are one history, of which one was mended. Of equal copies, the one that opens wins. */
+async function compareAsMended(local: Log, incoming: Log): Promise<LogComparison | undefined> {
+  const [here, there] = [await readWorkMarks(local), await readWorkMarks(incoming)]
+  if (!holdsTurnsOf(here, there) && !holdsTurnsOf(there, here)) return undefined
+  const [ours, theirs] = [await normalFormOf(local), await normalFormOf(incoming)]
+  if (!ours || !theirs) return undefined
+  const comparison = weigh(...(await tailsOf(ours, theirs)), incoming)
+  if (isConflict(comparison)) return undefined
+  if (comparison.localWork || comparison.replacement) return comparison
+  const options = { dsh: dshMendedFor(local) }
+  if (!(await refusalIn(local, options)) || (await refusalIn(incoming, options))) return comparison
+  return { ...comparison, replacement: { log: incoming, rename: comparison.localRename } }
 }
 
 async function hasWorkBeforeFault(local: AnyLog, { facts }: Tail, incoming: AnyLog): Promise<boolean> {

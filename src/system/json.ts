@@ -12,10 +12,13 @@ const compiled = memoize((schema: z.ZodMiniType) => z.compile(schema))
 
 export const utf8 = new TextDecoder('utf-8', { fatal: true })
 
+export function fits(schema: z.ZodMiniType, value: unknown): boolean {
+  return z.validate(compiled(schema), value)
+}
+
 /** Checks a value and returns it untouched, so that unknown keys and their order are kept. */
 export function validate<Schema extends z.ZodMiniType>(schema: Schema, value: unknown): Parsed<z.infer<Schema>> {
-  const isValid = z.validate(compiled(schema), value)
-  const issue = isValid ? undefined : schema.safeParse(value).error?.issues[0]
+  const issue = fits(schema, value) ? undefined : schema.safeParse(value).error?.issues[0]
   if (!issue) return { value: value as z.infer<Schema> }
   const where = issue.path.join('.') || msg('system.top-level')
   if (issue.code === 'invalid_type') return { fault: msg('system.wrong-type', { where, type: issue.expected }) }
@@ -47,4 +50,14 @@ export function isSameJson(left: unknown, right: unknown): boolean {
 
 function isContainer(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null
+}
+
+/** A member of a parsed value of any shape. */
+export function field(value: unknown, key: PropertyKey): unknown {
+  return (value as Record<PropertyKey, unknown> | null | undefined)?.[key]
+}
+
+/** The value if it is an array, and else an empty one. */
+export function listIn(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : []
 }

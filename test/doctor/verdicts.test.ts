@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { put, RootBuilder, type RootSpec } from '../../fixtures/root-builder.js'
 import { doctor, exportSessions } from '../../src/index.js'
 import { copy, edit, editJson, flipped, folder, readJson, remove, scratch } from '../support/files.js'
-import { aTurn, append, carry, IMAGE, linesOf, opening, reheader } from '../support/roots.js'
+import { aTurn, append, butRefusals, carry, IMAGE, linesOf, opening, reheader } from '../support/roots.js'
 
 const CACHES = { '0.1': 'aggregate', '0.2': 'files' } as const
 
@@ -19,7 +19,7 @@ async function homeWith(cache: RootSpec['cache'], spec = {}) {
 
 async function verdictsOn(root: string, options = {}) {
   const { findings } = await doctor({ root, deep: true, ...options })
-  return findings.map(({ code, severity }) => `${code} ${severity}`)
+  return butRefusals(findings).map(({ code, severity }) => `${code} ${severity}`)
 }
 
 describe('the DSH of a home', () => {

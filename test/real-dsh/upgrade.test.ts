@@ -1,11 +1,18 @@
 import fs from 'node:fs'
+import { join } from 'node:path'
 import { expect, it } from 'vitest'
+import { doctor } from '../../src/index.js'
 import { cli } from '../support/cli.js'
-import { folder, scratch } from '../support/files.js'
+import { folder, remove, scratch } from '../support/files.js'
 import { DSH_01, DSH_02 } from '../support/real-dsh.js'
 import { bodyOf, logsOf } from '../support/roots.js'
 
 const { projects, copyTo, idOf } = DSH_01.recorded()
+const SHOWN = { kind: 'child', mode: 'one-shot' }
+
+async function subagentsOf(url: string, { call } = DSH_02) {
+  return (await call(url, 'subagent.list', { parentSessionId: idOf('parent') })).entries
+}
 
 it('carries sessions from a home of DSH 0.1 to other paths in a home of 0.2', async () => {
   const at = scratch()
@@ -43,10 +50,39 @@ it('carries sessions from a home of DSH 0.1 to other paths in a home of 0.2', as
   expect(await DSH_02.pwdOf(after.url, native)).toBe(project)
   await after.stop()
 
-  // 0.2 refuses every subagent that 0.1 wrote, for its descriptor's version, and restore does not mend that yet.
-  // They arrive and are listed, and they are the only sessions that do not open.
-  const restarted = await DSH_02.dsh('inspect', newHome)
-  const refused = { origin: 'subagent', error: expect.stringContaining('descriptor') }
-  expect(restarted.sessions.filter(({ error }) => error)).toMatchObject([refused, refused])
-  expect(restarted.sessions).toHaveLength(expected.length + 3)
+  // 0.2 refuses every subagent as 0.1 wrote it, so these open only because restore mended them.
+  const restarted = await DSH_02.serve(newHome)
+  expect(Object.keys(await DSH_02.sessionsInDsh(restarted.url))).toHaveLength(expected.length + 3)
+  expect(await subagentsOf(restarted.url)).toMatchObject([SHOWN])
+})
+
+it('shows a subagent under a parent that 0.2 upgraded before the subagent was mended', async () => {
+  const root = copyTo(scratch()('home'))
+  remove(join(root, '.credentials.yaml'))
+  const before = await DSH_02.serve(root)
+  await DSH_02.pwdOf(before.url, idOf('parent'))
+  expect(await subagentsOf(before.url)).toMatchObject([{ kind: 'diagnostic' }])
+  await before.stop()
+
+  const { repaired, findings } = await doctor({ root, fix: true })
+  expect(repaired.map(({ code }) => code)).toEqual(expect.arrayContaining(['refused-upgrade', 'hidden-subagent']))
+  expect(findings).toEqual([])
+  const after = await DSH_02.serve(root)
+  expect(await subagentsOf(after.url)).toMatchObject([SHOWN])
+  await DSH_02.pwdOf(after.url, idOf('parent'))
+})
+
+it('mends ahead of an upgrade, and 0.1 goes on as before', async () => {
+  const root = copyTo(scratch()('home'))
+  expect((await doctor({ root, fix: true, upgrade: true })).repaired).toHaveLength(2)
+  const old = await DSH_01.serve(root)
+  expect(await subagentsOf(old.url, DSH_01)).toMatchObject([SHOWN])
+  await DSH_01.pwdOf(old.url, idOf('parent'))
+  await old.stop()
+
+  remove(join(root, '.credentials.yaml'))
+  const upgraded = await DSH_02.serve(root)
+  await DSH_02.sessionsInDsh(upgraded.url)
+  await DSH_02.pwdOf(upgraded.url, idOf('parent'))
+  expect(await subagentsOf(upgraded.url)).toMatchObject([SHOWN])
 })

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { frameEnds } from '../../src/frames/scanner.js'
-import { listHistory, undo } from '../../src/index.js'
+import { doctor, listHistory, undo } from '../../src/index.js'
 import { msg } from '../../src/messages/message.js'
 import { render } from '../../src/messages/render.js'
 import { edit, editJson, flipped, remove, tree } from '../support/files.js'
@@ -9,6 +9,7 @@ import {
   actionOf,
   aTurn,
   bodyOf,
+  butRefusals,
   carry,
   codesOf,
   expectHealthy,
@@ -68,9 +69,10 @@ describe('a session that the target has', () => {
     const [before, path] = [body(B), logOf(B, id)]
 
     const result = await carry(A, B)
-    expect([actionOf(result, id), codesOf(result)]).toEqual([action, action === 'conflict' ? ['conflict'] : []])
+    const codes = codesOf({ problems: butRefusals(result.problems) })
+    expect([actionOf(result, id), codes]).toEqual([action, action === 'conflict' ? ['conflict'] : []])
     expect([body(B), logOf(B, id)]).toEqual([action === 'advance' ? body(A) : before, path])
-    await expectHealthy(B)
+    expect(butRefusals((await doctor({ root: B, deep: true })).findings)).toEqual([])
     const once = tree(B, { history: true })
     await carry(A, B)
     expect(tree(B, { history: true })).toEqual(once)

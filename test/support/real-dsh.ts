@@ -41,19 +41,25 @@ function helpersFor(version: '0.1' | '0.2') {
     return turn.reply.replace('Tool said: ', '').trim()
   }
 
-  /** Keeps DSH running until `stop`, or the end of the test. */
-  async function serve(root: string) {
+  /** Keeps DSH running until `stop`. Throws if it does not start. */
+  async function start(root: string) {
     const child = spawn(HARNESS, ['serve', root], { env: environment(), stdio: ['ignore', 'pipe', 'inherit'] })
     const closed = once(child, 'close')
     async function stop() {
       child.kill()
       await closed
     }
-    onTestFinished(stop)
     const [line] = await once(child.stdout, 'data')
     const { error, url, pid } = JSON.parse(String(line))
-    expect(error).toBeUndefined()
+    if (error) throw new Error(error)
     return { url, pid, stop }
+  }
+
+  /** The same, until the end of the test at the latest. */
+  async function serve(root: string) {
+    const running = await start(root)
+    onTestFinished(running.stop)
+    return running
   }
 
   /** Has DSH record two workspaces once for a suite. Recorded logs hold DSH's own prompts, so none is committed. */
@@ -77,7 +83,7 @@ function helpersFor(version: '0.1' | '0.2') {
   }
 
   const logVersion = version === '0.1' ? 0 : 4
-  return { version, logVersion, dsh, call, sessionsInDsh, pwdOf, serve, recorded }
+  return { version, logVersion, dsh, call, sessionsInDsh, pwdOf, start, serve, recorded }
 }
 
 export const DSH_01 = helpersFor('0.1')

@@ -119,6 +119,11 @@ export function recordOf(root: string, id: string) {
   return readJson(join(root, 'storages/session_projcache.json')).tables.sessions[id]
 }
 
+/** For logs whose events are mere sketches, or lie under another version's header. DSH would refuse them. */
+export function butRefusals<Found extends { code: string }>(found: Found[]) {
+  return found.filter(({ code }) => !code.startsWith('refused-'))
+}
+
 export async function expectHealthy(root: string) {
   expect((await doctor({ root, deep: true })).findings).toEqual([])
 }

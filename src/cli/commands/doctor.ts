@@ -18,6 +18,8 @@ export function define(command: Command): void {
     .option('--deep', t('help.doctor-deep'))
     .option('--fix', t('help.fix'))
     .option('--keep <path>', t('help.keep'), repeatable)
+    .option('--upgrade', t('help.upgrade'))
+    .option('--ignore-event <type>', t('help.ignore-event'), repeatable)
   withExamples(addChangeOptions(command), 'doctor', 'doctor --deep --fix --dry-run', 'doctor --fix')
 
   command.action((flags: DoctorOptions) =>
@@ -47,7 +49,7 @@ function findingLines(findings: ShownFinding[], prefix = ''): Line[] {
 
 function doctorView(
   { root, dsh, findings, repaired, sessions, archived, dryRun, change }: DoctorResult,
-  { deep }: DoctorOptions,
+  { deep, upgrade }: DoctorOptions,
   rootFlag: string,
 ): View {
   const isSound = msg(repaired.length > 0 ? 'cli.nothing-else-wrong' : 'cli.nothing-wrong')
@@ -56,9 +58,10 @@ function doctorView(
     repaired.length > 0 && msg(dryRun ? 'cli.repairs-dry' : 'cli.repairs', { count: repaired.length }),
     findings.length > 0 ? msg('cli.problems-found', { count: findings.length }) : isSound,
   )
+  const scope = `${deep ? ' --deep' : ''}${upgrade ? ' --upgrade' : ''}`
   const nextSteps: [boolean, string][] = [
     [dryRun && repaired.length > 0, t('cli.run-for-real')],
-    [findings.some(({ repairable }) => repairable), t('cli.run-fix', { deep: deep ? ' --deep' : '', flags: rootFlag })],
+    [findings.some(({ repairable }) => repairable), t('cli.run-fix', { deep: scope, flags: rootFlag })],
     [change !== null, t('cli.start-or-undo', { flags: rootFlag })],
     [!deep && findings.length === 0, t('cli.run-deep', { flags: rootFlag })],
   ]

@@ -33,6 +33,10 @@ function unknownKeysOf(header: Header): string[] {
   return Object.keys(header).filter((key) => !COMMON_KEYS.includes(key) && key !== seedKeyOf(header))
 }
 
+function lacksForkMark(header: Header): boolean {
+  return seedKeyOf(header) === 'isSeeded' && header.isSeeded === undefined
+}
+
 /** Undefined if this DSH accepts the header, or if it is of a later format, whose rules we do not know. */
 export function refusalOf(header: Header, dsh: DshVersion): HeaderRefusal | undefined {
   if (header.version > NEWEST_KNOWN_VERSION) return undefined
@@ -46,6 +50,7 @@ export function refusalOf(header: Header, dsh: DshVersion): HeaderRefusal | unde
 
   const [unknown] = unknownKeysOf(header)
   if (unknown !== undefined) return hides(msg('dsh.unknown-key', { key: JSON.stringify(unknown) }))
+  if (lacksForkMark(header)) return hides(msg('dsh.no-is-seeded'))
   return undefined
 }
 
@@ -56,5 +61,6 @@ export function mendedHeader(header: Header): Header | undefined {
     RETIRED_KEYS.includes(key) || (SEED_KEYS.includes(key) && value !== false)
   const kept = Object.entries(header).filter(([key, value]) => !unknown.includes(key) || saysSomething(key, value))
   const mended = { ...Object.fromEntries(kept), ...(!isSubagent(header) && { delegationDepth: 0 }) } as Header
+  if (lacksForkMark(header) && header.parentSession === undefined) mended.isSeeded = false
   return refusalOf(mended, '0.2') ? undefined : mended
 }

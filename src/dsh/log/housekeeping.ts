@@ -1,4 +1,5 @@
 // Tells work from what DSH appends to a log with nobody working in it.
+import { field } from '../../system/json.js'
 import { isDirectoryEvent } from './facts.js'
 import type { Event } from './rows.js'
 
@@ -32,10 +33,6 @@ const PERMISSION_KEYS = new Map([
 /** From this format on, the type of a plugin's record starts with `plugin:`. */
 const PLUGIN_PREFIX_VERSION = 4
 
-function field(value: unknown, key: string): unknown {
-  return (value as Record<string, unknown> | null | undefined)?.[key]
-}
-
 export function isPermissionEvent(type: string): boolean {
   return PERMISSION_KEYS.has(type)
 }
@@ -55,6 +52,11 @@ function isCloser(event: Event): boolean {
 function isIdleSplice({ type, data }: Event): boolean {
   if (type !== 'agent/inbox/spliced' || field(data?.inserted, 'length') !== 0) return false
   return data?.outcome === 'canceled' || !data?.removedCount
+}
+
+/** Whether it could be among the events that DSH appends when it opens a session that it takes for crashed. */
+export function isMadeUpOnOpening(event: Event): boolean {
+  return event.type === 'session/end-seed' || event.type === 'step/end' || isCloser(event) || isIdleSplice(event)
 }
 
 function isPluginRecord({ type, ignorable }: Event, version: number): boolean {

@@ -6,7 +6,7 @@ import { type LogFormat, NEWEST_KNOWN_VERSION } from '../layout.js'
 import { AttachmentRefs } from './attachment-refs.js'
 import { type DirectoryEvent, factsOfHeader, type LogFacts } from './facts.js'
 import { type Line, LineSplitter } from './lines.js'
-import { parseEvent, parseLine, type Row, rowOfClipped, rowOfValue } from './rows.js'
+import { type Event, parseEvent, parseLine, type Row, rowOfClipped, rowOfValue } from './rows.js'
 import { skimRow } from './skim.js'
 
 export interface FactsOptions {
@@ -14,6 +14,11 @@ export interface FactsOptions {
   after?: LogFacts
   /** Parse every line. A plain log, having no checksums, always is. */
   thorough?: boolean
+  /**
+   * With `thorough`, gets each event, or undefined for one that is too long to parse. If the log proves damaged, it
+   * may have got some twice.
+   */
+  onEvent?: (event: Event | undefined) => void
   onRow?: (row: Row, line: Line) => void
   /** Gets the lines of the body that are no row. It is called only together with `onRow`. */
   onOtherLine?: (line: Line) => void
@@ -85,18 +90,21 @@ class TextReader {
   readonly #attachments: AttachmentRefs
   readonly #thorough: boolean
   readonly #judgesSeq: boolean
+  readonly #onEvent: FactsOptions['onEvent']
   readonly #onRow: FactsOptions['onRow']
   readonly #onOtherLine: FactsOptions['onOtherLine']
   #expectsHeader: boolean
   #lineStart = 0
 
-  constructor({ version, compressed }: LogFormat, { after, thorough = false, onRow, onOtherLine }: FactsOptions) {
+  constructor({ version, compressed }: LogFormat, options: FactsOptions) {
+    const { after, thorough = false, onEvent, onRow, onOtherLine } = options
     this.facts = after ? { ...after } : factsOfHeader({ headerBytes: 0, compressed })
     this.#attachments = new AttachmentRefs(this.facts)
     this.#expectsHeader = !after
     this.#thorough = thorough || !compressed
     // A later format may number its events in another way.
     this.#judgesSeq = version <= NEWEST_KNOWN_VERSION
+    this.#onEvent = onEvent
     this.#onRow = onRow
     this.#onOtherLine = onRow && onOtherLine
   }
@@ -136,13 +144,19 @@ class TextReader {
 
   /** Also takes the line's attachments. */
   #rowOf(line: Line): Row | undefined {
-    if (line.clipped) return skimRow(line) ?? rowOfClipped(line)
+    if (line.clipped) {
+      this.#onEvent?.(undefined)
+      return skimRow(line) ?? rowOfClipped(line)
+    }
     const skimmed = skimRow(line)
     const mayRefer = !skimmed || this.#attachments.isMentionedIn(line)
     if (!mayRefer && !this.#thorough) return skimmed
     const value = parseLine(line)
     if (mayRefer) this.#attachments.addFrom(value)
-    return this.#thorough ? rowOfValue(value) : (skimmed ?? rowOfValue(value))
+    if (!this.#thorough) return skimmed ?? rowOfValue(value)
+    const row = rowOfValue(value)
+    if (row) this.#onEvent?.(value as Event)
+    return row
   }
 
   #learn({ type, firstSeq }: Row, line: Line): void {

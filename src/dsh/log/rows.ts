@@ -8,6 +8,8 @@ export interface Event {
   seq0?: number
   time?: number
   ignorable?: unknown
+  surfaceOp?: unknown
+  sourceEventSeqs?: unknown
   data?: Record<string, unknown>
 }
 

@@ -5,6 +5,8 @@ import { trimPadding } from '../../dsh/log/padding.js'
 import { generationReadBy } from '../../dsh/verdicts.js'
 import { msg, type Text } from '../../messages/message.js'
 import { unique } from '../../system/collections.js'
+import { dropOverlap } from '../../session/mend/overlap.js'
+import { checkEvents, checkSubagentRows, mendInPlace } from './check-events.js'
 import { checkHeader } from './check-header.js'
 import { checkSpares } from './check-spares.js'
 import type { Examination } from './examination.js'
@@ -70,8 +72,14 @@ export async function checkSession(
   const read = readGenerationOf(exam, generations)
   await checkHeader(exam, read)
   if (exam.options.deep) for (const generation of generations) await checkBody(exam, generation, generation === read)
+  const isDropping = generations.length < files.length
+  // A copy that was mended ahead of time is kept up to date.
+  const mendsAhead = exam.options.upgrade === true || files.some(({ log }) => log.version === 1)
+  const mended = await checkEvents(exam, { generations, read, mendsAhead })
+  if (mended) generations = [...generations, mended]
+  if (exam.dsh === '0.2') await checkSubagentRows(exam, read)
 
-  if (symptoms.length > 0 || generations.length < files.length || generations.some(({ isMended }) => isMended)) {
+  if (symptoms.length > 0 || isDropping || generations.some(({ isMended }) => isMended)) {
     const all = [...files.filter(({ isSpare }) => !isSpare).map(({ file }) => file), ...headerless]
     await repairSession(exam, {
       files: all,
@@ -85,7 +93,7 @@ export async function checkSession(
     header: top.log.header,
     generations,
     read,
-    outdatesCache: generations.length < files.length || generations.some(({ isSpare }) => isSpare),
+    outdatesCache: isDropping || generations.some(({ isSpare, isRewritten }) => isSpare || isRewritten),
   }
 }
 
@@ -99,7 +107,8 @@ function readGenerationOf({ dsh }: Examination, generations: Generation[]): Gene
 async function checkBody(exam: Examination, generation: Generation, isRead: boolean): Promise<void> {
   const { file, log } = generation
   const session = log.header.id
-  const facts = await log.scan({ thorough: true, job: exam.job })
+  await (isRead ? exam.events.refusalsIn(log) : log.scan({ thorough: true, job: exam.job }))
+  const facts = await log.facts()
   const { fault } = facts
   if (!fault) return
   const symptom = {
@@ -108,6 +117,12 @@ async function checkBody(exam: Examination, generation: Generation, isRead: bool
     path: file.path,
     message: msg('verify.damaged', { path: file.path, offset: fault.offset, reason: fault.cause }),
   } as const
+  const unlapped = isSeqBreak(fault) ? await dropOverlap(log) : undefined
+  if (unlapped) {
+    const message = msg('events.overlap', { path: file.path })
+    exam.repairable({ ...symptom, code: 'seq-overlap', message, fix: msg('events.fix-overlap') })
+    return mendInPlace(exam, generation, unlapped)
+  }
   const trimmed = await trimPadding(log, facts)
   if (!trimmed)
     return exam.unrepairable({

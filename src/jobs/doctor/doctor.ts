@@ -34,6 +34,7 @@ export function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
     noteOtherHomes(options, job)
     requireRoot(root)
     if (options.keep?.length && !options.fix) throw new PackError('usage', msg('doctor.keep-needs-fix'))
+    if (options.ignoreEvent?.length && !options.fix) throw new PackError('usage', msg('events.ignore-needs-fix'))
     const result = await (options.fix ? repair(root, options, job) : diagnose(root, options, job))
     for (const { severity, code, message, session, path } of result.findings)
       if (severity !== 'cosmetic') job.problems.push({ code, message, session, path })
@@ -54,7 +55,9 @@ async function repair(root: string, options: DoctorOptions, job: Job): Promise<O
     const keepable = options.keep ? [...state.logs, ...filesBesideLogs(state)] : []
     const unknown = options.keep?.find((typed) => !keepable.some((file) => isPathOf(typed, root, file)))
     if (unknown !== undefined) throw new PackError('usage', msg('doctor.keep-unknown', { unknown, root }))
-    const { groups, findings, ...counts } = await examine(state, options, job)
+    const { groups, findings, ignoredTypes, ...counts } = await examine(state, options, job)
+    for (const type of options.ignoreEvent ?? [])
+      if (!ignoredTypes.has(type)) job.notes.push(msg('events.ignore-unused', { type }))
     const repaired = findings.filter(({ repairable }) => repairable)
     const plan: Plan = {
       kind: 'repair',

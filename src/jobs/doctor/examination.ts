@@ -10,6 +10,7 @@ import { checksumOf } from '../../system/checksum.js'
 import { groupBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { readFile, statOf } from '../../system/read.js'
+import { EventReadings } from './event-readings.js'
 import type { Choice, Finding, Severity, Symptom } from './finding.js'
 
 export interface ExamineOptions {
@@ -19,6 +20,10 @@ export interface ExamineOptions {
   fix?: boolean
   /** Folders or logs that win a choice. */
   keep?: string[]
+  /** On a home of DSH 0.1, also find the logs that 0.2 will refuse, and with `fix` mend them. */
+  upgrade?: boolean
+  /** With `fix`: unknown types of event that DSH is to pass over. */
+  ignoreEvent?: string[]
 }
 
 /** What the checks share. Each adds its findings and, for those that have one right answer, its repairs. */
@@ -30,6 +35,7 @@ export class Examination {
   readonly job: Job
   readonly findings: Finding[] = []
   readonly groups: Group[] = []
+  readonly events: EventReadings
   readonly #quarantined = new Set<string>()
   readonly #others: Map<string, string[]>
 
@@ -38,6 +44,7 @@ export class Examination {
     this.dsh = dshOfHome(state)
     this.options = options
     this.job = job
+    this.events = new EventReadings(state, this.dsh, options.deep ? job : undefined)
     this.#others = groupBy(state.others, (path) => posix.dirname(path))
   }
 

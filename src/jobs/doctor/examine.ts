@@ -7,6 +7,7 @@ import { sum } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { checkAttachments } from './check-attachments.js'
 import { checkCache } from './check-cache.js'
+import { noteUpgrade } from './check-events.js'
 import { checkLogs } from './check-logs.js'
 import { checkRegistry, readableRegistry } from './check-registry.js'
 import { checkOtherStorages } from './check-storage-file.js'
@@ -31,7 +32,7 @@ export async function examine(
   state: Root,
   options: ExamineOptions,
   job: Job,
-): Promise<Diagnosis & { groups: Group[] }> {
+): Promise<Diagnosis & { groups: Group[]; ignoredTypes: Set<string> }> {
   const exam = new Examination(state, options, job)
   const registry = await readableRegistry(exam)
   const logs = await checkLogs(exam)
@@ -40,6 +41,7 @@ export async function examine(
   await checkCache(exam, logs.sessions)
   await checkOtherStorages(exam)
   noteLaterFormats(exam)
+  noteUpgrade(exam)
   noteFolderless(exam, [...logs.sessions.values()])
 
   const archived = [...(registry ? marksOf(registry) : [])].flatMap(
@@ -55,5 +57,6 @@ export async function examine(
       size: sum(family, ({ generations }) => sum(generations, ({ log }) => log.size)),
     },
     groups: exam.groups,
+    ignoredTypes: exam.events.ignored,
   }
 }

@@ -1,5 +1,6 @@
 // Sound sessions that DSH does not show. There is nothing to repair, but the user would look for them in vain.
 import { isSubagent } from '../../dsh/log/header.js'
+import type { LogFile } from '../../dsh/log-file.js'
 import { knowsFormat } from '../../dsh/verdicts.js'
 import { msg } from '../../messages/message.js'
 import { idOfFile } from '../../session/group.js'
@@ -8,7 +9,9 @@ import type { Examination } from './examination.js'
 import type { CheckedSession } from './session.js'
 
 export function noteLaterFormats({ state, dsh, job }: Examination): void {
-  const later = state.logs.filter(({ version }) => !knowsFormat(dsh, version))
+  const originals = new Set(state.logs.filter(({ version }) => version === 0).map(({ folder }) => folder))
+  const isMendedCopy = ({ version, folder }: LogFile): boolean => version === 1 && originals.has(folder)
+  const later = state.logs.filter((log) => !knowsFormat(dsh, log.version) && !isMendedCopy(log))
   const [example] = later
   if (!example) return
   const values = { dsh, count: unique(later.map(idOfFile)).length, path: example.path }

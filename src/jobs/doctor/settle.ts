@@ -16,6 +16,8 @@ export interface Generation extends Claim {
   rename?: string
   /** Its bytes are no longer those of `file`. */
   isMended?: boolean
+  /** Its events are no longer those that DSH's cache was made from. */
+  isRewritten?: boolean
   /** `file` has a name that DSH does not look at. */
   isSpare?: boolean
 }

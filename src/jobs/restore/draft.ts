@@ -14,6 +14,7 @@ import { msg } from '../../messages/message.js'
 import type { Replacement } from '../../session/compare-logs.js'
 import { rewriteLog } from '../../session/rewrite.js'
 import type { Job, Reporter } from '../../system/job.js'
+import type { ArrivalMender } from './mend-arrivals.js'
 import type { Target } from './target.js'
 
 export interface SessionOutcome {
@@ -52,18 +53,30 @@ export class Draft {
 
   readonly #report: Reporter
 
-  constructor(target: Target, report: Reporter) {
+  readonly #mender: ArrivalMender | undefined
+
+  /** With a `mender`, an arriving log that DSH would refuse is mended. */
+  constructor(target: Target, report: Reporter, mender?: ArrivalMender) {
+    this.#mender = mender
     this.target = target
     this.#report = report
   }
 
   async install(installation: Installation): Promise<void> {
     const { id, cwd, logs, retitled, outgoing, staying = [], cache, mapInner, irreplaceable } = installation
-    const written: Log[] = []
+    let written: Log[] = []
+    let entries = cache
     for (const { log, rename } of logs) written.push(await rewriteLog(log, { cwd, mapDirectory: mapInner, rename }))
+    const isTopArriving = !retitled && written.some(({ version }) => staying.every((log) => log.version < version))
+    if (this.#mender && isTopArriving) {
+      const { logs, isRewritten, steps } = await this.#mender.mend(written)
+      written = logs
+      if (isRewritten) entries = []
+      if (steps.length > 0) this.#groups.push({ steps })
+    }
     if (retitled) written.push(await rewriteLog(retitled.log, { cwd, rename: retitled.rename }))
     this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.path, outgoing, written) })
-    await this.cache(id, [...written, ...staying], cache)
+    await this.cache(id, [...written, ...staying], entries)
   }
 
   async cache(id: string, logs: Log[], entries: CacheEntry[]): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Plan } from '../../changes/plan.js'
+import { dshOfHome } from '../../dsh/home-version.js'
 import type { Root } from '../../dsh/root.js'
 import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
@@ -11,6 +12,7 @@ import type { Job } from '../../system/job.js'
 import { type DestinationOptions, Destinations } from './destinations.js'
 import { Draft, type SessionOutcome } from './draft.js'
 import { type LocalCopy, localCopyOf } from './local-copy.js'
+import { ArrivalMender } from './mend-arrivals.js'
 import type { OnConflict } from './merge-session.js'
 import { attachmentGroups, strayGroups } from './plan-files.js'
 import { SessionPlanner } from './plan-sessions.js'
@@ -40,7 +42,8 @@ export async function planRestore(
   for (const { from } of destinations.unused) job.notes.push(msg('restore.unused-map', { from }))
   await destinations.place(source.sessions.filter(({ id }) => !locals.get(id)?.place))
 
-  const draft = new Draft(target, job)
+  const mender = dshOfHome(state) === '0.2' ? new ArrivalMender(root, source.sessions, job) : undefined
+  const draft = new Draft(target, job, mender)
   const planner = new SessionPlanner(source, draft, destinations, options.onConflict ?? 'keep', job)
   const sessions: SessionOutcome[] = []
   const comparedBytes = ({ id, size }: Session): number => (locals.get(id) ? size : 0)
@@ -51,6 +54,7 @@ export async function planRestore(
   }
 
   await draft.addFigures(job)
+  mender?.finish()
   reportLogs(source, job)
   noteTornTails(source, job)
   noteWhatTravels(source, sessions, job)

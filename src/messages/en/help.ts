@@ -57,6 +57,8 @@ export const help = {
   'help.at': 'the local time (default: 03:00)',
   'help.scheduler': "one of {choices} (default: this system's own)",
   'help.print': 'show the job, and install nothing',
+  'help.upgrade': 'with DSH 0.1: also find the logs that 0.2 will refuse; with --fix, mend them now',
+  'help.ignore-event': 'with --fix: have DSH pass over events of this unknown type (repeatable)',
   'help.doctor-deep': 'also look inside every log, and check the attachments',
   'help.fix': 'repair everything that needs no choice from you',
   'help.keep': 'with --fix: the copy to keep when there is a choice (can be repeated)',

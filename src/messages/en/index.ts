@@ -6,6 +6,7 @@ import { cli } from './cli.js'
 import { common } from './common.js'
 import { doctor } from './doctor.js'
 import { dsh } from './dsh.js'
+import { events } from './events.js'
 import { exporting } from './export.js'
 import { frames } from './frames.js'
 import { help } from './help.js'
@@ -27,6 +28,7 @@ export const english = {
   ...common,
   ...doctor,
   ...dsh,
+  ...events,
   ...exporting,
   ...frames,
   ...help,

@@ -59,6 +59,8 @@ export const help = translationOf<typeof english>()({
   'help.at': '本地时间（默认：03:00）',
   'help.scheduler': '可选 {choices}（默认：本系统自带的）',
   'help.print': '只显示任务内容，不安装',
+  'help.upgrade': '使用 DSH 0.1 时：同时找出 0.2 将拒绝的日志；加上 --fix 则立即修复',
+  'help.ignore-event': '与 --fix 一起使用：让 DSH 跳过这种未知类型的事件（可重复）',
   'help.doctor-deep': '同时检查每个日志的内容和附件',
   'help.fix': '修复所有不需要你做选择的问题',
   'help.keep': '与 --fix 同用：需要选择时保留哪份副本（可重复）',

@@ -51,6 +51,7 @@ function calls({ sessionController: sessions, workspaceRegistry: registry, comma
     'session.rename': (request) => sessions.rename(request),
     'session.fork': (request) => sessions.fork(request),
     'session.attachment': (request) => sessions.attachment(request),
+    'session.projections': (request) => sessions.projections(request, signal),
     'session.models': async ({ sessionId }) => void (await agentOf(sessionId)),
     'session.history': async ({ sessionId }) => ({
       events: (await sessions.inspect(sessionId, signal)).events.map((event) => ({ event })),
