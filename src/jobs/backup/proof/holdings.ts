@@ -1,8 +1,4 @@
 // Shows, from the snapshots themselves, whether what an older one holds is in newer ones too.
-import { holdsWorkOf as holdsMarksOf, readWorkMarks } from '../../../dsh/log/work-marks.js'
-import { isTorn } from '../../../dsh/log/facts.js'
-import { spareLogOf } from '../../../session/spare-copies.js'
-import { attachmentFile, type PlainEntry } from '../../../sources/catalog/catalog.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
 import { hasSameBytes, keyOf, type Range } from '../../../sources/repository/format/range.js'
@@ -15,12 +11,11 @@ import {
   sharesRanges,
   standIns,
   type StoredFile,
-  storedLog,
-  storedStray,
 } from '../../../sources/repository/format/stored-file.js'
 import { append } from '../../../system/collections.js'
 import { hasCode } from '../../../system/errors.js'
 import type { Job } from '../../../system/job.js'
+import { attachmentsAmong, type Contents, filesAmong, logsAmong, sideFilesAmong, straysAmong } from './files.js'
 import { HeldLists, type Label } from './lists.js'
 import { holdsWorkOf } from './work.js'
 
@@ -49,6 +44,8 @@ export class Holdings {
    * with all its bytes, so that few have to be opened as witnesses.
    */
   readonly #holderOfRecord = new WeakMap<Content, SnapshotRef>()
+  /** It holds nearly everything, so its logs are looked up as they are needed rather than indexed. */
+  #newest: Snapshot | undefined
   readonly #filesBySession = new Map<string, StoredFile[]>()
   /** By `keyOfSideFile`. */
   readonly #sideFiles = new Map<string, StoredFile[]>()
@@ -62,26 +59,40 @@ export class Holdings {
   }
 
   /** Returns the records that no newer snapshot had. */
-  add(snapshot: Snapshot): Content[] {
-    const contents = this.#unheld(snapshot)
-    const vouchers = new Map<string, SnapshotRef>()
-    for (const file of filesAmong(snapshot, contents)) {
-      const newer = this.holdersOf(file).find((holder) => sharesRanges(holder, file))
-      if (!newer) append(this.#filesBySession, file.session, file)
-      else if (newer.log && file.log) vouchers.set(file.file, newer.snapshot)
-    }
+  add(snapshot: Snapshot): Iterable<Content> {
+    const contents = this.#newest ? this.#addOlder(snapshot) : this.#addNewest(snapshot)
     for (const file of sideFilesAmong(snapshot, contents)) append(this.#sideFiles, keyOfSideFile(file), file)
     for (const { file, ranges } of attachmentsAmong(contents))
       append(this.#attachments, file, { snapshot: snapshot.ref, ranges })
-    for (const content of contents.values())
-      this.#holderOfRecord.set(content, vouchers.get(content.file) ?? snapshot.ref)
     this.#lists.add(snapshot)
-    return [...contents.values()]
+    return contents.values()
+  }
+
+  #addNewest(snapshot: Snapshot): Contents {
+    const { contents } = snapshot.records
+    this.#newest = snapshot
+    for (const file of straysAmong(snapshot, contents)) append(this.#filesBySession, file.session, file)
+    return contents
+  }
+
+  #addOlder(snapshot: Snapshot): Contents {
+    const contents = this.unheld(snapshot)
+    for (const content of contents.values()) this.#holderOfRecord.set(content, snapshot.ref)
+    for (const file of filesAmong(snapshot, contents)) {
+      const newer = this.holdersOf(file).find((holder) => sharesRanges(holder, file))
+      const content = contents.get(file.file)
+      if (!newer) append(this.#filesBySession, file.session, file)
+      else if (newer.log && file.log && content) this.#holderOfRecord.set(content, newer.snapshot)
+    }
+    return contents
   }
 
   /** The other copies of a log's generation or, for a stray, every file of its session. */
   holdersOf({ session, log }: StoredFile): StoredFile[] {
-    const files = this.#filesBySession.get(session) ?? []
+    const newest = this.#newest
+    const entry = newest?.records.sessions.get(session)
+    const newestLogs = newest && entry ? logsAmong(newest, entry, newest.records.contents) : []
+    const files = [...newestLogs, ...(this.#filesBySession.get(session) ?? [])]
     return log ? files.filter((each) => each.log?.header.version === log.header.version) : files
   }
 
@@ -92,7 +103,7 @@ export class Holdings {
       if (label.witness) lack.witnesses.add(label.witness)
       else lack.labels.push(label)
     }
-    const contents = this.#unheld(snapshot, lack.witnesses)
+    const contents = this.unheld(snapshot, lack.witnesses)
     for (const file of filesAmong(snapshot, contents)) {
       const witness = await this.#witnessOfFile(file)
       if (witness) lack.witnesses.add(witness)
@@ -114,10 +125,11 @@ export class Holdings {
   }
 
   /** The records that no snapshot that stays shares, by file. Those that share the others are added to `witnesses`. */
-  #unheld({ records }: Snapshot, witnesses?: Set<SnapshotRef>): Map<string, Content> {
+  unheld({ records }: Snapshot, witnesses?: Set<SnapshotRef>): Map<string, Content> {
     const unheld = new Map<string, Content>()
     for (const content of records.contents.values()) {
-      const holder = this.#holderOfRecord.get(content)
+      const isInNewest = this.#newest?.records.contents.get(content.file) === content
+      const holder = isInNewest ? this.#newest?.ref : this.#holderOfRecord.get(content)
       if (holder) witnesses?.add(holder)
       else unheld.set(content.file, content)
     }
@@ -168,7 +180,8 @@ export class Holdings {
   /** For copies whose bytes differ, which have to be read. If either cannot be, nothing is shown. */
   async #holdsWork(holder: StoredFile, file: StoredFile): Promise<boolean> {
     try {
-      return await holdsWorkOf(holder, file, this.#packs)
+      // A comparison can end before the last checksum of the holder has been seen.
+      return (await holdsWorkOf(holder, file, this.#packs)) && (await this.#areSound(holder.ranges))
     } catch (error) {
       if (hasCode(error, 'bad-repository')) return false
       throw error
@@ -188,40 +201,8 @@ function isSameKind(left: StoredFile, right: StoredFile): boolean {
   return (left.log === undefined) === (right.log === undefined)
 }
 
-function filesAmong(snapshot: Snapshot, contents: Map<string, Content>): StoredFile[] {
-  const files: StoredFile[] = []
-  for (const { logs } of contents.size > 0 ? snapshot.records.sessions.values() : []) {
-    for (const log of logs) {
-      const content = contents.get(log.file)
-      if (content) files.push(storedLog(snapshot, log, content))
-    }
-  }
-  return [...files, ...storedAsBytes(snapshot, snapshot.records.strays, contents)]
-}
-
-function sideFilesAmong(snapshot: Snapshot, contents: Map<string, Content>): StoredFile[] {
-  return storedAsBytes(snapshot, snapshot.records.files.values(), contents)
-}
-
 /** By its first bytes rather than its path, which a move or a rename changes. */
 function keyOfSideFile({ session, ranges: [first] }: StoredFile): string {
   const [, , length, checksum] = first ?? []
   return `${session} ${length} ${checksum}`
-}
-
-function storedAsBytes(
-  snapshot: Snapshot,
-  entries: Iterable<PlainEntry>,
-  contents: Map<string, Content>,
-): StoredFile[] {
-  const files: StoredFile[] = []
-  for (const { file, path, session } of entries) {
-    const content = contents.get(file)
-    if (content && session !== undefined) files.push(storedStray(snapshot, { session, path }, content))
-  }
-  return files
-}
-
-function attachmentsAmong(contents: Map<string, Content>): Content[] {
-  return [...contents.values()].filter(({ file }) => file.startsWith(attachmentFile('')))
 }

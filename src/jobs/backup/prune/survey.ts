@@ -45,6 +45,7 @@ export interface Survey {
   /** Oldest first. */
   verdicts: Verdict[]
   kept: Needs
+  /** It may leave out what `kept` has. */
   dropped: Needs
   /** Format 1 kept no record of what it pruned, so no snapshot before its last one can be missed. */
   lastOfFormat1: number
@@ -88,7 +89,7 @@ export async function surveySnapshots(task: SurveyTask, job: Job): Promise<Surve
       else for (const witness of lack.witnesses) witnesses.add(witness)
     }
     if (reasons.length > 0) survey.kept.add(snapshot, holdings.add(snapshot))
-    else survey.dropped.add(snapshot, notYetIn(droppedRecords, snapshot))
+    else survey.dropped.add(snapshot, notYetIn(droppedRecords, holdings.unheld(snapshot).values()))
     if (reasons.length > 0 && !snapshot.head.layers) survey.toConvert.unshift(ref)
   }
 
@@ -118,8 +119,8 @@ function letsLastCopiesGo({ policy, newest }: SurveyTask, job: Job): boolean {
   return false
 }
 
-function notYetIn(seen: WeakSet<Content>, { records }: Snapshot): Content[] {
-  const contents = [...records.contents.values()].filter((content) => !seen.has(content))
+function notYetIn(seen: WeakSet<Content>, all: Iterable<Content>): Content[] {
+  const contents = [...all].filter((content) => !seen.has(content))
   for (const content of contents) seen.add(content)
   return contents
 }
