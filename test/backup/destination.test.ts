@@ -17,6 +17,8 @@ it('says when it makes a repository, and makes none where a known one was withou
     { created: true, notes: [`Made a new backup repository at ${repository}.`] },
     { created: false, notes: [] },
   ])
+  remove(join(repository, first.origin, 'snapshots'))
+  await expect(night()).rejects.toMatchObject({ code: 'no-repository' })
   remove(join(repository, first.origin))
   await expect(night()).rejects.toMatchObject({ code: 'no-repository' })
   remove(repository)

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { expect, it, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
 import { LocalStore } from '../../src/sources/repository/stores/local.js'
-import { prune, restore } from '../../src/index.js'
+import { prune, restore, verify } from '../../src/index.js'
 import { isHeld } from '../../src/system/lock.js'
 import { hostLabel } from '../../src/system/host.js'
 import { filesIn, remove, tree } from '../support/files.js'
@@ -124,6 +124,7 @@ it('deletes nothing for a week while a snapshot or a pack is missing, and no jum
   const { repository, night } = await backedUp()
   for (let count = 0; count < 2; count++) await night()
   withhold([snapshotFilesIn(repository)[1]])
+  expect((await verify({ paths: [repository] })).notes).toEqual([expect.stringContaining('number 2 is missing')])
   for (const days of [0, 3000, 2, 1]) {
     passDays(days)
     expect(codesOf(await night({ keepLast: 1 }))).toEqual(['missing-snapshot'])

@@ -82,6 +82,24 @@ describe('turns', () => {
     expect([sessions.length, fs.readFileSync(`${B}.x`).includes('A note')]).toEqual([1, true])
   })
 
+  it('are kept when the only newer copy has the same events behind a header that has rotted', async () => {
+    const { A, repository, night, plain } = await backedUp()
+    await work(A, plain.id)
+    const { snapshot } = await night()
+    const bytes = fs.readFileSync(plain.path)
+    remove(plain.path)
+    await night()
+    put(plain.path, bytes)
+    const firstPacks = packsIn(repository)
+    await night()
+    remove(plain.path)
+    await night()
+    const pack = packsIn(repository).find((path) => !firstPacks.includes(path))
+    edit(pack, (stored) => flipped(stored, 20))
+    await prune({ root: A, repository, keepLast: 1 })
+    expect(await snapshotIds(repository)).toContain(snapshot)
+  })
+
   it('that a restore replaced on purpose raise no alarm, and are kept', async () => {
     const { A, B, toA, toB, repository, night, plain } = await backedUp()
     await carry(A, B, toB)

@@ -6,7 +6,7 @@ import { Packs } from '../../sources/repository/format/packs.js'
 import { SnapshotReader } from '../../sources/repository/format/snapshot-reader.js'
 import type { Summary } from '../../sources/repository/format/snapshot.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
-import { type DestinationOptions, openForBackup, remember } from './destination.js'
+import { type DestinationOptions, openForBackup, remember, vanishedOrigin } from './destination.js'
 import { checkBackupRoot } from './preconditions.js'
 import { previewBackup } from './preview.js'
 import { pruneOrigin, type Pruning } from './prune/prune-origin.js'
@@ -45,7 +45,7 @@ export async function backUp(options: BackupOptions, job: Job): Promise<Omit<Bac
   const policy = retentionFlags(options).length > 0 ? options : undefined
   checkBackupRoot(root, options.repository)
   noteUnfinishedChange(root, job)
-  const { origin, created } = await openForBackup(root, options, job)
+  const { origin, created, expectsSnapshots } = await openForBackup(root, options, job)
   const place = { repository: origin.store.location, origin: origin.name, created }
   const reader = new SnapshotReader(origin, { readsEveryCopy: rehash || !origin.store.isRemote })
   const packs = new Packs(origin)
@@ -56,6 +56,7 @@ export async function backUp(options: BackupOptions, job: Job): Promise<Omit<Bac
 
   if (!rehash) origin.useCache()
   return origin.locked(async () => {
+    if (expectsSnapshots && origin.snapshots.length === 0) throw vanishedOrigin(root, origin)
     const { snapshot, lastCopy } = await takeSnapshot({ root, reader, packs, rehash }, job)
     await remember(root, origin, job)
     let pruning: Pruning | null = null

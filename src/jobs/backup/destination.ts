@@ -36,6 +36,8 @@ export interface Destination {
   origin: Origin
   /** The repository was made just now or, in a dry run, would be. */
   created: boolean
+  /** This root has made snapshots there, and the user has not asked to start again. */
+  expectsSnapshots: boolean
 }
 
 function idOfRoot(root: string): string {
@@ -74,6 +76,14 @@ export function originNameOf(root: string, repository: Repository): string {
   return checkOriginName(usedHere ?? found ?? fresh)
 }
 
+function vanished(what: Text): PackError {
+  return new PackError('no-repository', msg('backup.vanished', { what }))
+}
+
+export function vanishedOrigin(root: string, { location }: Origin): PackError {
+  return vanished(msg('backup.repository-gone', { root, location }))
+}
+
 /** Makes the repository if that is safe. One that has vanished is most often a disk that is not plugged in. */
 export async function openForBackup(root: string, options: DestinationOptions, job: Job): Promise<Destination> {
   if (options.origin !== undefined) checkOriginName(options.origin)
@@ -81,23 +91,26 @@ export async function openForBackup(root: string, options: DestinationOptions, j
   const { location } = repository.store
   const origin = repository.originFor(options.origin ?? originNameOf(root, repository))
   const records = readRecords(root)
-  const vanished = (what: Text): PackError => new PackError('no-repository', msg('backup.vanished', { what }))
 
   if (!repository.exists && options.unattended) throw vanished(msg('backup.no-repository', { location }))
   if (!repository.exists && records.has(recordName(location)) && !options.new)
     throw vanished(msg('backup.repository-gone', { root, location }))
   const wasUsed = records.get(recordName(location))?.origin === origin.name
-  if (wasUsed && !repository.findOriginName(origin.name) && !options.new)
-    throw vanished(msg('backup.repository-gone', { root, location: origin.location }))
+  const expectsSnapshots = wasUsed && !options.new
+  if (expectsSnapshots && !repository.findOriginName(origin.name)) throw vanishedOrigin(root, origin)
   repository.refuseOtherFiles(root)
 
   const created = !repository.exists
   if (!options.dryRun) await repository.mark()
   if (created)
     job.notes.push(msg(options.dryRun ? 'backup.would-make-repository' : 'backup.made-repository', { location }))
-  else if (options.new && repository.findOriginName(origin.name))
-    job.notes.push(msg('backup.new-not-needed', { location }))
-  return { origin, created }
+  else if (options.new && (await hasSnapshots(origin))) job.notes.push(msg('backup.new-not-needed', { location }))
+  return { origin, created, expectsSnapshots }
+}
+
+async function hasSnapshots(origin: Origin): Promise<boolean> {
+  await origin.refresh()
+  return origin.snapshots.length > 0
 }
 
 /** Called once the origin has a snapshot. */

@@ -17,13 +17,15 @@ import type { Content } from '../../sources/repository/format/records.js'
 import { Repository } from '../../sources/repository/format/repository.js'
 import { SealCheck } from '../../sources/repository/format/seal.js'
 import { SnapshotReader } from '../../sources/repository/format/snapshot-reader.js'
-import type { Snapshot } from '../../sources/repository/format/snapshot.js'
+import { type Snapshot, wasMadeInFormat1 } from '../../sources/repository/format/snapshot.js'
 import { type Placed, SpanCheck } from '../../sources/repository/format/span-check.js'
 import { SnapshotFiles } from '../../sources/repository/snapshot-files.js'
 import { logsOf } from '../../sources/source.js'
 import { TRANSIENT } from '../../system/chunks.js'
 import { append, flatten, groupBy, sum, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
+import { describeMissing } from '../backup/prune/doubts.js'
+import { gapsAmong, Ledger, type Numbers } from '../backup/prune/ledger.js'
 import type { Checked } from './checked.js'
 import { checkStoredLogs } from './stored-logs.js'
 
@@ -86,6 +88,7 @@ class OriginCheck {
     const snapshots: SnapshotRef[] = []
     const failures: { fault: FileFault; ref: SnapshotRef }[] = []
     const layerFaults: FileFault[] = []
+    let lastOfFormat1 = 0
     for (const ref of this.#origin.snapshots.toReversed()) {
       await this.#job.advance()
       const { value: snapshot, fault } = await this.#reader.open(ref)
@@ -95,6 +98,7 @@ class OriginCheck {
       }
       if (snapshots.length === 0) await this.#withFiles(snapshot, (files) => reportStored(files.source(), this.#job))
       snapshots.push(ref)
+      if (wasMadeInFormat1(snapshot)) lastOfFormat1 = Math.max(lastOfFormat1, ref.number)
       layerFaults.push(...snapshot.layers.flatMap((layer) => layer.fault ?? []))
       for (const content of snapshot.records.contents.values()) {
         if (seen.has(content)) continue
@@ -113,7 +117,17 @@ class OriginCheck {
     }
     const advice = msg('verify.second-copy')
     for (const fault of distinctFaults(layerFaults)) this.#job.problems.push(this.#origin.problemOf(fault, advice))
+    await this.#noteMissingSnapshots(lastOfFormat1)
     return { ranges: [...ranges.values()], snapshots }
+  }
+
+  /** Only a note, since the user may have deleted them, and nothing but a prune could ever clear a problem. */
+  async #noteMissingSnapshots(lastOfFormat1: number): Promise<void> {
+    const { snapshots } = this.#origin
+    const { gone } = await Ledger.read(this.#origin)
+    const listed = snapshots.map(({ number }): Numbers => [number, number])
+    for (const gap of gapsAmong([...listed, ...gone, [0, lastOfFormat1]], snapshots.at(-1)?.number ?? 0))
+      this.#job.notes.push(describeMissing(gap, this.#origin))
   }
 
   /** Holds each pack to its seal, and to the checksums of its ranges, since another pack's bytes would be sealed too. */

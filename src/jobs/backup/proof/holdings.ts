@@ -1,4 +1,7 @@
 // Shows, from the snapshots themselves, whether what an older one holds is in newer ones too.
+import { isTorn } from '../../../dsh/log/facts.js'
+import { holdsWorkOf as holdsMarksOf, readWorkMarks } from '../../../dsh/log/work-marks.js'
+import { spareLogOf } from '../../../session/spare-copies.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
 import { hasSameBytes, keyOf, type Range } from '../../../sources/repository/format/range.js'

@@ -59,12 +59,13 @@ export function goneAfter(survey: Survey, ledger: Ledger): Numbers[] {
   return gapsAmong([...runsOf(staying), ...missingSnapshots(survey, ledger)], lastNumberOf(survey))
 }
 
-function missingSnapshot([first, last]: Numbers, origin: Origin): Problem {
+export function describeMissing([first, last]: Numbers, { location }: Origin): Text {
   const which = first === last ? first : `${first}-${last}`
-  const message = sentences(
-    msg('prune.missing', { which, count: last - first + 1, location: origin.location }),
-    MAY_BE_LATE,
-  )
+  return msg('prune.missing', { which, count: last - first + 1, location })
+}
+
+function missingSnapshot(numbers: Numbers, origin: Origin): Problem {
+  const message = sentences(describeMissing(numbers, origin), MAY_BE_LATE)
   return { code: 'missing-snapshot', path: origin.pathOf('snapshots'), message }
 }
 
