@@ -140,13 +140,15 @@ function checkFolders(
   const homeless = [...sessions.values()]
     .map(({ header }) => header)
     .filter((header) => header.cwd !== undefined && !isSubagent(header) && !folderOf(header.id))
+  const withSubagents = groupBy([...sessions.values()], ({ header }) => header.cwd)
   for (const [path = '', headers] of groupBy(homeless, ({ cwd }) => cwd)) {
+    const count = withSubagents.get(path)?.length ?? 0
     const isForeign = !isAbsoluteOn(nodePath, path)
     exam.unrepairable({
       code: isForeign ? 'foreign-folder' : 'missing-folder',
       severity: headers.every(({ id }) => marks.get(id) === 'archived') ? 'cosmetic' : 'loses-session',
       path,
-      message: msg(isForeign ? 'doctor.foreign-folder' : 'doctor.missing-folder', { path, count: headers.length }),
+      message: msg(isForeign ? 'doctor.foreign-folder' : 'doctor.missing-folder', { path, count }),
       fix: msg(isForeign ? 'doctor.fix-foreign-folder' : 'doctor.fix-missing-folder', {
         command: exam.command('move', path, 'NEW'),
       }),
