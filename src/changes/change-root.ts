@@ -1,7 +1,9 @@
 // The one way in which anything is written to a root.
 import { refuseSqliteRoot, type RootOptions } from '../dsh/layout.js'
 import { readRoot, type Root } from '../dsh/root.js'
+import { commandFor } from '../dsh/runtime/command-line.js'
 import { refuseRunningDsh } from '../dsh/runtime/running.js'
+import { msg } from '../messages/message.js'
 import type { Job } from '../system/job.js'
 import { applyPlan } from './apply.js'
 import { checkPlan } from './check-plan.js'
@@ -10,7 +12,9 @@ import { ageHistory } from './history-bound.js'
 import { noteUnfinishedChange } from './history.js'
 import type { Plan } from './plan.js'
 import { recover, type Recovered } from './recover.js'
+import { withRemovalsEnded } from './removals.js'
 import { withRootLock } from './root-lock.js'
+import { freeEntry } from './saved-files.js'
 
 export interface ChangeOptions extends RootOptions {
   /** Plan and check, but write nothing. */
@@ -42,7 +46,8 @@ export async function changeRoot<Outcome extends object>(
   const prepare = async (recovered: Recovered[]): Promise<{ state: Root; plan: Plan; outcome: Outcome }> => {
     const state = await readRoot(root, job)
     const { plan, mayStopDsh, outcome } = await makePlan(state, recovered)
-    const groups = [...plan.groups, ...(await followLogs(state, plan.groups))].filter(({ steps }) => steps.length > 0)
+    const followed = [...plan.groups, ...(await followLogs(state, plan.groups))]
+    const groups = withRemovalsEnded(root, followed).filter(({ steps }) => steps.length > 0)
     if (!mayStopDsh) await checkPlan(state, plan)
     return { state, plan: { ...plan, groups }, outcome }
   }
@@ -68,7 +73,19 @@ export async function changeRoot<Outcome extends object>(
       await refuseRunning()
     }
     const change = await applyPlan(state, { ...plan, confirm }, job)
+    if (plan.restoreWith) await freeSpace(root, change, plan.restoreWith, job)
     ageHistory(root, job)
     return { root, dryRun, change, ...outcome }
   })
+}
+
+/**
+ * Only the run that checked the copy does this, never a recovery: whoever saw a run fail may well have deleted its copy.
+ */
+async function freeSpace(root: string, change: number, restoreWith: string[], job: Job): Promise<void> {
+  try {
+    await freeEntry(root, change, restoreWith)
+  } catch (error) {
+    job.survive(error, msg('remove.not-freed', { command: commandFor(root, 'undo', '--clear', String(change)) }))
+  }
 }

@@ -5,7 +5,7 @@ import { sum } from '../system/collections.js'
 import { messageOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { stepsOf } from './conclude.js'
-import { deleteEntry, entryFolder, entryIds, hasStage } from './history.js'
+import { deleteEntry, entryFolder, entryIds, FINISHED_STAGES, hasStage } from './history.js'
 import { type Journal, readJournal } from './journal.js'
 import { sizeInStamp } from './plan.js'
 
@@ -23,6 +23,8 @@ export interface HistoryEntry {
   undoable: boolean
   /** Sessions of which it may hold the only copy of some turns. */
   onlyCopyOf: string[]
+  /** Of a removal to cold storage, which only this command takes back. */
+  restoreCommand?: string
 }
 
 export interface ShownHistoryEntry extends HistoryEntry {
@@ -38,10 +40,10 @@ export function readHistory(root: string): HistoryEntry[] {
   return entryIds(root)
     .reverse()
     .flatMap((id) => {
-      const stage = (['done', 'kept'] as const).find((each) => hasStage(root, id, each))
+      const stage = FINISHED_STAGES.find((each) => hasStage(root, id, each))
       if (!stage || hasStage(root, id, 'staging')) return []
       const journal = readJournal(root, id, stage)
-      const { kind, summary, time, groups } = journal
+      const { kind, summary, time, groups, restoreWith } = journal
       const size = sum(stepsOf(journal), ({ before }) => sizeInStamp(before))
       const onlyCopyOf = groups.flatMap(({ irreplaceable, session }) => (irreplaceable && session ? [session] : []))
       return [
@@ -54,6 +56,7 @@ export function readHistory(root: string): HistoryEntry[] {
           folder: entryFolder(root, id),
           undoable: stage === 'done' && kind !== 'undo',
           onlyCopyOf,
+          restoreCommand: restoreWith && commandFor(root, 'restore', ...restoreWith),
         },
       ]
     })

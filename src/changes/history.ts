@@ -11,8 +11,12 @@ export const HISTORY = `${STATE_FOLDER}/history`
 /**
  * `staging` is there from before the first temporary file until after the last. `switching` says that everything is
  * staged and flushed, and is renamed to `done` when the change is in place. An entry that is `kept` cannot be undone.
+ * One that is `freed` has given up its files for a copy elsewhere.
  */
-export type Stage = 'staging' | 'switching' | 'done' | 'kept'
+export type Stage = 'staging' | 'switching' | 'done' | 'kept' | 'freed'
+
+/** An entry that has several of them is at the first. */
+export const FINISHED_STAGES = ['freed', 'done', 'kept'] as const
 
 export function entryFolder(root: string, id: number): string {
   return inRoot(root, `${HISTORY}/${id}`)
@@ -39,8 +43,15 @@ export function entryIds(root: string): number[] {
 
 /** The journal goes first, so that a half-deleted entry is never taken for a whole one. */
 export function deleteEntry(root: string, id: number): void {
-  for (const stage of ['done', 'kept'] as const) removeFile(journalPath(root, id, stage))
+  for (const stage of FINISHED_STAGES.toReversed()) removeFile(journalPath(root, id, stage))
   removeTree(entryFolder(root, id))
+}
+
+/** Leaves only the journal that says where the files went. */
+export function emptyFreedEntry(root: string, id: number): void {
+  removeFile(journalPath(root, id, 'done'))
+  for (const { name } of listFolder(entryFolder(root, id)))
+    if (name !== 'freed.json') removeFile(inRoot(root, `${HISTORY}/${id}/${name}`))
 }
 
 export function noteUnfinishedChange(root: string, job: Job): void {

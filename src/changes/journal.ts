@@ -45,6 +45,8 @@ const journalSchema = z.object({
   /** The folders that it made, parents first, relative to the root. */
   folders: z.array(z.string()),
   groups: z.array(groupSchema),
+  /** In an entry that is freed: the arguments of the `restore` that brings its sessions back. */
+  restoreWith: z.optional(z.array(z.string())),
 })
 
 export type Journal = z.infer<typeof journalSchema>

@@ -27,9 +27,11 @@ export async function planUndo(state: Root, journal: Journal, job: Job): Promise
   for (const group of journal.groups) groups.push(await planner.invert(group))
   planner.refuseIfWorkedOn()
   // As on the way in, attachments are there for as long as a log refers to them.
-  const removesAttachment = ({ steps }: Group): number =>
-    Number(steps.every(({ path }) => path.startsWith(ATTACHMENTS)))
-  groups.sort((a, b) => removesAttachment(a) - removesAttachment(b))
+  const placeOf = ({ steps }: Group): number => {
+    if (!steps.every(({ path }) => path.startsWith(ATTACHMENTS))) return 0
+    return steps.some(({ content }) => content) ? -1 : 1
+  }
+  groups.sort((a, b) => placeOf(a) - placeOf(b))
   return {
     kind: 'undo',
     summary: msg('common.because', { outcome: nameOfKind(journal.kind), reason: journal.summary }),

@@ -4,7 +4,7 @@ import { msg, type Text } from '../messages/message.js'
 import type { Chunks } from '../system/chunks.js'
 import { type FileStats, statOf } from '../system/read.js'
 
-export const CHANGE_KINDS = ['restore', 'move', 'repair', 'undo'] as const
+export const CHANGE_KINDS = ['restore', 'move', 'remove', 'repair', 'undo'] as const
 
 /** Writes, replaces or removes one file of the root. */
 export interface Step {
@@ -41,6 +41,8 @@ export interface Plan {
   folders?: string[]
   /** The history entry that this takes back. */
   undoes?: number
+  /** The arguments of a `restore` that brings back all that this removes. The history then keeps none of it. */
+  restoreWith?: string[]
   /** A last check, after everything is staged and before anything is visible. */
   confirm?: () => Promise<void>
 }

@@ -2,7 +2,7 @@ import type { Chunks } from '../system/chunks.js'
 import { STATE_FOLDER } from './history.js'
 import type { Step } from './plan.js'
 
-const QUARANTINE = `${STATE_FOLDER}/quarantine`
+export const QUARANTINE = `${STATE_FOLDER}/quarantine`
 
 /** Named by content, so that setting the same bytes aside twice makes one file. Only undoing the change removes it. */
 export function quarantineStep(originalPath: string, checksum: string, size: number, content: () => Chunks): Step {

@@ -1,9 +1,10 @@
 // The registry and the aggregate cache hold every session's entries, and DSH rewrites them whole.
 import { isDeepStrictEqual } from 'node:util'
-import { aggregateChunks, parseAggregate, recordsOf } from '../dsh/storage/cache.js'
 import { AGGREGATE_CACHE, inRoot, REGISTRY } from '../dsh/layout.js'
+import { aggregateChunks, parseAggregate, recordsOf } from '../dsh/storage/cache.js'
+import { delist } from '../dsh/storage/registry-edit.js'
 import { rebaseRegistry } from '../dsh/storage/registry-rebase.js'
-import { emptyRegistry, parseRegistry, registryBytes } from '../dsh/storage/registry.js'
+import { emptyRegistry, listingsOf, parseRegistry, registryBytes } from '../dsh/storage/registry.js'
 import { readWhole, unlessMissing } from '../system/read.js'
 import { type JournalStep, savedPath } from './journal.js'
 
@@ -25,8 +26,8 @@ export function versionsOf(root: string, id: number, step: JournalStep): Record<
 }
 
 /**
- * What the file should hold for the change `from` → `to` to be made in `current`, leaving the cache records of the
- * `except` sessions alone. Undefined if that cannot be told, because a version is unreadable.
+ * What the file should hold for the change `from` → `to` to be made in `current`, leaving the `except` sessions
+ * their cache records and their places in the lists. Undefined if that cannot be told, because a version is unreadable.
  */
 export function rebaseStorage(
   path: string,
@@ -36,12 +37,20 @@ export function rebaseStorage(
   except = new Set<string>(),
 ): { bytes: Bytes } | undefined {
   const isUntouched = isDeepStrictEqual(current, from) || isDeepStrictEqual(current, to)
-  if (isUntouched && (path === REGISTRY || except.size === 0)) return { bytes: to }
+  const spared = path === REGISTRY ? unlistedAmong(except, to) : except
+  if (isUntouched && spared.size === 0) return { bytes: to }
   if (path === AGGREGATE_CACHE) return { bytes: rebaseAggregate(from, to, current, except) }
   const [before, after, now] = [from, to, current].map((bytes) =>
     bytes ? parseRegistry(bytes).value : emptyRegistry(false),
   )
-  return before && after && now && { bytes: registryBytes(rebaseRegistry(before, after, now)) }
+  return before && after && now && { bytes: registryBytes(rebaseRegistry(delist(before, spared), after, now)) }
+}
+
+function unlistedAmong(sessions: Set<string>, bytes: Bytes): Set<string> {
+  const registry = sessions.size > 0 && bytes ? parseRegistry(bytes).value : undefined
+  if (!registry) return new Set()
+  const listings = listingsOf(registry)
+  return new Set([...sessions].filter((id) => !listings.has(id)))
 }
 
 /** A record follows its log, so ours replaces even one that DSH has written since. */

@@ -2,12 +2,14 @@
 import { takeInventory } from '../dsh/inventory.js'
 import { inRoot, logFormatAt } from '../dsh/layout.js'
 import type { LogFile } from '../dsh/log-file.js'
+import { parentOf } from '../dsh/log/header.js'
+import { digestInPath, findUnused } from '../dsh/unused-attachments.js'
 import { msg } from '../messages/message.js'
 import { groupBy } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { removeFile, writeAtomically } from '../system/write.js'
 import { abandon, commit, sweep } from './conclude.js'
-import { deleteEntry, entryIds, hasStage } from './history.js'
+import { deleteEntry, emptyFreedEntry, entryIds, hasStage } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, readJournal, writeJournal } from './journal.js'
 import { nameOfKind } from './plan.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
@@ -23,7 +25,8 @@ export async function recover(root: string, job: Job): Promise<Recovered[]> {
   const recovered: Recovered[] = []
   for (const id of entryIds(root)) {
     if (!hasStage(root, id, 'staging')) {
-      if (!hasStage(root, id, 'done') && !hasStage(root, id, 'kept')) deleteEntry(root, id)
+      if (hasStage(root, id, 'freed')) emptyFreedEntry(root, id)
+      else if (!hasStage(root, id, 'done') && !hasStage(root, id, 'kept')) deleteEntry(root, id)
       continue
     }
     const planned = readJournal(root, id, 'staging')
@@ -42,18 +45,50 @@ async function finish(root: string, journal: Journal, job: Job): Promise<void> {
   const logs = groupBy((await takeInventory(root, job)).logs, (log) => log.header?.id)
   const skipped = new Set<string>()
   const groups: JournalGroup[] = []
+  let unused: Set<string> | undefined
   for (const group of journal.groups) {
     const { session = '' } = group
     const [first] = group.steps
+    const digest = digestRemovedBy(group)
+    if (takesSubagentFrom(skipped, group, logs.get(session) ?? [])) skipped.add(session)
     let steps: JournalStep[] = []
     if (first && isSharedStorage(first.path)) steps = await finishStorage(root, journal.id, first, skipped)
-    else if (!skipped.has(session)) steps = await finishGroup(root, journal, group, logs.get(session) ?? [])
+    else if (digest !== undefined) {
+      // These groups follow those of the logs, so the sessions that stay are known by now.
+      unused ??= await stillUnused(root, journal, job)
+      steps = unused.has(digest)
+        ? await finishGroup(root, journal, group, [])
+        : await putBack(root, journal.id, group.steps)
+    } else if (!skipped.has(session)) steps = await finishGroup(root, journal, group, logs.get(session) ?? [])
     if (steps.length > 0) groups.push({ ...group, steps })
     else if (session && group.steps.some(({ path }) => logFormatAt(path))) skipped.add(session)
   }
   for (const session of skipped) job.notes.push(msg('changes.left-alone', { session, kind: nameOfKind(journal.kind) }))
   await writeJournal(root, { ...journal, groups }, 'switching')
   await commit(root, journal)
+}
+
+/** Whether the group takes a subagent out of the root, although its parent is among those that stay. */
+function takesSubagentFrom(staying: Set<string>, { steps }: JournalGroup, sessionLogs: LogFile[]): boolean {
+  if (steps.some(({ path, after }) => after !== undefined && logFormatAt(path))) return false
+  return sessionLogs.some(({ header }) => header && staying.has(parentOf(header) ?? ''))
+}
+
+function digestRemovedBy({ steps: [first] }: JournalGroup): string | undefined {
+  return first && first.after === undefined ? digestInPath(first.path) : undefined
+}
+
+async function stillUnused(root: string, { groups }: Journal, job: Job): Promise<Set<string>> {
+  const digests = groups.flatMap((group) => digestRemovedBy(group) ?? [])
+  const { logs } = await takeInventory(root, job)
+  return (await findUnused(digests, logs, job)).unused
+}
+
+/** Returns the steps that are in place afterwards: none. */
+async function putBack(root: string, id: number, steps: JournalStep[]): Promise<JournalStep[]> {
+  const done = steps.filter((step) => progressOf(root, id, step) === 'done')
+  for (const step of done.reverse()) await unswitchStep(root, id, step, steps)
+  return []
 }
 
 /** Returns the steps that are in place afterwards. */
@@ -71,10 +106,7 @@ async function finishGroup(
     sessionLogs.some(({ path, version }) => version > topVersion && !steps.some((step) => step.path === path))
   const isVisible = those('done').some(({ after }) => after !== undefined) || those('done').length === steps.length
 
-  if (!isVisible && (hasNewLog || those('stale').length > 0)) {
-    for (const step of those('done').reverse()) await unswitchStep(root, id, step, steps)
-    return []
-  }
+  if (!isVisible && (hasNewLog || those('stale').length > 0)) return putBack(root, id, steps)
   for (const step of those('waiting')) await switchStep(root, id, step, steps)
   return steps.filter((step) => progress.get(step) !== 'stale')
 }

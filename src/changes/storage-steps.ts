@@ -48,3 +48,10 @@ export function cacheGroups(
   }
   return groups
 }
+
+/** The aggregate's records less those of these sessions, for `cacheGroups`. Undefined if it has none of theirs. */
+export function withoutRecords({ cache }: Root, ids: ReadonlySet<string>): Map<string, unknown> | undefined {
+  const records = recordsOf(cache.aggregate.value)
+  const others = new Map([...records].filter(([id]) => !ids.has(id)))
+  return others.size < records.size ? others : undefined
+}

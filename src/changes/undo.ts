@@ -17,7 +17,7 @@ export interface UndoResult extends ChangeResult, Report {
   sessions: string[]
 }
 
-/** Takes back the last restore, move or repair that has not been taken back. */
+/** Takes back the last restore, move, removal or repair that has not been taken back. */
 export function undo(options: ChangeOptions = {}): Promise<UndoResult> {
   return runJob(options, (job) => {
     const root = resolveRoot(options.root)
@@ -28,8 +28,12 @@ export function undo(options: ChangeOptions = {}): Promise<UndoResult> {
       // Either has already taken one change back.
       if (finishedUndo || rolledBackChange)
         return { plan: { kind: 'undo', summary: '', groups: [] }, outcome: { undone: null, sessions: [] } }
-      const undone = readHistory(root).find(({ undoable }) => undoable)
+      const undone = readHistory(root).find(({ undoable, restoreCommand }) => undoable || restoreCommand)
       if (!undone) throw new PackError('nothing-to-undo', msg('changes.nothing-to-undo', { root }))
+      if (undone.restoreCommand) {
+        const clear = commandFor(root, 'undo', '--clear', String(undone.id))
+        throw new PackError('nothing-to-undo', msg('remove.cannot-undo', { command: undone.restoreCommand, clear }))
+      }
       const plan = await planUndo(state, readJournal(root, undone.id, 'done'), job)
       const sessions = unique(plan.groups.flatMap(({ session }) => session ?? []))
       return { plan, mayStopDsh: undone.kind === 'repair', outcome: { undone: showEntry(undone, job), sessions } }

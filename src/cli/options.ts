@@ -30,6 +30,8 @@ export interface SelectionFlags {
   workspace?: string[]
   title?: string
   since?: string
+  before?: string
+  archived?: boolean
   all?: boolean
 }
 
@@ -39,11 +41,14 @@ export function addSelection(command: Command): Command {
     .option('--workspace <path|title>', t('help.workspace'), repeatable)
     .option('--title <text>', t('help.title'))
     .option('--since <age|date>', t('help.since'))
+    .option('--before <age|date>', t('help.before'))
+    .option('--archived', t('help.archived'))
     .option('--all', t('help.all'))
 }
 
-export function selectionOf(ids: string[], { workspace, title, since, all }: SelectionFlags): Selection {
-  return { ids, workspaces: workspace, title, since, all }
+export function selectionOf(ids: string[], flags: SelectionFlags): Selection {
+  const { workspace, title, since, before, archived, all } = flags
+  return { ids, workspaces: workspace, title, since, before, archived, all }
 }
 
 export function addDryRun(command: Command): Command {

@@ -115,3 +115,27 @@ export function withSubagents<Each extends { header: Header }>(chosen: Each[], a
   for (const member of family) for (const child of children.get(member.header.id) ?? []) family.add(child)
   return all.filter((session) => family.has(session))
 }
+
+export interface Family<Each> {
+  head: Each
+  /** The head and its subagents at any depth, each after its parent. */
+  members: Each[]
+}
+
+/** Each session is in one family. A subagent whose parent is not among them heads its own. */
+export function familiesOf<Each extends { header: Header }>(sessions: readonly Each[]): Family<Each>[] {
+  const ids = new Set<string | undefined>(sessions.map(({ header }) => header.id))
+  const children = groupBy(sessions, ({ header }) => parentOf(header))
+  const heads = sessions.filter(({ header }) => !ids.has(parentOf(header)))
+  const left = new Set(sessions)
+  const families: Family<Each>[] = []
+  // Sessions that name each other as parents have no head, so the first of them stands in.
+  for (const head of [...heads, ...sessions]) {
+    if (!left.delete(head)) continue
+    const members = [head]
+    for (const { header } of members)
+      for (const child of children.get(header.id) ?? []) if (left.delete(child)) members.push(child)
+    families.push({ head, members })
+  }
+  return families
+}

@@ -7,7 +7,7 @@ import { flatten, keyBy, sum } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import type { Job } from '../system/job.js'
 import { isSystemError } from '../system/system-errors.js'
-import { logsOf, type Source, workspacesBySession } from './source.js'
+import { type ListedWorkspace, logsOf, type Source, workspacesBySession } from './source.js'
 
 export interface SessionInfo {
   id: string
@@ -80,20 +80,25 @@ export function attachmentUses({ sessions }: Source): AttachmentUse[] {
   })
 }
 
-/** Most recently used first. */
-export function describeSessions(source: Source): SessionInfo[] {
-  const workspaces = workspacesBySession(source)
-  const describe = ({ id, title, header, mark, lastUsed, turns, size, logs }: Session): SessionInfo => ({
+export function describeSession(session: Session, workspace: ListedWorkspace | undefined): SessionInfo {
+  const { id, title, header, mark, lastUsed, turns, size, logs } = session
+  return {
     id,
     title: title ?? null,
     cwd: header.cwd ?? null,
-    workspace: workspaces.get(id)?.title ?? null,
+    workspace: workspace?.title ?? null,
     parent: parentOf(header) ?? null,
     mark: mark ?? null,
     lastUsed,
     turns: turns ?? null,
     size,
     generations: logs.map(({ version }) => version),
-  })
-  return source.sessions.map(describe).sort((a, b) => b.lastUsed - a.lastUsed)
+  }
+}
+
+/** Most recently used first. */
+export function describeSessions(source: Source): SessionInfo[] {
+  const workspaces = workspacesBySession(source)
+  const described = source.sessions.map((session) => describeSession(session, workspaces.get(session.id)))
+  return described.sort((a, b) => b.lastUsed - a.lastUsed)
 }

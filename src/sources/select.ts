@@ -21,12 +21,17 @@ export interface Selection {
   title?: string
   /** An age such as `7d`, or a date. */
   since?: string
+  /** Last used before this age or date. A date's own day is not included. */
+  before?: string
+  /** Only those that are archived in DSH. */
+  archived?: boolean
   /** Says that no other part is given on purpose. */
   all?: boolean
 }
 
-export function isFiltered({ ids, workspaces, title, since }: Selection): boolean {
-  return !!ids?.length || !!workspaces?.length || title !== undefined || since !== undefined
+export function isFiltered({ ids, workspaces, title, since, before, archived }: Selection): boolean {
+  const hasDetail = [title, since, before].some((detail) => detail !== undefined)
+  return !!ids?.length || !!workspaces?.length || hasDetail || !!archived
 }
 
 function fold(text: string): string {
@@ -55,6 +60,8 @@ export function matchId(typed: string, ids: string[], location: Text): string {
 
 /** The folders, as session headers spell them, that a path or a title names. Failing that, those beneath the path. */
 function matchWorkspace(typed: string, source: Source): string[] {
+  // As a path, a blank would stand for the current folder.
+  if (typed.trim() === '') throw new PackError('usage', msg('sources.blank-workspace'))
   const { location } = source
   const workspaces = workspacesBySession(source)
   const folders = source.sessions.flatMap((session) => {
@@ -98,7 +105,8 @@ export async function select(source: Source, selection: Selection, job: Job): Pr
   const ids = new Set(selection.ids?.map(idOf))
   const folders = new Set(selection.workspaces?.flatMap((typed) => matchWorkspace(typed, source)))
   const placed = source.sessions.filter(
-    ({ id, header }) =>
+    ({ id, header, mark }) =>
+      (!selection.archived || mark === 'archived') &&
       (ids.size > 0 ? ids.has(id) : !known.has(parentOf(header) ?? '')) &&
       (folders.size === 0 || folders.has(header.cwd ?? '')),
   )
@@ -108,14 +116,21 @@ export async function select(source: Source, selection: Selection, job: Job): Pr
   return narrow(source, sessions, strays)
 }
 
+function startOf(option: string, typed: string): number {
+  const time = parseTime(typed)
+  if (!time) throw badTime(option, typed)
+  return time.start
+}
+
 /** These cost a cache file or a log for each session, so they are looked at last. */
-async function filterByDetails(sessions: Session[], { since, title }: Selection, job: Job): Promise<Session[]> {
+async function filterByDetails(sessions: Session[], selection: Selection, job: Job): Promise<Session[]> {
+  const { since, before, title } = selection
   let chosen = sessions
-  if (since !== undefined) {
-    const time = parseTime(since)
-    if (!time) throw badTime('--since', since)
+  if (since !== undefined || before !== undefined) {
+    const start = since === undefined ? -Infinity : startOf('--since', since)
+    const end = before === undefined ? Infinity : startOf('--before', before)
     await readCaches(chosen, job)
-    chosen = chosen.filter(({ lastUsed }) => lastUsed >= time.start)
+    chosen = chosen.filter(({ lastUsed }) => lastUsed >= start && lastUsed < end)
   }
   if (title !== undefined) {
     if (title.trim() === '') throw new PackError('usage', msg('sources.blank-title'))

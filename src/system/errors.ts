@@ -18,6 +18,7 @@ const EXIT_STATUS = {
   'unknown-format': 1,
   'bad-archive': 1,
   'bad-repository': 1,
+  'bad-copy': 1,
   'bad-key': 1,
   'too-large': 1,
   unmapped: 1,

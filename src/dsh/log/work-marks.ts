@@ -56,11 +56,11 @@ export async function readWorkMarks(log: AnyLog): Promise<WorkMarks> {
   return { ...marks, facts }
 }
 
-export function holdsTurnsOf(holder: WorkMarks, other: WorkMarks): boolean {
+export function holdsTurnsOf(holder: Pick<WorkMarks, 'turns'>, other: WorkMarks): boolean {
   return other.turns.every((mark, at) => holder.turns[at] === mark)
 }
 
 /** Titles apart. */
-export function holdsWorkOf(holder: WorkMarks, other: WorkMarks): boolean {
+export function holdsWorkOf(holder: Pick<WorkMarks, 'turns' | 'times'>, other: WorkMarks): boolean {
   return holdsTurnsOf(holder, other) && other.changes.every((time) => holder.times.has(time))
 }

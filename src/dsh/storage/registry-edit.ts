@@ -84,6 +84,16 @@ function withMarks(registry: Registry, arrivals: Arrival[]): Registry {
   return { ...registry, global }
 }
 
+/** Takes sessions off every list. Their workspaces stay, even if empty. */
+export function delist(registry: Registry, ids: ReadonlySet<string>): Registry {
+  const others = (list: string[]): string[] => list.filter((id) => !ids.has(id))
+  const workspaces = workspacesOf(registry)
+  for (const [id, record] of workspaces) workspaces.set(id, { ...record, sessionIds: others(record.sessionIds) })
+  const global = { ...registry.global, archivedSessionIds: others(registry.global.archivedSessionIds) }
+  if (global.pinnedSessionIds) global.pinnedSessionIds = others(global.pinnedSessionIds)
+  return withWorkspaces({ ...registry, global }, workspaces)
+}
+
 /** Gives workspaces new paths. One that lands on another's path is merged into it. */
 export function repath(registry: Registry, newPathOf: (path: string) => string | undefined): Registry {
   const workspaces = workspacesOf(registry)

@@ -38,7 +38,11 @@ export function backup(options: BackupOptions): Promise<BackupResult> {
   return runJob(options, (job) => backUp(options, job))
 }
 
-export async function backUp(options: BackupOptions, job: Job): Promise<Omit<BackupResult, keyof Report>> {
+export async function backUp(
+  options: BackupOptions,
+  job: Job,
+  { isColdStorage = false } = {},
+): Promise<Omit<BackupResult, keyof Report>> {
   const { rehash = false } = options
   const root = resolveRoot(options.root)
   noteOtherHomes(options, job)
@@ -57,7 +61,7 @@ export async function backUp(options: BackupOptions, job: Job): Promise<Omit<Bac
   if (!rehash) origin.useCache()
   return origin.locked(async () => {
     if (expectsSnapshots && origin.snapshots.length === 0) throw vanishedOrigin(root, origin)
-    const { snapshot, lastCopy } = await takeSnapshot({ root, reader, packs, rehash }, job)
+    const { snapshot, lastCopy } = await takeSnapshot({ root, reader, packs, rehash, isColdStorage }, job)
     await remember(root, origin, job)
     let pruning: Pruning | null = null
     try {

@@ -1,7 +1,7 @@
 // Tells the user what has happened to the root since the last snapshot.
 import { posix } from 'node:path'
-import { entryIds, hasStage } from '../../changes/history.js'
-import { readJournal, savedPath } from '../../changes/journal.js'
+import { readRemovals } from '../../changes/removals.js'
+import { type SavedFile, savedFiles } from '../../changes/saved-files.js'
 import { logFormatAt, REGISTRY } from '../../dsh/layout.js'
 import { parentOf } from '../../dsh/log/header.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
@@ -11,8 +11,7 @@ import type { Loss } from '../../sources/repository/format/records.js'
 import type { Snapshot } from '../../sources/repository/format/snapshot.js'
 import { isWhole, type StoredFile } from '../../sources/repository/format/stored-file.js'
 import { checksumOf } from '../../system/checksum.js'
-import { flatten, groupBy } from '../../system/collections.js'
-import { attempt } from '../../system/errors.js'
+import { groupBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { readFile } from '../../system/read.js'
 import { Holdings, lacksAnything } from './proof/holdings.js'
@@ -37,9 +36,12 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
 
   const present = new Set(origin.snapshots.map(({ id }) => id))
   const losses = previous.records.losses.filter(({ snapshot }) => present.has(snapshot))
-  const setAside = lack.files.length > 0 ? filesSetAside(root) : new Map<string, SetAside[]>()
+  const setAside = groupBy(lack.files.length > 0 ? savedFiles(root) : [], ({ session }) => session)
+  const removed = removedAmong(lack.files, current)
+  if (removed.size > 0) job.notes.push(msg('remove.since-backup', { count: removed.size, snapshot: previous.ref.id }))
   for (const file of lack.files) {
     const { session, log } = file
+    if (removed.has(session)) continue
     const name = posix.basename(file.file)
     if (await wasSetAside(file, setAside.get(session) ?? [])) {
       job.notes.push(msg('backup.replaced', { session, name, id: previous.ref.id }))
@@ -69,6 +71,13 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
   return { losses, lacksAnything: lacksAnything(lack) }
 }
 
+/** The sessions that are gone because the user removed them. */
+function removedAmong(files: StoredFile[], { summary, records }: Snapshot): Set<string> {
+  const gone = files.map(({ session }) => session).filter((session) => !records.sessions.has(session))
+  const removals = gone.length > 0 ? readRemovals(summary.root) : undefined
+  return new Set(gone.filter((session) => removals?.has(session)))
+}
+
 function harmTo(file: StoredFile, [successor]: StoredFile[], { records }: Snapshot): Harm {
   const isSpareCopy = !logFormatAt(file.file)
   if (isSpareCopy && !records.contents.has(file.file)) return 'gone'
@@ -76,25 +85,7 @@ function harmTo(file: StoredFile, [successor]: StoredFile[], { records }: Snapsh
   return records.strays.some(({ path }) => path === file.file) ? 'damaged' : 'gone'
 }
 
-interface SetAside {
-  session: string | undefined
-  path: string
-}
-
-/** The files that a restore or a repair replaced, and that the root's history still keeps. */
-function filesSetAside(root: string): Map<string | undefined, SetAside[]> {
-  const journals = entryIds(root)
-    .filter((id) => hasStage(root, id, 'done'))
-    .flatMap((id) => attempt(() => readJournal(root, id, 'done')) ?? [])
-  const files = flatten(journals, ({ id, groups }) =>
-    flatten(groups, ({ session, steps }) =>
-      steps.filter(({ before }) => before !== undefined).map((step) => ({ session, path: savedPath(root, id, step) })),
-    ),
-  )
-  return groupBy(files, ({ session }) => session)
-}
-
-async function wasSetAside({ ranges }: StoredFile, candidates: SetAside[]): Promise<boolean> {
+async function wasSetAside({ ranges }: StoredFile, candidates: SavedFile[]): Promise<boolean> {
   const startsWithRanges = async (path: string): Promise<boolean> => {
     let start = 0
     for (const [, , length, checksum] of ranges) {

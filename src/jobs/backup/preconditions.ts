@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { hasRemovals } from '../../changes/removals.js'
 import { inRoot, parseLogName, refuseSqliteRoot, requireRoot, SESSIONS } from '../../dsh/layout.js'
 import { msg } from '../../messages/message.js'
 import { isRemoteLocation, resolveLocation } from '../../sources/repository/stores/open-store.js'
@@ -19,5 +20,5 @@ export function checkBackupRoot(root: string, repository: string): void {
   const [sessions, location] = [inRoot(root, SESSIONS), resolveLocation(repository)]
   if (!isRemoteLocation(location) && segmentsBeneath(futureRealFolder(sessions), futureRealFolder(location)))
     throw new PackError('not-a-source', msg('backup.inside-sessions', { location, sessions }))
-  if (!holdsLog(sessions, 2)) throw new PackError('no-root', msg('backup.no-sessions', { root }))
+  if (!holdsLog(sessions, 2) && !hasRemovals(root)) throw new PackError('no-root', msg('backup.no-sessions', { root }))
 }

@@ -27,6 +27,8 @@ export interface SnapshotTask {
   reader: SnapshotReader
   packs: Packs
   rehash: boolean
+  /** Sessions are about to be removed on its word. */
+  isColdStorage?: boolean
 }
 
 export interface TakenSnapshot {
@@ -75,6 +77,7 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
     const layers = soundLayers(task, previous, job)
     draft = draftOf(ref, { root, opened, copied, capture, previous, added: writer.ranges, layers })
     draft = { ...draft, records: withoutOddRecords(draft.records, previous?.records ?? NO_RECORDS, job) }
+    if (task.isColdStorage) draft.head.coldStorage = true
     if (previous) {
       const { losses, lacksAnything } = await reportLosses({ packs, previous, current: draft }, job)
       draft = { ...draft, records: { ...draft.records, losses } }

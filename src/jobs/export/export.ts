@@ -61,7 +61,7 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
   })
 }
 
-async function writeArchive(
+export async function writeArchive(
   source: Source,
   output: Output,
   encrypt: ((plain: Chunks) => Chunks) | undefined,

@@ -4,10 +4,11 @@ export const changes = {
   'changes.history-not-cleared': 'The change is done, but old history could not be deleted: {reason}',
   'changes.kind-restore': 'restore',
   'changes.kind-move': 'move',
+  'changes.kind-remove': 'removal',
   'changes.kind-repair': 'repair',
   'changes.kind-undo': 'undo',
   'changes.unfinished':
-    'A change to {root} was interrupted, or is still running. The next restore, move, undo or `doctor --fix` finishes it or takes it back.',
+    'A change to {root} was interrupted, or is still running. The next restore, move, remove, undo or `doctor --fix` finishes it or takes it back.',
   'changes.letter-case': [
     'DSH would not start with the sessions of {cwd} in {root}. Their folder and {folder} differ only in letter case, and this disk sees them as one folder. Nothing was changed.',
     'To change only the letter case of a project, first move its sessions to any other name with --keep-paths. Then move them to the new name.',
@@ -29,7 +30,7 @@ export const changes = {
   'changes.left-alone':
     'Session {session} has changed since the {kind} was interrupted, so it is left as it is. Run that command again.',
   'changes.nothing-to-undo': [
-    'There is no restore, move or repair of {root} to undo.',
+    'There is no restore, move, removal or repair of {root} to undo.',
     '`dsh-pack undo --list` shows the history.',
   ],
   'changes.clear-takes-number': ['--clear takes the number of a change.', '`dsh-pack undo --list` shows the numbers.'],

@@ -2,6 +2,7 @@ export const sources = {
   'sources.left-out': '{path} is left out. {reason}',
   'sources.credential': 'A file with such a name may hold a password or a key.',
   'sources.vanished': 'It was deleted before it could be read.',
+  'sources.blank-workspace': ['--workspace is blank.', "Give a workspace's path or title."],
   'sources.replaced': 'It was replaced while it was being read. Run the command again.',
   'sources.unreadable': 'It cannot be read: {reason}. Check that disk, and close any program that holds the file.',
   'sources.too-large': 'An archive holds no file of 8 GiB or more.',

@@ -6,10 +6,11 @@ export const changes = translationOf<typeof english>()({
   'changes.history-not-cleared': '更改已完成，但无法删除旧的历史记录：{reason}',
   'changes.kind-restore': '恢复',
   'changes.kind-move': '移动',
+  'changes.kind-remove': '移除',
   'changes.kind-repair': '修复',
   'changes.kind-undo': '撤销',
   'changes.unfinished':
-    '对 {root} 的一次更改被中断了，或者仍在进行。下次运行 restore、move、undo 或 `doctor --fix` 时会完成或回滚它。',
+    '对 {root} 的一次更改被中断了，或者仍在进行。下次运行 restore、move、remove、undo 或 `doctor --fix` 时会完成或回滚它。',
   'changes.letter-case': [
     '如果把 {cwd} 的会话放进 {root}，DSH 将无法启动：它们的文件夹与 {folder} 只有大小写不同，而这个磁盘把两者视为同一个文件夹。未做任何更改。',
     '如果只想改项目名的大小写，请先用 --keep-paths 把会话移到任意别的名称，再移到新名称。',
@@ -29,7 +30,7 @@ export const changes = translationOf<typeof english>()({
   'changes.rolled-back-first': '已先回滚上次中断的{kind}（{summary}）。',
   'changes.left-alone': '{kind}中断之后，会话 {session} 又有了变化，因此保持原样。请重新运行那条命令。',
   'changes.nothing-to-undo': [
-    '{root} 没有可以撤销的恢复、移动或修复。',
+    '{root} 没有可以撤销的恢复、移动、移除或修复。',
     '运行 `dsh-pack undo --list` 可查看历史记录。',
   ],
   'changes.clear-takes-number': ['--clear 后面应是某次更改的编号。', '运行 `dsh-pack undo --list` 可查看编号。'],

@@ -11,12 +11,14 @@ import { exporting } from './export.js'
 import { frames } from './frames.js'
 import { help } from './help.js'
 import { prune } from './prune.js'
+import { remove } from './remove.js'
 import { repository } from './repository.js'
 import { restore } from './restore.js'
 import { schedule } from './schedule.js'
 import { session } from './session.js'
 import { sources } from './sources.js'
 import { system } from './system.js'
+import { usage } from './usage.js'
 import { verify } from './verify.js'
 
 export const chinese = {
@@ -33,11 +35,13 @@ export const chinese = {
   ...frames,
   ...help,
   ...prune,
+  ...remove,
   ...repository,
   ...restore,
   ...schedule,
   ...session,
   ...sources,
   ...system,
+  ...usage,
   ...verify,
 }

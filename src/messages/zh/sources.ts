@@ -5,6 +5,7 @@ export const sources = translationOf<typeof english>()({
   'sources.left-out': '已跳过 {path}。{reason}',
   'sources.credential': '这种名称的文件可能含有密码或密钥。',
   'sources.vanished': '它在被读取之前已被删除。',
+  'sources.blank-workspace': ['--workspace 的值是空的。', '请给出工作区的路径或名称。'],
   'sources.replaced': '它在读取过程中被替换了。请重新运行此命令。',
   'sources.unreadable': '无法读取它：{reason}。请检查该磁盘，并关闭正在占用此文件的程序。',
   'sources.too-large': '存档不能包含 8 GiB 或更大的文件。',

@@ -82,6 +82,7 @@ export async function surveySnapshots(task: SurveyTask, job: Job): Promise<Surve
     if (!snapshot) continue
     if (wasMadeInFormat1(snapshot)) survey.lastOfFormat1 = Math.max(survey.lastOfFormat1, ref.number)
 
+    if (snapshot.head.coldStorage) reasons.push(job.say(msg('remove.kept-for-good')))
     const needsProof = !dropsDeleted || !isSuperseded(ref, task)
     if (reasons.length === 0 && needsProof) {
       const lack = await holdings.lackOf(snapshot)

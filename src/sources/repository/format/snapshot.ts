@@ -30,6 +30,8 @@ export const headSchema = z.object({
   lineage: z.optional(z.string()),
   /** Some logs of the root, or its `workspace.json`, could not be read, so their absence proves nothing. */
   incomplete: z.optional(z.boolean()),
+  /** `remove --into` made it, so it may hold the only copy of sessions. No prune removes it. */
+  coldStorage: z.optional(z.boolean()),
   /** Of the aggregate cache, to see whether it has changed. */
   cacheFingerprint: z.optional(z.string()),
 })
