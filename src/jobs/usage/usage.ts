@@ -68,7 +68,7 @@ export function usage(options: RootOptions = {}): Promise<UsageResult> {
     reportStorages(state, job)
     noteUnfinishedChange(root, job)
     const kinds = await byKind(state, source, job)
-    return { root, size: sizeOf(kinds), kinds, ...(await bySession(source, job)), history: byChange(root, job) }
+    return { root, size: sizeOf(kinds), kinds, ...(await bySession(root, source, job)), history: byChange(root, job) }
   })
 }
 
@@ -97,7 +97,7 @@ async function byKind(state: Root, source: Source, job: Job): Promise<UsageResul
 type BySession = Pick<UsageResult, 'workspaces' | 'ages' | 'archived' | 'largest'>
 
 /** A subagent counts where its parent does, as it does in a selection. */
-async function bySession(source: Source, job: Job): Promise<BySession> {
+async function bySession(root: string, source: Source, job: Job): Promise<BySession> {
   const besideLogs = groupBy(source.files, ({ session }) => session)
   const sizeOfSession = ({ id, size }: Session): number => size + sum(besideLogs.get(id) ?? [], ({ file }) => file.size)
   const families = familiesOf(source.sessions).map((family) => ({
@@ -108,7 +108,7 @@ async function bySession(source: Source, job: Job): Promise<BySession> {
     sessions: sum(some, ({ members }) => members.length),
     size: sizeOf(some),
     command:
-      selection && some.length > 0 ? commandFor(source.location, 'remove', ...selection, '--into', ARCHIVE_NAME) : null,
+      selection && some.length > 0 ? commandFor(root, 'remove', ...selection, '--into', ARCHIVE_NAME) : null,
   })
 
   const listed = workspacesBySession(source)
