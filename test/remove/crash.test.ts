@@ -73,7 +73,8 @@ describe('remove --into', () => {
 })
 
 describe('an interrupted removal', () => {
-  const beforeRemoving = (path: string) => (name: string, args: unknown[]) => name.startsWith('rename') && args[0] === path
+  const beforeRemoving = (path: string) => (name: string, args: unknown[]) =>
+    name.startsWith('rename') && args[0] === path
 
   it('is finished by running it again', async () => {
     const { root, going, options } = await prepared()

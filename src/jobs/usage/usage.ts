@@ -107,8 +107,7 @@ async function bySession(root: string, source: Source, job: Job): Promise<BySess
   const usageOf = (some: typeof families, selection?: string[]): SessionsUsage => ({
     sessions: sum(some, ({ members }) => members.length),
     size: sizeOf(some),
-    command:
-      selection && some.length > 0 ? commandFor(root, 'remove', ...selection, '--into', ARCHIVE_NAME) : null,
+    command: selection && some.length > 0 ? commandFor(root, 'remove', ...selection, '--into', ARCHIVE_NAME) : null,
   })
 
   const listed = workspacesBySession(source)

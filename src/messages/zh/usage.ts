@@ -3,7 +3,8 @@ import type { usage as english } from '../en/usage.js'
 
 export const usage = translationOf<typeof english>()({
   'usage.total': '{root} 中的会话及相关文件共占用 {size}。',
-  'usage.unused-unknown': '{path} 无法完整读取，因此所有附件都按“仍在使用”统计。`dsh-pack doctor --deep` 可以检查日志。',
+  'usage.unused-unknown':
+    '{path} 无法完整读取，因此所有附件都按“仍在使用”统计。`dsh-pack doctor --deep` 可以检查日志。',
   'usage.no-history': '未能列出历史记录中的更改',
   'usage.bad-limit': ['--limit 后面应是不小于 1 的整数。', '请去掉它，或写成 --limit 20 这样的形式。'],
   'usage.beyond-limit': '另有 {count} 个会话因 --limit 而未列出。',
