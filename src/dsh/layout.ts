@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { homedir } from 'node:os'
 import { basename, dirname, join, sep } from 'node:path'
 import { msg } from '../messages/message.js'
-import { memoize } from '../system/collections.js'
+import { memoize, unique } from '../system/collections.js'
 import { attempt, PackError } from '../system/errors.js'
 import type { JobOptions } from '../system/job.js'
 import { resolveTyped } from '../system/paths.js'
@@ -33,27 +33,28 @@ export function inRoot(root: string, path: string): string {
   return `${root.endsWith(sep) ? root : root + sep}${sep === '/' ? path : path.replaceAll('/', sep)}`
 }
 
-function isHome(folder: string): boolean {
+export function isHome(folder: string): boolean {
   const hasOwnFile = [REGISTRY, '.anonymous-user-id', '.dsh-pack'].some((path) => fs.existsSync(inRoot(folder, path)))
   return hasOwnFile || !!attempt(() => holdsSessions(folder))
 }
 
 /** The home whose own folders hold this one. */
-function homeAbove(folder: string): string | undefined {
+export function homeAbove(folder: string): string | undefined {
   const parent = dirname(folder)
   if (parent === folder) return undefined
   const isPart = [SESSIONS, STORAGES, 'attachments', 'profiles'].includes(basename(folder))
   return isPart && isHome(parent) ? parent : homeAbove(parent)
 }
 
-function homeBelow(folder: string): string | undefined {
-  const names = ['.dsh', ...listIfReadable(folder).map(({ name }) => name)]
-  return names.map((name) => join(folder, name)).find(isHome)
+/** The homes directly in a folder, `.dsh` first. */
+export function homesBelow(folder: string): string[] {
+  const names = unique(['.dsh', ...listIfReadable(folder).map(({ name }) => name)])
+  return names.map((name) => join(folder, name)).filter(isHome)
 }
 
 /** Refuses a folder that is no home, but lies inside one or directly above one. A new, empty folder passes. */
 export function refuseWrongLevel(root: string): void {
-  const likely = isHome(root) ? undefined : (homeAbove(root) ?? homeBelow(root))
+  const likely = isHome(root) ? undefined : (homeAbove(root) ?? homesBelow(root)[0])
   if (likely === undefined) return
   throw new PackError('no-root', msg('dsh.wrong-level', { root, likely, argument: shellWord(likely) }))
 }

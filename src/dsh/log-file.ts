@@ -20,6 +20,8 @@ interface Found extends LogFormat {
   folder: string
   path: string
   stats: FileStats
+  /** For a file that is not at its path on a disk, such as one in a ZIP. */
+  read?: Log['read']
 }
 
 /** A file of a root that DSH would take for a log, as far as it reached when it was found. */
@@ -30,7 +32,7 @@ export class LogFile extends Log<Header | undefined> {
   readonly fault: FileFault | undefined
 
   constructor(
-    { root, folder, path, version, compressed, stats }: Found,
+    { root, folder, path, version, compressed, stats, read }: Found,
     { header, headerBytes = 0, fault }: { header?: Header; headerBytes?: number; fault?: FileFault },
   ) {
     const { size } = stats
@@ -41,7 +43,7 @@ export class LogFile extends Log<Header | undefined> {
       header,
       headerBytes,
       size,
-      read: (reading) => readFile(inRoot(root, path), 0, size, reading),
+      read: read ?? ((reading) => readFile(inRoot(root, path), 0, size, reading)),
     })
     this.folder = folder
     this.stats = stats

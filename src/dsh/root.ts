@@ -17,6 +17,11 @@ export interface Root extends Readonly<Inventory> {
   readonly cache: ProjectionCache
 }
 
+/** What tells which sessions a DSH folder has. One in a ZIP has this too. */
+export interface Listing extends Pick<Root, 'path' | 'logs' | 'compressed' | 'registry'> {
+  readonly cache: Pick<ProjectionCache, 'entriesOf' | 'fault'>
+}
+
 export async function readRoot(path: string, job: Job, known?: KnownHeader): Promise<Root> {
   const { logs, others } = await takeInventory(path, job, known)
   const compressed = isCompressedRoot(path, logs)

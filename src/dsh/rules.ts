@@ -7,6 +7,7 @@ import { listFolder, readWhole, unlessMissing } from '../system/read.js'
 import { inRoot, logFormatAt, sessionFolder } from './layout.js'
 import type { LogFile } from './log-file.js'
 import type { HeaderFault } from './log/header.js'
+import { turnsCompressionOff } from './setup.js'
 
 /** What these rules look at in a log, which may be one that is yet to be written. */
 export type LogPlace = Pick<LogFile, 'path' | 'version' | 'compressed' | 'header' | 'fault'>
@@ -32,11 +33,16 @@ export function isCompressedRoot(root: string, logs: LogPlace[]): boolean {
   const placed = logs.filter(({ path }) => logFormatAt(path))
   const plain = placed.filter(({ compressed }) => !compressed).length
   if (plain === 0 || plain > 10 * (placed.length - plain)) return plain === 0
+  return !isSetToPlainLogs(root)
+}
+
+/** Whether a patch file of the root turns compression off. */
+export function isSetToPlainLogs(root: string): boolean {
   const profiles = listFolder(inRoot(root, 'profiles')).map(({ name }) => `profiles/${name}/`)
   const patches = ['', ...profiles].map((folder) =>
     unlessMissing(() => readWhole(inRoot(root, `${folder}cordis.patch.yml`)).toString()),
   )
-  return !patches.some((text) => /^[^#\n]*\bcompression: *['"]?none\b/m.test(text ?? ''))
+  return patches.some((text) => turnsCompressionOff(text ?? ''))
 }
 
 /** Two spellings can be one folder where the disk ignores letter case, and DSH accepts that. */

@@ -1,24 +1,32 @@
 import { attachmentUses, describeSessions, type SessionInfo } from '../sources/describe.js'
 import { type StoredOptions, withSource } from '../sources/open-source.js'
 import { reportStored } from '../sources/problems.js'
-import type { Machine } from '../sources/source.js'
+import { logsOf, type Machine, type Source } from '../sources/source.js'
 import { unique } from '../system/collections.js'
-import { type Report, runJob } from '../system/job.js'
+import { type Job, type Report, runJob } from '../system/job.js'
 
 export interface InspectResult extends Report {
   source: string
   /** Milliseconds since 1970. */
   createdAt: number
+  /** Its `host` is empty where the source does not record one. */
   origin: Machine
   workspaces: { id: string; path: string; title: string; sessions: number }[]
   sessions: SessionInfo[]
   attachments: number
 }
 
-/** What an archive or a snapshot holds, from its metadata alone. */
+/** A source that records no facts has to be read. */
+async function withFacts(source: Source, job: Job): Promise<Source> {
+  if (logsOf(source).every(({ knownFacts }) => knownFacts)) return source
+  return (await source.withoutRot?.(source, job)) ?? source
+}
+
+/** What a source holds; for an archive or a snapshot, from its metadata alone. */
 export function inspect(options: StoredOptions): Promise<InspectResult> {
   return runJob(options, (job) =>
-    withSource(options, job, (source) => {
+    withSource(options, job, async (found) => {
+      const source = await withFacts(found, job)
       const { createdAt, machine, workspaces } = source
       const carried = attachmentUses(source).filter(({ ref }) => source.hasAttachment(ref))
       reportStored(source, job)

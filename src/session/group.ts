@@ -3,7 +3,7 @@ import { byVersion, logName } from '../dsh/layout.js'
 import type { LogFile } from '../dsh/log-file.js'
 import { type Header, parentOf } from '../dsh/log/header.js'
 import { hasHeader, type Log } from '../dsh/log/log.js'
-import type { Root } from '../dsh/root.js'
+import type { Listing } from '../dsh/root.js'
 import { faultOfFile, isInPlace, type LogFault } from '../dsh/rules.js'
 import { listingsOf, workspacesOf } from '../dsh/storage/registry.js'
 import { msg } from '../messages/message.js'
@@ -23,7 +23,7 @@ export interface Claim {
   log: Log
 }
 
-export function groupFiles(root: Root): GroupedFiles {
+export function groupFiles(root: Listing): GroupedFiles {
   const strays: GroupedFiles['strays'] = []
   const usable: (Log & LogFile)[] = []
   for (const file of root.logs) {
@@ -51,7 +51,7 @@ export function groupFiles(root: Root): GroupedFiles {
 
 /** The copies that the claims to one session make, each lowest generation first. The copy to prefer comes first. */
 export function rankCopies<Each extends Claim>(
-  root: Root,
+  root: Listing,
   claims: Each[],
   isChosen: (claim: Each) => boolean = () => false,
 ): Each[][] {
@@ -79,7 +79,7 @@ function copiesInFolder<Each extends Claim>(claims: Each[]): Each[][] {
 }
 
 /** The weightiest first. */
-function meritsOf(root: Root, copy: Claim[]): number[] {
+function meritsOf(root: Listing, copy: Claim[]): number[] {
   const top = copy.at(-1)
   if (!top) return []
   const { id, cwd } = top.log.header
@@ -92,7 +92,7 @@ function meritsOf(root: Root, copy: Claim[]): number[] {
   return [...tests.map(Number), top.file.stats.mtimeMs]
 }
 
-function folderThatLists({ registry }: Root, id: string): string | undefined {
+function folderThatLists({ registry }: Listing, id: string): string | undefined {
   if (!registry.value) return undefined
   const workspace = listingsOf(registry.value).get(id)
   return workspace && workspacesOf(registry.value).get(workspace)?.path

@@ -60,10 +60,23 @@ class Cursor {
   }
 }
 
+/** A log packs a run of cited events as `[first, last]`, and DSH's export lists each. This packs every run. */
+function asRuns(seqs: unknown[]): unknown[][] {
+  const runs: unknown[][] = []
+  for (const item of seqs) {
+    const run: unknown[] = Array.isArray(item) ? item : [item, item]
+    const before = runs.at(-1)
+    if (before && typeof before[1] === 'number' && run[0] === before[1] + 1) before[1] = run[1]
+    else runs.push([...run])
+  }
+  return runs
+}
+
 /** What a line says, less the path of a directory change. Undefined if it is not JSON. */
 function portableValueOf(line: string | undefined): unknown {
   if (line === undefined) return undefined
-  const event = attempt(() => JSON.parse(line) as Event | null)
+  const event = attempt(() => JSON.parse(line) as (Event & { sourceEventSeqs?: unknown }) | null)
+  if (Array.isArray(event?.sourceEventSeqs)) event.sourceEventSeqs = asRuns(event.sourceEventSeqs)
   return event && isDirectoryEvent(event.type) ? { ...event, data: { ...event.data, cwd: null } } : event
 }
 
@@ -77,7 +90,7 @@ function equalStart(left: Buffer, right: Buffer): Buffer {
 
 /**
  * The position in each text before which every complete line is shared. Two lines are the same if they are the same
- * JSON, apart from the path in a directory change.
+ * JSON, apart from the path in a directory change and the packing of the events that they cite.
  */
 export async function sharedText(left: Chunks, right: Chunks): Promise<[number, number]> {
   const ours = new Cursor(left)

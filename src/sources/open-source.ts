@@ -2,17 +2,21 @@ import { msg } from '../messages/message.js'
 import { PackError } from '../system/errors.js'
 import type { Job, JobOptions } from '../system/job.js'
 import { resolveTyped } from '../system/paths.js'
-import { statOf } from '../system/read.js'
+import { listFolder, statOf } from '../system/read.js'
 import type { DecryptionOptions } from './archive/age.js'
-import { openArchive } from './archive/open.js'
 import { withoutBlank } from './blank.js'
+import { openFile } from './open-file.js'
+import { isRepositoryMarker } from './repository/format/repository.js'
 import { openSnapshot, type SnapshotChoice } from './repository/open-snapshot.js'
 import { isRemoteLocation } from './repository/stores/open-store.js'
 import { requireSessions, select, type Selection } from './select.js'
-import type { OpenSource, Source } from './source.js'
+import { type OpenSource, type Source, withoutSetup } from './source.js'
 
 export interface StoredOptions extends JobOptions, DecryptionOptions, SnapshotChoice {
-  /** The path of an archive, a repository (a folder or `rclone:REMOTE:PATH`), or the bytes of an archive. */
+  /**
+   * A repository (a folder or `rclone:REMOTE:PATH`), another DSH folder, or the path or bytes of an archive, a ZIP, a
+   * tar or a log.
+   */
   source: string | AsyncIterable<Buffer>
   selection?: Selection
 }
@@ -25,24 +29,38 @@ export function resolveExisting(typed: string): string {
   return path
 }
 
+function isRepository(location: string): boolean {
+  return isRemoteLocation(location) || listFolder(location).some(({ name }) => isRepositoryMarker(name))
+}
+
+async function openFolder(path: string, job: Job): Promise<OpenSource> {
+  const [{ folderTree }, { sourceOfTree }] = await Promise.all([
+    import('./tree/folder-tree.js'),
+    import('./tree/tree-source.js'),
+  ])
+  return { source: await sourceOfTree(await folderTree(path, job), job), close: () => {} }
+}
+
 async function openStored(options: StoredOptions, job: Job): Promise<OpenSource> {
   const input = typeof options.source === 'string' ? resolveExisting(options.source) : options.source
-  if (typeof input === 'string' && (isRemoteLocation(input) || statOf(input)?.isDirectory()))
+  if (typeof input === 'string' && isRepository(input))
     return openSnapshot(input, options, options.selection?.ids ?? [], job)
   if (options.snapshot !== undefined || options.origin !== undefined)
     throw new PackError('usage', msg('sources.not-a-repository'))
-  return openArchive(input, options, job)
+  if (typeof input === 'string' && statOf(input)?.isDirectory()) return openFolder(input, job)
+  return openFile(input, options, job)
 }
 
-/** Opens an archive or a snapshot, narrowed to the selection, for as long as `use` runs. */
+/** Opens a source, narrowed to the selection, for as long as `use` runs. It has its set-up only if `setup` is given. */
 export async function withSource<Result>(
-  options: StoredOptions,
+  options: StoredOptions & { setup?: boolean },
   job: Job,
   use: (source: Source) => Promise<Result> | Result,
 ): Promise<Result> {
   const opened = await openStored(options, job)
   try {
-    return await use(await select(opened.source, options.selection ?? {}, job))
+    const source = options.setup ? opened.source : withoutSetup(opened.source)
+    return await use(await select(source, options.selection ?? {}, job))
   } finally {
     opened.close()
   }

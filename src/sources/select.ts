@@ -113,7 +113,7 @@ export async function select(source: Source, selection: Selection, job: Job): Pr
   const sessions = withSubagents(await filterByDetails(placed, selection, job), source.sessions)
   const taken = new Set([...sessions.map(({ id }) => id), ...[...ids].filter((id) => !known.has(id))])
   const strays = source.strays.filter(({ session }) => taken.has(session))
-  return narrow(source, sessions, strays)
+  return narrow({ ...source, listsEveryWorkspace: false }, sessions, strays)
 }
 
 function startOf(option: string, typed: string): number {

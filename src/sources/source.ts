@@ -25,8 +25,11 @@ export interface PlainFile {
   file: SourceFile
   /** Where it was in its root. */
   path: string
-  /** The session that it lay beside. */
+  /** The session that it lay beside. A file with none is part of the set-up. */
   session?: string
+  /** Where it pointed, if it was a link. It then has no bytes. */
+  link?: string
+  executable?: boolean
 }
 
 /** A file that DSH would take for a log, but that is no generation of a session. */
@@ -47,6 +50,10 @@ export interface Source {
   readonly sessions: Session[]
   readonly strays: Stray[]
   readonly files: PlainFile[]
+  /** Workspaces with no session stay listed. They are part of the set-up. */
+  readonly listsEveryWorkspace?: boolean
+  /** Its set-up files have not been searched for secrets. */
+  readonly hasUncheckedSetup?: boolean
   /** Whether a session's folder no longer existed on its own machine. */
   isFolderGone(folder: string): boolean
   hasAttachment(ref: AttachmentRef): boolean
@@ -80,15 +87,24 @@ export function workspacesBySession({ workspaces }: Source): Map<string, ListedW
   return bySession
 }
 
-/** These sessions, and nothing that names any other. */
+/** These sessions, and nothing that names any other. The set-up stays. */
 export function narrow(source: Source, sessions: Session[], strays = source.strays): Source {
   const ids = new Set(sessions.map(({ id }) => id))
   const workspaces = source.workspaces
     .map((workspace) => ({ ...workspace, sessionIds: workspace.sessionIds.filter((id) => ids.has(id)) }))
-    .filter(({ sessionIds }) => sessionIds.length > 0)
+    .filter(({ sessionIds }) => source.listsEveryWorkspace || sessionIds.length > 0)
   for (const { session } of strays) ids.add(session)
   const files = source.files.filter(({ session }) => session === undefined || ids.has(session))
   return { ...source, workspaces, sessions, strays, files }
+}
+
+export function setupOf({ files }: Source): PlainFile[] {
+  return files.filter(({ session }) => session === undefined)
+}
+
+export function withoutSetup(source: Source): Source {
+  const files = source.files.filter(({ session }) => session !== undefined)
+  return narrow({ ...source, files, listsEveryWorkspace: false }, source.sessions)
 }
 
 /** Leaves out files, and the sessions that then have no log. A log that stays may be replaced. */

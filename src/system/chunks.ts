@@ -75,6 +75,16 @@ export class ChunkReader {
   }
 }
 
+/** The first `length` bytes, or fewer. Unlike `slice`, it reads no further. */
+export async function startOf(chunks: Chunks, length: number): Promise<Buffer> {
+  const reader = new ChunkReader(chunks)
+  try {
+    return await collect(reader.take(length))
+  } finally {
+    await reader.close()
+  }
+}
+
 /** How many bytes two streams have in common from their start. */
 export async function commonLength(left: Chunks, right: Chunks): Promise<number> {
   const other = new ChunkReader(right)

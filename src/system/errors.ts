@@ -10,7 +10,6 @@ const EXIT_STATUS = {
   'no-root': 1,
   'sqlite-root': 1,
   'bad-storage': 1,
-  'mixed-encoding': 1,
   'log-changed': 1,
   'output-exists': 1,
   'no-repository': 1,

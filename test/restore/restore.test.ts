@@ -162,9 +162,6 @@ describe('restoring new sessions', () => {
 
   it('refuses, with the cause and no change, a root that it cannot merge into', async () => {
     const { at, A, B, toB } = await twoMachines()
-    await new RootBuilder(B, { seed: 9, compressed: false }).session({ cwd: at() })
-    await expect(carry(A, B, toB)).rejects.toMatchObject({ code: 'mixed-encoding' })
-    remove(B)
     put(at('root-b', 'storages/workspace.json'), '{"unit":')
     await expect(carry(A, B, toB)).rejects.toMatchObject({
       code: 'bad-storage',

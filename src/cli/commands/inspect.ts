@@ -34,7 +34,9 @@ export function define(command: Command): void {
       },
       ({ source: location, createdAt, origin, workspaces, sessions, attachments }) => ({
         lines: [
-          t('cli.made', { location, time: formatTime(createdAt), host: origin.host, platform: origin.platform }),
+          origin.host === ''
+            ? t('tree.last-written', { location, time: formatTime(createdAt) })
+            : t('cli.made', { location, time: formatTime(createdAt), host: origin.host, platform: origin.platform }),
           ...workspaces.map(({ title, path }) => t('cli.workspace', { title, path })),
           ...sessionTable(sessions),
           t('cli.with-attachments', { totals: sessionTotals(sessions), count: attachments }),

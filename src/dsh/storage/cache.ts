@@ -41,7 +41,7 @@ const aggregateSchema = z.object({
 export type Aggregate = z.infer<typeof aggregateSchema>
 
 export const parseAggregate = parserOf(aggregateSchema)
-const parseCacheFile = parserOf(
+export const parseCacheFile = parserOf(
   z.object({ version: z.int().check(z.gte(OLDEST_CACHE_FILE_VERSION)), record: z.unknown() }),
 )
 
@@ -70,6 +70,17 @@ function portable(version: number, stored: unknown): CacheEntry | undefined {
   for (const key of PORTABLE_ROWS) if (all?.[key]) rows[key] = all[key]
   const record = validate(recordSchema, { identity, rows }).value
   return record && { version, record }
+}
+
+export function entryInFile(
+  file: StorageFile<{ version: number; record: unknown }> | undefined,
+): CacheEntry | undefined {
+  return file?.value && portable(file.value.version, file.value.record)
+}
+
+export function entryInAggregate({ value }: StorageFile<Aggregate>, id: string): CacheEntry | undefined {
+  const records = value?.tables.sessions
+  return records && Object.hasOwn(records, id) ? portable(CACHE_FILE_VERSION, records[id]) : undefined
 }
 
 /** Reads files only as they are asked for. Entries hold the portable rows; a record that is not valid is absent. */
@@ -105,12 +116,11 @@ export class ProjectionCache {
   }
 
   fromFile(id: string, file = this.fileOf(id)): CacheEntry | undefined {
-    return file?.value && portable(file.value.version, file.value.record)
+    return entryInFile(file)
   }
 
   fromAggregate(id: string): CacheEntry | undefined {
-    const records = this.aggregate.value?.tables.sessions
-    return records && Object.hasOwn(records, id) ? portable(CACHE_FILE_VERSION, records[id]) : undefined
+    return entryInAggregate(this.aggregate, id)
   }
 
   /** The file's entry, then the aggregate's, which is not read if `suffices` accepts the first. */

@@ -45,6 +45,12 @@ function refuseExisting(path: string, overwrite: boolean): void {
   if (statOf(path) && !overwrite) throw new PackError('output-exists', msg('export.exists', { path }))
 }
 
+/** Other programs would fail to open a file under such a name. An archive is a tar, so `.tar` is true of it. */
+function refuseMisleadingName(name: string): void {
+  const stem = name.replace(/(?:\.tar)?\.(?:zip|7z|rar|t?gz|bz2|xz|zstd?|md|markdown|html?|txt|pdf|jsonl?)$/i, '')
+  if (stem !== name) throw new PackError('usage', msg('tree.not-an-archive-name', { name, example: `${stem}.dshpack` }))
+}
+
 /** Checks the destination at once, so that nobody waits for an export that cannot be saved. */
 export function outputTo(
   destination: string | Writable,
@@ -62,6 +68,7 @@ export function outputTo(
   // A device or a named pipe is written to, never replaced.
   if (found && !found.isFile())
     return { path, isFile: false, write: (chunks) => pipe(chunks, fs.createWriteStream(path), { end: true, signal }) }
+  refuseMisleadingName(basename(path))
   refuseExisting(path, overwrite)
   if (process.platform === 'win32' && !isPortableName(basename(path)))
     throw new PackError('usage', msg('export.bad-name', { name: basename(path) }))

@@ -1,13 +1,14 @@
 import type { Plan } from '../../changes/plan.js'
 import { dshOfHome } from '../../dsh/home-version.js'
 import type { Root } from '../../dsh/root.js'
+import { isSetToPlainLogs } from '../../dsh/rules.js'
 import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
 import { learnFacts } from '../../sources/describe.js'
+import { inEncoding } from '../../sources/encoding.js'
 import { noteTornTails, reportLogs } from '../../sources/problems.js'
 import type { Source } from '../../sources/source.js'
 import { sum, unique } from '../../system/collections.js'
-import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { type DestinationOptions, Destinations } from './destinations.js'
 import { Draft, type SessionOutcome } from './draft.js'
@@ -25,14 +26,14 @@ export interface MergeOptions extends DestinationOptions {
 }
 
 export async function planRestore(
-  source: Source,
+  chosen: Source,
   state: Root,
   options: MergeOptions,
   job: Job,
 ): Promise<{ plan: Plan; sessions: SessionOutcome[] }> {
+  const source = await inEncodingOf(state, chosen, job)
   const { location } = source
   const { path: root } = state
-  refuseMixedEncoding(source, state)
   await learnFacts(source, job)
   const target = targetOf(state)
   const locals = new Map<string, LocalCopy | undefined>()
@@ -83,11 +84,12 @@ export async function planRestore(
   }
 }
 
-function refuseMixedEncoding(source: Source, { path: root, logs, compressed }: Root): void {
-  const { location } = source
-  if (logs.length === 0 || source.sessions.length === 0 || compressed === source.compressed) return
-  const code = source.compressed ? 'restore.compressed-into-plain' : 'restore.plain-into-compressed'
-  throw new PackError('mixed-encoding', msg(code, { location, root }))
+/** A root with no log yet goes by DSH's settings. */
+function inEncodingOf(state: Root, source: Source, job: Job): Promise<Source> {
+  const compressed = state.logs.length > 0 ? state.compressed : !isSetToPlainLogs(state.path)
+  if (source.sessions.length > 0 && compressed !== source.compressed)
+    job.notes.push(msg(compressed ? 'tree.compressed' : 'tree.made-plain'))
+  return inEncoding(source, compressed, job)
 }
 
 /** Workspaces list the sessions in the order in which they arrive. */
@@ -106,5 +108,4 @@ function noteWhatTravels(source: Source, outcomes: SessionOutcome[], job: Job): 
     (name) => name !== 'standard',
   )
   if (presets.length > 0) job.notes.push(msg('restore.presets', { presets }))
-  if (!source.compressed && added.length > 0) job.notes.push(msg('restore.plain-logs'))
 }

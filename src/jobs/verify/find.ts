@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { parseLogName } from '../../dsh/layout.js'
+import { hasArchiveName } from '../../sources/file-kind.js'
 import { isRepositoryMarker } from '../../sources/repository/format/repository.js'
 import { listFolder, statOf } from '../../system/read.js'
 
@@ -9,10 +10,6 @@ const SKIPPED_FOLDERS = new Set(['node_modules', 'profiles', '.dsh-pack'])
 export interface Found {
   kind: 'archive' | 'repository' | 'logs'
   path: string
-}
-
-export function hasArchiveName(path: string): boolean {
-  return /\.dshpack(?:\.age)?$/i.test(path)
 }
 
 /** Everything in a folder that can be verified. */

@@ -1,6 +1,6 @@
 import { msg } from '../../messages/message.js'
 import type { DecryptionOptions } from '../../sources/archive/age.js'
-import { looksLikeArchive } from '../../sources/archive/open.js'
+import { hasArchiveName, isContainer } from '../../sources/file-kind.js'
 import { resolveExisting } from '../../sources/open-source.js'
 import { isRemoteLocation } from '../../sources/repository/stores/open-store.js'
 import { PackError } from '../../system/errors.js'
@@ -8,12 +8,12 @@ import { type Job, type JobOptions, type Report, runJob } from '../../system/job
 import { statOf } from '../../system/read.js'
 import { verifyArchive } from './archive.js'
 import type { Checked } from './checked.js'
-import { findIn, type Found, hasArchiveName } from './find.js'
+import { findIn, type Found } from './find.js'
 import { verifyLogs } from './logs.js'
 import { verifyRepository } from './repository.js'
 
 export interface VerifyOptions extends JobOptions, DecryptionOptions {
-  /** Archives (by path or as bytes), repositories, logs, or folders of logs. */
+  /** Archives, ZIPs or tars (by path or as bytes), repositories, logs, or folders of logs. */
   paths: (string | AsyncIterable<Buffer>)[]
   /** Also decode every frame. */
   deep?: boolean
@@ -40,7 +40,7 @@ function identify(path: string): Found[] {
   if (isRemoteLocation(path)) return [{ kind: 'repository', path }]
   const stats = statOf(path)!
   if (stats.isDirectory()) return findIn(path)
-  return [{ kind: !stats.isFile() || hasArchiveName(path) || looksLikeArchive(path) ? 'archive' : 'logs', path }]
+  return [{ kind: !stats.isFile() || hasArchiveName(path) || isContainer(path) ? 'archive' : 'logs', path }]
 }
 
 async function verifyOne(input: string | AsyncIterable<Buffer>, options: VerifyOptions, job: Job): Promise<Checked[]> {

@@ -18,8 +18,8 @@ export const archive = {
     'Pipe it through `age -d`, and name - as the source.',
   ],
   'archive.not-one': [
-    '{location} is not a dsh-pack archive.',
-    'Name a file that `dsh-pack export` wrote. If it is in a ZIP file, unpack that first.',
+    '{location} is not a dsh-pack archive, a ZIP, a tar or a DSH log.',
+    'Name a file that `dsh-pack export` or DSH wrote, or a DSH folder.',
   ],
   'archive.piped': 'the piped archive',
   'archive.damaged': ['{location} is damaged: {reason}.', 'Copy it again from where it was made, or export again.'],

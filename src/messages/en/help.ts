@@ -50,7 +50,7 @@ export const help = {
   'help.drop-deleted':
     'also remove old snapshots that hold the only copy of deleted or replaced turns, or of lost titles',
   'help.identity': 'the age key file for an encrypted archive (can be repeated)',
-  'help.source': 'an archive, a backup repository, or - for standard input',
+  'help.source': 'an archive, a backup repository, another DSH folder, a ZIP or tar, a log, or - for standard input',
   'help.map': 'where a project folder of the other machine is on this one (can be repeated)',
   'help.to': 'the project folder on this machine, if all the sessions are of one workspace',
   'help.on-conflict': 'what to do with the copy here if both copies have new turns (default: keep)',

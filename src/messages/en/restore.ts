@@ -70,17 +70,7 @@ export const restore = {
   'restore.folder-moved': 'its project folder has moved',
   'restore.unused-map': '--map {from} was not used, because none of these sessions is in that folder.',
   'restore.summary': '{count|# session|# sessions} from {location}',
-  'restore.compressed-into-plain': [
-    'The logs in {location} are compressed, and those in {root} are not. DSH does not start with both kinds.',
-    'Restore into another DSH folder with --root.',
-  ],
-  'restore.plain-into-compressed': [
-    'The logs in {root} are compressed, and those in {location} are not. DSH does not start with both kinds.',
-    'Restore into another DSH folder with --root.',
-  ],
   'restore.full-access':
     'A session keeps its permission mode, so {count|# session|# sessions} will continue with danger-full-access.',
   'restore.presets': 'Some sessions can continue only if this DSH has their agent preset: {presets}.',
-  'restore.plain-logs':
-    'These logs are not compressed. Set DSH to `compression: none` here, as it was on the machine that they come from.',
 } as const

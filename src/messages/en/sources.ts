@@ -40,7 +40,7 @@ export const sources = {
   'sources.blank-path': ['A path is empty.', 'Name a file or a folder.'],
   'sources.no-such-path': ['{path} does not exist.', 'Check the path.'],
   'sources.not-a-repository': [
-    '--snapshot and --origin are for a backup repository, but this is an archive.',
+    '--snapshot and --origin are for a backup repository, and this is not one.',
     'Leave them out.',
   ],
   'sources.damaged-log': 'Session {session}: {path} is damaged at byte {offset}: {reason}. DSH cannot open it.',

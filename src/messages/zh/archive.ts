@@ -21,8 +21,8 @@ export const archive = translationOf<typeof english>()({
     '请先通过管道交给 `age -d` 解密，并把来源写成 -。',
   ],
   'archive.not-one': [
-    '{location} 不是 dsh-pack 存档。',
-    '请指定由 `dsh-pack export` 生成的文件。如果它在 ZIP 压缩包里，请先解压。',
+    '{location} 不是 dsh-pack 存档，也不是 ZIP、tar 或 DSH 日志。',
+    '请指定由 `dsh-pack export` 或 DSH 生成的文件，或一个 DSH 文件夹。',
   ],
   'archive.piped': '通过管道传入的存档',
   'archive.damaged': ['{location} 已损坏：{reason}。', '请从原处重新复制，或者重新导出。'],

@@ -52,7 +52,7 @@ export const help = translationOf<typeof english>()({
   'help.keep-monthly': '最近 n 个月每月保留一个快照',
   'help.drop-deleted': '即使旧快照中有已删除或被替换的对话、已丢失的标题的唯一副本，也照样删除',
   'help.identity': '加密存档的 age 密钥文件（可重复）',
-  'help.source': '存档、备份仓库，或 -（标准输入）',
+  'help.source': '存档、备份仓库、另一个 DSH 文件夹、ZIP 或 tar 包、日志，或 -（标准输入）',
   'help.map': '另一台电脑上的项目文件夹在本机的位置（可重复）',
   'help.to': '本机的项目文件夹（所有会话须属于同一个工作区）',
   'help.on-conflict': '两份副本都有新对话时，如何处理本机的副本（默认：keep）',

@@ -18,7 +18,7 @@ import { schedule } from './schedule.js'
 import { session } from './session.js'
 import { sources } from './sources.js'
 import { system } from './system.js'
-import { usage } from './usage.js'
+import { tree } from './tree.js'
 import { verify } from './verify.js'
 
 export const chinese = {
@@ -43,5 +43,6 @@ export const chinese = {
   ...sources,
   ...system,
   ...usage,
+  ...tree,
   ...verify,
 }

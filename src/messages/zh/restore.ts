@@ -60,15 +60,6 @@ export const restore = translationOf<typeof english>()({
   'restore.folder-moved': '它的项目文件夹已移动',
   'restore.unused-map': '--map {from} 没有用到，因为这些会话都不在该文件夹中。',
   'restore.summary': '来自 {location} 的 {count} 个会话',
-  'restore.compressed-into-plain': [
-    '{location} 中的日志是压缩的，而 {root} 中的未压缩。两种混在一起时 DSH 无法启动。',
-    '请用 --root 恢复到另一个 DSH 文件夹。',
-  ],
-  'restore.plain-into-compressed': [
-    '{root} 中的日志是压缩的，而 {location} 中的未压缩。两种混在一起时 DSH 无法启动。',
-    '请用 --root 恢复到另一个 DSH 文件夹。',
-  ],
   'restore.full-access': '会话会沿用原来的权限模式，因此有 {count} 个会话将以 danger-full-access 继续。',
   'restore.presets': '有些会话需要本机的 DSH 有相应的智能体预设才能继续：{presets}。',
-  'restore.plain-logs': '这些日志未压缩。请像原来那台电脑一样，把本机的 DSH 设置为 `compression: none`。',
 })

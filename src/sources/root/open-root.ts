@@ -1,6 +1,6 @@
 import type { KnownHeader } from '../../dsh/inventory.js'
 import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../../dsh/layout.js'
-import { readRoot, type Root } from '../../dsh/root.js'
+import { type Listing, readRoot, type Root } from '../../dsh/root.js'
 import { msg, type Text } from '../../messages/message.js'
 import type { Job } from '../../system/job.js'
 import { readCaches } from '../describe.js'
@@ -25,7 +25,7 @@ export async function openRoot(path: string, selection: Selection, job: Job): Pr
 }
 
 /** Call it once the cache entries have been read, since the aggregate is read only if one needs it. */
-export function reportStorages({ path: root, registry, cache }: Root, job: Job): void {
+export function reportStorages({ path: root, registry, cache }: Listing, job: Job): void {
   const report = (path: string, cause: Text, loss: Text): void => {
     const message = msg('sources.bad-storage', { path: inRoot(root, path), loss, reason: cause })
     job.problems.push({ code: 'bad-storage', message, path })

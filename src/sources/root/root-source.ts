@@ -2,10 +2,10 @@ import { homedir } from 'node:os'
 import nodePath from 'node:path'
 import { attachmentPaths, type AttachmentRef, attachmentState } from '../../dsh/attachments.js'
 import { inRoot } from '../../dsh/layout.js'
-import type { Root } from '../../dsh/root.js'
+import type { Listing, Root } from '../../dsh/root.js'
 import { fileInRoot } from '../../dsh/side-files.js'
 import { identifies } from '../../dsh/storage/cache-record.js'
-import type { CacheEntry, ProjectionCache } from '../../dsh/storage/cache.js'
+import type { CacheEntry } from '../../dsh/storage/cache.js'
 import { emptyRegistry, marksOf, workspacesOf } from '../../dsh/storage/registry.js'
 import { groupFiles, idOfFile } from '../../session/group.js'
 import { Session } from '../../session/session.js'
@@ -18,8 +18,8 @@ import { narrow, type Source } from '../source.js'
 import { holdFile } from './hold.js'
 import { filesBesideLogs } from './plain-files.js'
 
-/** The sessions of a root, read without writing to it. DSH may be running. */
-export function sourceOfRoot(root: Root): Source {
+/** With every workspace, even one that has no session. */
+export function sessionsIn(root: Listing): Pick<Source, 'workspaces' | 'sessions' | 'strays'> {
   const registry = root.registry.value ?? emptyRegistry(false)
   const marks = marksOf(registry)
   const grouped = groupFiles(root)
@@ -49,6 +49,12 @@ export function sourceOfRoot(root: Root): Source {
     code,
     cause,
   }))
+  return { workspaces, sessions, strays }
+}
+
+/** The sessions of a root, read without writing to it. DSH may be running. */
+export function sourceOfRoot(root: Root, { listsEveryWorkspace = false } = {}): Source {
+  const real = memoize(realFolder)
   // In a root that is all another system's, such as one on a mounted disk, we cannot see which folders are gone.
   const isNative = root.logs.some(({ header }) => isAbsoluteOn(nodePath, header?.cwd ?? ''))
 
@@ -57,20 +63,19 @@ export function sourceOfRoot(root: Root): Source {
     createdAt: Date.now(),
     machine: { host: hostLabel(), platform: process.platform, home: homedir() },
     compressed: root.compressed,
-    workspaces,
-    sessions,
-    strays,
+    ...sessionsIn(root),
+    listsEveryWorkspace,
     files: filesBesideLogs(root),
     isFolderGone: (folder) => isNative && real(folder) === undefined,
     hasAttachment: (ref) => attachmentPaths(ref).some((path) => statOf(inRoot(root.path, path))),
     attachment: (ref) => findAttachment(root.path, ref),
     hold: (file) => holdFile(root.path, file),
   }
-  return narrow(source, sessions)
+  return narrow(source, source.sessions)
 }
 
 /** An entry with an old cwd is still this session's, and its rows hold no path. */
-function cacheEntriesOf(cache: ProjectionCache, { id, header, logs }: Session): CacheEntry[] {
+function cacheEntriesOf(cache: Listing['cache'], { id, header, logs }: Session): CacheEntry[] {
   return cache
     .entriesOf(id, ({ record }) => logs.length === 1 && identifies(record, header))
     .filter(({ record }) => record.identity.createdAt === header.createdAt)
