@@ -19,6 +19,7 @@ import { session } from './session.js'
 import { sources } from './sources.js'
 import { system } from './system.js'
 import { tree } from './tree.js'
+import { usage } from './usage.js'
 import { verify } from './verify.js'
 
 export const chinese = {
