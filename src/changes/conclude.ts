@@ -1,8 +1,8 @@
 // The last part of a change: committing or abandoning it, and clearing up.
 import { dirname, isAbsolute, posix, resolve } from 'node:path'
 import { ATTACHMENTS, inRoot, SESSIONS, STORAGES } from '../dsh/layout.js'
-import { flatten } from '../system/collections.js'
-import { flushFolder, Flusher } from '../system/flush.js'
+import { flatten, unique } from '../system/collections.js'
+import { Flusher, flushFolder } from '../system/flush.js'
 import { rename } from '../system/rename.js'
 import { removeFile, removeIfEmpty } from '../system/write.js'
 import { deleteEntry, entryFolder, hasStage, HISTORY, journalPath } from './history.js'
@@ -13,9 +13,11 @@ export function stepsOf({ groups }: Journal): JournalStep[] {
   return flatten(groups, ({ steps }) => steps)
 }
 
-/** `sessions/` and the others may be links to other disks. */
+/** `sessions/`, a folder in it, and the others may be links to other disks. */
 export function flusherFor(root: string, journal: Journal): Flusher {
-  const tops = [SESSIONS, STORAGES, ATTACHMENTS].map((top) => inRoot(root, top))
+  const written = stepsOf(journal).filter(({ path }) => path.startsWith(`${SESSIONS}/`))
+  const projects = unique(written.map(({ path }) => path.split('/', 2).join('/')))
+  const tops = [SESSIONS, STORAGES, ATTACHMENTS, ...projects].map((top) => inRoot(root, top))
   const outside = journal.folders.filter(isOutside).map((folder) => resolve(root, folder))
   return new Flusher([entryFolder(root, journal.id), ...tops, ...outside], stepsOf(journal).length)
 }

@@ -4,10 +4,12 @@ import { msg } from '../messages/message.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import { attempt, reasonOf } from '../system/errors.js'
 import type { Job } from '../system/job.js'
+import { futureRealFolder, realFolder, segmentsBeneath } from '../system/paths.js'
 import { type FileStats, listFolder, slimStats, unlessMissing } from '../system/read.js'
 import { inRoot, isPassingFile, type LogFormat, parseLogName, SESSIONS } from './layout.js'
 import { LogFile, readLogFile } from './log-file.js'
 import type { Header } from './log/header.js'
+import { isInPlace } from './rules.js'
 
 /** Their headers share calls to the decoder. */
 const LOGS_IN_FLIGHT = 128
@@ -20,6 +22,8 @@ export interface Inventory {
   logs: LogFile[]
   /** The paths of the other files and folders in sessions' folders, such as a plugin's. DSH passes over them. */
   others: string[]
+  /** The project and session folders that are links, which DSH does not follow. */
+  links: string[]
 }
 
 interface Listed {
@@ -28,12 +32,13 @@ interface Listed {
   format: LogFormat
 }
 
-/** Like DSH, it skips linked folders. */
+/** Unlike DSH, it follows linked folders, so that their sessions are backed up and are never written over. */
 export async function takeInventory(root: string, job: Job, known?: KnownHeader): Promise<Inventory> {
   const faulty: LogFile[] = []
   const listed: Listed[] = []
   const others: string[] = []
-  for (const folder of await findSessionFolders(root, faulty)) {
+  const links: string[] = []
+  for (const folder of await findSessionFolders(root, faulty, links)) {
     for (const name of tryListing<string>(root, folder, fs.readdirSync, faulty)) {
       const path = `${folder}/${name}`
       const format = parseLogName(name)
@@ -47,19 +52,39 @@ export async function takeInventory(root: string, job: Job, known?: KnownHeader)
     if (job.isBreathDue) await job.advance()
     return (known && unchangedLog(root, log, known)) ?? readLogFile(root, log.folder, log.path, log.format)
   })
-  return { logs: [...logs.filter((log) => log !== undefined), ...faulty], others }
+  // A link may lead anywhere, so only a log that belongs where the link is counts as this root's.
+  const isOurs = (log: LogFile): boolean => !log.header || !linkAbove(links, log.folder) || isInPlace(root, log)
+  return { logs: [...logs.filter((log) => log !== undefined).filter(isOurs), ...faulty], others, links }
 }
 
-/** Logs that lie directly in a project folder are added to `faulty`. */
-async function findSessionFolders(root: string, faulty: LogFile[]): Promise<string[]> {
+/** The link at or above a folder of the root. */
+export function linkAbove(links: string[], folder: string): string | undefined {
+  return links.find((link) => `${folder}/`.startsWith(`${link}/`))
+}
+
+/** Whether it is a link that leads out of `sessions/`, to a folder or to nothing. One that stays inside adds no log. */
+function isOutwardLink(root: string, path: string, entry: fs.Dirent): boolean {
+  if (!entry.isSymbolicLink()) return false
+  const target = realFolder(inRoot(root, path))
+  if (target === undefined) return !fs.existsSync(inRoot(root, path))
+  return !segmentsBeneath(futureRealFolder(inRoot(root, SESSIONS)), target)
+}
+
+/** Logs that lie directly in a project folder are added to `faulty`, and linked folders to `links`. */
+async function findSessionFolders(root: string, faulty: LogFile[], links: string[]): Promise<string[]> {
   const folders: string[] = []
+  const isFolder = (path: string, entry: fs.Dirent): boolean => {
+    if (!isOutwardLink(root, path, entry)) return entry.isDirectory()
+    links.push(path)
+    return fs.existsSync(inRoot(root, path))
+  }
   for (const project of listFolder(inRoot(root, SESSIONS))) {
-    if (!project.isDirectory()) continue
     const projectFolder = `${SESSIONS}/${project.name}`
+    if (!isFolder(projectFolder, project)) continue
     for (const entry of tryListing(root, projectFolder, listFolder, faulty)) {
       const path = `${projectFolder}/${entry.name}`
-      if (entry.isDirectory()) folders.push(path)
-      else if (entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name))
+      if (isFolder(path, entry)) folders.push(path)
+      else if (project.isDirectory() && entry.isFile() && /\.jsonl(?:\.zstd)?$/.test(entry.name))
         faulty.push(...(await readLoose(root, projectFolder, path)))
     }
   }

@@ -23,7 +23,7 @@ export interface Listing extends Pick<Root, 'path' | 'logs' | 'compressed' | 're
 }
 
 export async function readRoot(path: string, job: Job, known?: KnownHeader): Promise<Root> {
-  const { logs, others } = await takeInventory(path, job, known)
+  const { logs, others, links } = await takeInventory(path, job, known)
   const compressed = isCompressedRoot(path, logs)
-  return { path, logs, others, compressed, registry: readRegistry(path), cache: new ProjectionCache(path) }
+  return { path, logs, others, links, compressed, registry: readRegistry(path), cache: new ProjectionCache(path) }
 }

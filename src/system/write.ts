@@ -176,7 +176,8 @@ function removeWhenFree(remove: () => void, platform: NodeJS.Platform): void {
 
 export function removeIfEmpty(folder: string): void {
   try {
-    fs.rmdirSync(folder)
+    // Windows would remove a link to a folder, whatever the folder holds.
+    if (!fs.lstatSync(folder).isSymbolicLink()) fs.rmdirSync(folder)
   } catch (error) {
     if (!hasCode(error, 'ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR')) throw error
   }

@@ -240,7 +240,10 @@ describe('finding folders', () => {
     ]
     const result = await carry(builder.save(), B, toB)
     expect([gone, foreign, nowhere].map(({ id }) => actionOf(result, id))).toEqual(['add', 'skip', 'add'])
-    expect([codesOf(result), (await linesOf(logOf(B, gone.id)))[0].cwd]).toEqual([['skipped'], at('gone')])
+    expect([codesOf(result), (await linesOf(logOf(B, gone.id)))[0].cwd]).toEqual([
+      ['skipped', 'missing-folder'],
+      at('gone'),
+    ])
   })
 })
 

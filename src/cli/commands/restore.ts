@@ -1,6 +1,7 @@
 import { type Command } from 'commander'
 import { parseMapping } from '../../jobs/restore/path-map.js'
 import { restore, type RestoreOptions } from '../../jobs/restore/restore.js'
+import { t } from '../language.js'
 import {
   addChangeOptions,
   addFolderOptions,
@@ -16,7 +17,6 @@ import {
 } from '../options.js'
 import { run } from '../run.js'
 import { outcomeView, rootFlagOf } from '../views.js'
-import { t } from '../language.js'
 
 type Flags = SelectionFlags & Omit<RestoreOptions, 'source' | 'map'> & { map?: string[]; identity?: string[] }
 
@@ -46,7 +46,7 @@ export function define(command: Command): void {
           source: context.input(source),
           selection: selectionOf(ids, flags),
           map: flags.map?.map(parseMapping),
-          chooseFolder: prompts && (async (from, likely) => (await prompts()).askFolder(from, likely)),
+          chooseFolder: prompts && (async (...question) => (await prompts()).askFolder(...question)),
         })
       },
       (result) => outcomeView(result, rootFlagOf(command)),

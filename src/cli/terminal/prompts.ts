@@ -24,14 +24,19 @@ export function askOutputFile(): Promise<string> {
   return answerTo<string>(clack.text({ message: t('cli.ask-output'), placeholder: name, defaultValue: name, output }))
 }
 
-export async function askFolder(from: string, likely: string[]): Promise<string> {
-  const message = t('cli.ask-folder', { folder: harmless(from) })
+/** No folder has this name. */
+const LEAVE = '\0'
+
+export async function askFolder(from: string, likely: string[], isGone = false): Promise<string | undefined> {
+  const message = t(isGone ? 'cli.ask-gone-folder' : 'cli.ask-folder', { folder: harmless(from) })
   const options = [
     ...likely.map((value) => ({ value, label: harmless(value) })),
+    ...(isGone ? [{ value: LEAVE, label: t('cli.leave-folder') }] : []),
     { value: '', label: t('cli.another-folder') },
   ]
   const picked =
-    likely.length > 0 && (await answerTo<string>(clack.select({ message, options, output, showInstructions: false })))
+    options.length > 1 && (await answerTo<string>(clack.select({ message, options, output, showInstructions: false })))
+  if (picked === LEAVE) return undefined
   const validate = (typed: string | undefined): string | undefined => (typed?.trim() ? undefined : t('cli.type-folder'))
   // Explorer's "Copy as path" and dragging a folder into a terminal both add quotes.
   return (

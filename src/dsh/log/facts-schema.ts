@@ -29,6 +29,8 @@ export const factsSchema = z.object({
   /** The last directory change of each type. */
   directories: z.array(z.object({ type: z.enum(DIRECTORY_EVENTS), cwd: z.string() })),
   sandboxMode: z.optional(z.string()),
+  /** One that was chosen in place of the header's. */
+  agentPreset: z.optional(z.string()),
   attachments: z.array(attachmentRefSchema),
   /** The ids or names of the first few attachments that no file can stand for. */
   oddAttachments: z.optional(z.array(z.string())),

@@ -170,6 +170,11 @@ class TextReader {
         if (typeof text === 'string') facts.title = { seq: firstSeq, text }
         break
       }
+      case 'agent-preset/selected': {
+        const preset = parseEvent(line)?.data?.agentPreset
+        if (typeof preset === 'string') facts.agentPreset = preset
+        break
+      }
       case 'sandbox/mode': {
         const mode = parseEvent(line)?.data?.mode
         if (typeof mode === 'string') facts.sandboxMode = mode

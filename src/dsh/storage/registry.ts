@@ -2,6 +2,7 @@
 import * as z from 'zod/mini'
 import { msg, type Text } from '../../messages/message.js'
 import { jsonBytes, type Parsed, parseJson } from '../../system/json.js'
+import { styleOf } from '../../system/paths.js'
 import { REGISTRY } from '../layout.js'
 import { readStorageFile, type StorageFile } from './storage-file.js'
 
@@ -113,4 +114,9 @@ export function registryFaults(registry: Registry): Text[] {
     ...repeatsIn(records.map(({ path }) => path)).map((path) => msg('dsh.path-twice', { path })),
     ...repeatsIn(records.flatMap(({ sessionIds }) => sessionIds)).map((id) => msg('dsh.session-twice', { id })),
   ]
+}
+
+/** DSH titles a workspace after its folder. */
+export function hasOwnTitle({ path, title }: Workspace): boolean {
+  return title !== '' && title !== styleOf(path).basename(path)
 }

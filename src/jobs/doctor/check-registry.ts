@@ -17,6 +17,7 @@ import { msg } from '../../messages/message.js'
 import { groupBy, memoize } from '../../system/collections.js'
 import { isAbsoluteOn, realFolder } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
+import { brokenLinksOf } from './check-links.js'
 import type { CheckedLogs } from './check-logs.js'
 import { checkStorageFile } from './check-storage-file.js'
 import type { Examination } from './examination.js'
@@ -61,7 +62,10 @@ export function checkRegistry(exam: Examination, found: Registry | undefined, lo
 
   let registry = found ?? emptyRegistry(true)
   if (isRebuilt || faults.length > 0) registry = mend(registry, folderOf)
-  const isAllSeen = isReachable && !exam.state.logs.some(({ fault }) => fault?.code === 'unreadable-log')
+  const isAllSeen =
+    isReachable &&
+    brokenLinksOf(exam.state).length === 0 &&
+    !exam.state.logs.some(({ fault }) => fault?.code === 'unreadable-log')
   if (isAllSeen) registry = withoutGhosts(exam, registry, logs, isRebuilt)
   // DSH itself groups the sessions of a registry that is not initialized.
   if (registry.global.initialized) registry = admit(registry, unlisted(exam, registry, logs, folderOf, isRebuilt))

@@ -8,7 +8,9 @@ import type { Job } from '../../system/job.js'
 import { checkAttachments } from './check-attachments.js'
 import { checkCache } from './check-cache.js'
 import { noteUpgrade } from './check-events.js'
+import { checkLinks } from './check-links.js'
 import { checkLogs } from './check-logs.js'
+import { checkPresets } from './check-presets.js'
 import { checkRegistry, readableRegistry } from './check-registry.js'
 import { checkOtherStorages } from './check-storage-file.js'
 import { Examination, type ExamineOptions } from './examination.js'
@@ -40,6 +42,8 @@ export async function examine(
   checkRegistry(exam, registry, logs)
   await checkCache(exam, logs.sessions)
   await checkOtherStorages(exam)
+  await checkPresets(exam, [...logs.sessions.values()], registry)
+  checkLinks(exam)
   noteLaterFormats(exam)
   noteUpgrade(exam)
   noteFolderless(exam, [...logs.sessions.values()])

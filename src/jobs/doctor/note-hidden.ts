@@ -1,6 +1,6 @@
 // Sound sessions that DSH does not show. There is nothing to repair, but the user would look for them in vain.
-import { isSubagent } from '../../dsh/log/header.js'
 import type { LogFile } from '../../dsh/log-file.js'
+import { isSubagent } from '../../dsh/log/header.js'
 import { knowsFormat } from '../../dsh/verdicts.js'
 import { msg } from '../../messages/message.js'
 import { idOfFile } from '../../session/group.js'
@@ -18,9 +18,11 @@ export function noteLaterFormats({ state, dsh, job }: Examination): void {
   job.notes.push(msg(dsh === '0.1' ? 'doctor.later-logs-hidden' : 'doctor.later-sessions-hidden', values))
 }
 
-export function noteFolderless({ job }: Examination, sessions: CheckedSession[]): void {
+export function noteFolderless(exam: Examination, sessions: CheckedSession[]): void {
   const folderless = sessions.filter(({ header }) => header.cwd === undefined && !isSubagent(header))
   const [example] = folderless
   if (!example) return
-  job.notes.push(msg('doctor.folderless', { count: folderless.length, id: example.header.id }))
+  const { id } = example.header
+  const command = exam.command('move', id, '--to', 'DIR')
+  exam.job.notes.push(msg('doctor.folderless', { count: folderless.length, id, command }))
 }

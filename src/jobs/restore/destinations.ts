@@ -23,8 +23,11 @@ export interface DestinationOptions {
   mkdir?: boolean
   /** Accept folders that do not exist here yet. */
   keepPaths?: boolean
-  /** Asked for each folder that nothing else places. The answer is made if need be; undefined leaves it unmapped. */
-  chooseFolder?: (from: string, likely: string[]) => Promise<string | undefined>
+  /**
+   * Asked for each folder that nothing else places. The answer is made if need be; undefined leaves it unmapped. A
+   * folder that `isGone` from its own machine too holds up no restore if it is left so.
+   */
+  chooseFolder?: (from: string, likely: string[], isGone: boolean) => Promise<string | undefined>
 }
 
 interface Unplaced {
@@ -44,6 +47,8 @@ export class Destinations {
   readonly #target: Target
   readonly #options: DestinationOptions
   readonly #given: Mapping[]
+  /** What `to` names. */
+  readonly #to: string | undefined
   readonly #spellings = new Spellings()
   /** Absent for a folder that is gone and that cannot be kept. */
   readonly #placed = new Map<string, string>()
@@ -54,7 +59,8 @@ export class Destinations {
     this.#target = target
     this.#options = options
     this.#given = resolveMappings(options.map ?? [], source.machine.home)
-    if (options.to !== undefined) this.#given.push(...this.#mappingTo(options.to))
+    this.#to = options.to === undefined ? undefined : localFolder(options.to, '--to')
+    if (this.#to !== undefined) this.#given.push(...this.#mappingTo(this.#to))
   }
 
   /** Mappings that apply to none of the sessions, which may be a typing mistake. */
@@ -75,7 +81,7 @@ export class Destinations {
       const given = mapPath(this.#given, from)
       const to = given
         ? this.#accept(given, isGone)
-        : await this.#infer(from, [sameWorkspace, likeLocal.get(from)], isGone)
+        : await this.#infer(from, [sameWorkspace, likeLocal.get(from)], isGone, members)
       if (to) {
         this.#placed.set(from, to)
         this.#placedMappings.add({ from, to })
@@ -84,8 +90,26 @@ export class Destinations {
     if (unplaced.length > 0) throw this.#unmapped(unplaced)
   }
 
-  folderFor(from: string): string | undefined {
-    return this.#placed.get(from)
+  /** A session that never had a folder gets the one that `to` names. */
+  folderFor(from: string | undefined): string | undefined {
+    if (from !== undefined) return this.#placed.get(from)
+    if (this.#to === undefined) return undefined
+    const to = this.#accept(this.#to, false)
+    if (!to) throw new PackError('unmapped', msg('restore.no-new-folder', { to: this.#to }))
+    return to
+  }
+
+  /** Where `map` or `to` sends a folder, whether or not that exists. */
+  givenFor(from: string | undefined): string | undefined {
+    return from === undefined ? this.#to : mapPath(this.#given, from)
+  }
+
+  /** The folder of a session that is `here` already. It takes a given one only if it has none, or one that never was here. */
+  folderOfKnown(from: string | undefined, here: string | undefined): string | undefined {
+    const given = this.givenFor(from)
+    if (given === undefined) return here
+    const isHomeless = here === undefined || (here === from && !realFolder(here))
+    return (isHomeless ? this.#accept(given, false) : undefined) ?? here
   }
 
   /** Where a folder that a session changed into is now; the session's own folder if that is not known. */
@@ -98,11 +122,11 @@ export class Destinations {
     )
   }
 
-  #mappingTo(typed: string): Mapping[] {
+  #mappingTo(to: string): Mapping[] {
     if (this.#given.length > 0) throw new PackError('usage', msg('restore.to-with-map'))
     const led = this.#source.sessions.filter((session) => !isSubagent(session.header))
     const folders = [...foldersOf(led.length > 0 ? led : this.#source.sessions).keys()]
-    if (folders.length <= 1) return folders.map((from) => ({ from, to: localFolder(typed, '--to') }))
+    if (folders.length <= 1) return folders.map((from) => ({ from, to }))
     const flags = folders.map((from) => `--map ${shellWord(`${from}=NEW`)}`)
     throw new PackError('usage', msg('restore.to-several', { count: folders.length }), flags)
   }
@@ -115,15 +139,23 @@ export class Destinations {
     return future
   }
 
-  async #infer(from: string, local: (string | undefined)[], isGone: boolean): Promise<string | undefined> {
+  async #infer(
+    from: string,
+    local: (string | undefined)[],
+    isGone: boolean,
+    members: Session[],
+  ): Promise<string | undefined> {
     const atHome = mapPath([{ from: this.#source.machine.home, to: homedir() }], from)
     for (const candidate of [...local, from, atHome, mapPath(this.#placedMappings.near(from), from)]) {
       const real = candidate && realFolder(candidate)
       if (real) return real
     }
-    if ((isGone || this.#options.keepPaths) && isAbsoluteOn(path, from)) return from
-    const answer = isGone ? undefined : await this.#options.chooseFolder?.(from, this.#likely(from))
-    return answer && this.#accept(localFolder(answer, msg('restore.the-folder')), false, true)
+    const isNative = isAbsoluteOn(path, from)
+    if (this.#options.keepPaths && isNative) return from
+    const isWorthAsking = !isGone || members.some(isInUse)
+    const answer = isWorthAsking ? await this.#options.chooseFolder?.(from, this.#likely(from), isGone) : undefined
+    if (answer) return this.#accept(localFolder(answer, msg('restore.the-folder')), false, true)
+    return isGone && isNative ? from : undefined
   }
 
   /** Existing folders of the same name: in workspaces, beside them, here, and at home. */
@@ -149,6 +181,11 @@ export class Destinations {
       msg('restore.folder-options'),
     ])
   }
+}
+
+/** Whether DSH would show it in its list. */
+export function isInUse({ header, mark }: Session): boolean {
+  return !isSubagent(header) && mark !== 'archived'
 }
 
 function foldersOf(sessions: Session[]): Map<string, Session[]> {

@@ -52,8 +52,13 @@ export async function mergeSession(draft: Draft, meeting: Meeting): Promise<Merg
   const changes = isForced ? await forcedChanges(meeting) : verdict
 
   if (changes.replacements.length === 0 && !changes.retitled) {
-    if (outcome !== 'conflict') await titleIfUntitled(draft, meeting, outcome)
-    return { action: ACTIONS[outcome], reason, notes, hasLocalWork: verdict.localWork || outcome === 'conflict' }
+    const hasLocalWork = verdict.localWork || outcome === 'conflict'
+    const isMoved = changesFolder(meeting)
+    if (isMoved) await install(draft, meeting, changes, false)
+    else if (outcome !== 'conflict') await titleIfUntitled(draft, meeting, outcome)
+    if (isMoved && outcome !== 'conflict')
+      return { action: 'move', reason: msg('restore.folder-given'), notes, hasLocalWork }
+    return { action: ACTIONS[outcome], reason, notes, hasLocalWork }
   }
 
   const staying = await install(draft, meeting, changes, isForced || outcome === 'healed')
@@ -64,6 +69,10 @@ export async function mergeSession(draft: Draft, meeting: Meeting): Promise<Merg
   return { action: isForced ? 'replace' : ACTIONS[outcome], reason, notes, hasLocalWork }
 }
 
+function changesFolder({ local, cwd }: Meeting): boolean {
+  return local.place !== undefined && local.place.cwd !== cwd
+}
+
 /** A higher generation that stayed would hide the copy that the user chose. */
 async function forcedChanges({ session, local }: Meeting): Promise<Changes> {
   const replacements: Replacement[] = []
@@ -72,7 +81,7 @@ async function forcedChanges({ session, local }: Meeting): Promise<Changes> {
   return { replacements, outdated: local.logs.filter(({ version }) => version > highest) }
 }
 
-/** Returns the local generations that stay as they are. */
+/** Returns the local generations whose events stay as they are. */
 async function install(draft: Draft, meeting: Meeting, changes: Changes, irreplaceable: boolean): Promise<Log[]> {
   const { session, local, cwd, mapInner } = meeting
   const { replacements, retitled, outdated } = changes
@@ -80,9 +89,11 @@ async function install(draft: Draft, meeting: Meeting, changes: Changes, irrepla
   const written = retitled ? [...arriving, retitled.log] : arriving
   const goes = ({ version }: { version: number }): boolean =>
     [...written, ...outdated].some((log) => log.version === version)
-  const staying = local.logs.filter(hasHeader).filter((log) => !goes(log))
+  const kept = local.logs.filter(hasHeader).filter((log) => !goes(log))
+  const moving = changesFolder(meeting) ? kept : []
+  const staying = kept.filter((log) => !moving.includes(log))
 
-  const all = [...staying, ...written].sort(byVersion)
+  const all = [...kept, ...written].sort(byVersion)
   const isOfArrivingLog = ({ record }: CacheEntry): boolean => {
     const version = generationsOf(record, all)[0]?.header.version
     return arriving.some((log) => log.version === version)
@@ -91,15 +102,15 @@ async function install(draft: Draft, meeting: Meeting, changes: Changes, irrepla
   await draft.install({
     id: session.id,
     cwd,
-    logs: replacements,
+    logs: [...replacements, ...moving.map((log) => ({ log }))],
     retitled,
-    outgoing: local.logs.filter(goes),
+    outgoing: [...local.logs.filter(goes), ...moving],
     staying,
     cache: [...session.cache.filter(isOfArrivingLog), ...localEntries.filter((entry) => !isOfArrivingLog(entry))],
     mapInner,
     irreplaceable: irreplaceable || undefined,
   })
-  return staying
+  return kept
 }
 
 async function permissionNotes(local: LocalCopy, top: Log): Promise<Text[]> {

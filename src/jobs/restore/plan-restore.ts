@@ -13,10 +13,12 @@ import type { Job } from '../../system/job.js'
 import { type DestinationOptions, Destinations } from './destinations.js'
 import { Draft, type SessionOutcome } from './draft.js'
 import { type LocalCopy, localCopyOf } from './local-copy.js'
+import { withLostTitles } from './lost-titles.js'
 import { ArrivalMender } from './mend-arrivals.js'
 import type { OnConflict } from './merge-session.js'
 import { attachmentGroups, strayGroups } from './plan-files.js'
 import { SessionPlanner } from './plan-sessions.js'
+import { reportPlaces } from './report-places.js'
 import { sideFileGroups } from './side-files.js'
 import { targetOf } from './target.js'
 
@@ -59,13 +61,14 @@ export async function planRestore(
   reportLogs(source, job)
   noteTornTails(source, job)
   noteWhatTravels(source, sessions, job)
+  reportPlaces({ source, state, destinations, options, outcomes: sessions }, job)
   const restored = new Set(
     sessions.filter(({ action }) => action !== 'skip' && action !== 'conflict').map(({ id }) => id),
   )
   const groups = [
     ...(await attachmentGroups(source, root, restored, job)),
     ...(await strayGroups(source, root, job)),
-    ...draft.groups(),
+    ...draft.groups(withLostTitles(source, target, destinations, job)),
     ...(await sideFileGroups(source, root, sessions, options.onConflict === 'replace', job)),
   ]
   const summary = msg('restore.summary', {
@@ -104,8 +107,4 @@ function noteWhatTravels(source: Source, outcomes: SessionOutcome[], job: Job): 
   const added = source.sessions.filter(({ id }) => ids.has(id))
   const unsandboxed = added.filter(({ top }) => top.knownFacts?.sandboxMode === 'danger-full-access')
   if (unsandboxed.length > 0) job.notes.push(msg('restore.full-access', { count: unsandboxed.length }))
-  const presets = unique(added.flatMap((session) => session.header.agentPreset ?? [])).filter(
-    (name) => name !== 'standard',
-  )
-  if (presets.length > 0) job.notes.push(msg('restore.presets', { presets }))
 }

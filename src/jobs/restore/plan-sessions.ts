@@ -1,6 +1,6 @@
 // What a restore does with each session.
 import { slugClashes } from '../../changes/slug-clashes.js'
-import { isSubagent } from '../../dsh/log/header.js'
+import { hasHeader } from '../../dsh/log/log.js'
 import { listingsOf } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
@@ -8,7 +8,7 @@ import { type ListedWorkspace, type Source, workspacesBySession } from '../../so
 import { memoize } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { realFolder } from '../../system/paths.js'
-import type { Destinations } from './destinations.js'
+import { type Destinations, isInUse } from './destinations.js'
 import type { Draft, SessionOutcome } from './draft.js'
 import type { LocalCopy } from './local-copy.js'
 import { type Merge, mergeSession, type OnConflict } from './merge-session.js'
@@ -57,7 +57,7 @@ export class SessionPlanner {
   async #decide(session: Session, local: LocalCopy | undefined): Promise<Decision> {
     if (local?.obstacle) return { action: 'skip', reason: msg('restore.fix-first', { obstacle: local.obstacle }) }
     const from = session.header.cwd
-    const cwd = local?.place ? local.place.cwd : from && this.#destinations.folderFor(from)
+    const cwd = this.#folderOf(from, local)
     if (!local?.place && from && !cwd)
       return {
         action: 'skip',
@@ -87,6 +87,11 @@ export class SessionPlanner {
     return { ...merge, cwd }
   }
 
+  #folderOf(from: string | undefined, local: LocalCopy | undefined): string | undefined {
+    if (!local?.place) return this.#destinations.folderFor(from)
+    return local.logs.every(hasHeader) ? this.#destinations.folderOfKnown(from, local.place.cwd) : local.place.cwd
+  }
+
   #mapper(from: string | undefined, to: string | undefined): (folder: string) => string {
     return (folder) => (from && to ? this.#destinations.innerFolder(folder, { from, to }) : folder)
   }
@@ -96,13 +101,10 @@ export class SessionPlanner {
     const { id, mark } = session
     const like = this.#workspaces.get(id)
     const real = cwd && this.#realFolder(cwd)
-    const isListable =
-      like !== undefined ||
-      (!local &&
-        !isSubagent(session.header) &&
-        mark !== 'archived' &&
-        (!!real || !this.#source.isFolderGone(session.header.cwd ?? '')))
-    const staysListed = local?.place && this.#listedHere.has(id)
+    const isMoved = local?.place !== undefined && local.place.cwd !== cwd
+    const isStillGone = !real && cwd === session.header.cwd && this.#source.isFolderGone(cwd ?? '')
+    const isListable = like !== undefined || ((!local || isMoved) && isInUse(session) && !isStillGone)
+    const staysListed = local?.place && !isMoved && this.#listedHere.has(id)
     this.#draft.arrivals.push({
       id,
       mark,

@@ -31,6 +31,8 @@ export const cli = {
   'cli.whole-folder': '{folder} ({count|# session|all # sessions})',
   'cli.ask-output': 'Save the archive as',
   'cli.ask-folder': 'Where is the project folder {folder} on this machine?',
+  'cli.ask-gone-folder': 'The project folder {folder} no longer exists. Where is it now?',
+  'cli.leave-folder': 'Leave it for now',
   'cli.another-folder': 'Another folder',
   'cli.type-folder': 'Type a folder, or press Ctrl-C to stop.',
   'cli.ask-new-folder': '{message} If the folder does not exist, dsh-pack makes it.',

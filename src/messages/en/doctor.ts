@@ -16,6 +16,12 @@ export const doctor = {
   'doctor.fix-hidden-turns':
     '--fix puts the log that lacks those turns in the quarantine. A newer DSH then converts the other one again.',
   'doctor.fix-zeros': '--fix removes the zeros after byte {size}.',
+  'doctor.linked-folder': '{path} is a link. DSH does not follow it, and so hides {count|# session|# sessions}.',
+  'doctor.fix-linked-folder':
+    'Put the folder itself in the place of the link. To keep sessions on another disk, make all of sessions/ a link.',
+  'doctor.broken-link': '{path} is a link to a folder that is not there, so its sessions cannot be read or backed up.',
+  'doctor.fix-broken-link':
+    'Connect its disk. If the folder is gone for good, delete the link and restore its sessions.',
   'doctor.buried': '{path} is inside too many folders, so DSH does not see it.',
   'doctor.fix-set-aside':
     '--fix moves it to the quarantine. If you have a backup, restore it first, so that its later turns are kept: {restore}',
@@ -47,7 +53,7 @@ export const doctor = {
   'doctor.later-sessions-hidden':
     'DSH {dsh} uses this folder, but a newer DSH has written logs of {count|# session|# sessions}, such as {path}. DSH {dsh} hides such sessions. Upgrade DSH to see them.',
   'doctor.folderless':
-    'DSH hides {count|# session|# sessions} with no project folder, such as {id}. Exports and backups include such sessions.',
+    'DSH hides {count|# session|# sessions} with no project folder, such as {id}. To give it one, run: {command}',
   'doctor.each-has-work': 'each has work that the other does not have',
   'doctor.later-registry': '{path} was written by a newer DSH than this dsh-pack knows, so it was not checked.',
   'doctor.fix-rebuild-registry':

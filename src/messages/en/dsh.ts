@@ -51,6 +51,14 @@ export const dsh = {
   'dsh.path-twice': 'two workspaces have the path {path}',
   'dsh.session-twice': 'session {id} is listed twice',
   'dsh.in-record': 'in the record of {id}, {reason}',
+  'dsh.no-preset':
+    'The agent preset "{preset}" is not in this DSH folder, so these sessions open but cannot continue: {sessions}.',
+  'dsh.copy-preset':
+    'Copy .agent-presets/{preset} from the machine that has it, or make a new preset with that id in DSH.',
+  'dsh.install-preset':
+    'Install the plugin or patch that declares it, or ask DSH to make a new preset with the id {preset}.',
+  'dsh.convert-preset':
+    'DSH 0.2 does not read .agent-presets/{preset}. Ask DSH to convert that folder into a preset with the same id.',
   'dsh.loose-log': 'it is directly in a project folder, not in a session folder',
   'dsh.compressed-among-plain': 'it is compressed, but the other logs are not',
   'dsh.plain-among-compressed': 'it is not compressed, but the other logs are',

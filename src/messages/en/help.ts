@@ -16,7 +16,7 @@ export const help = {
   'help.command-inspect': 'Show what an archive or a snapshot holds',
   'help.command-verify': 'Check archives, backup repositories or logs for damage',
   'help.command-restore': 'Add the sessions of an archive or a snapshot to the DSH folder',
-  'help.command-move': 'Tell sessions the new place of a project folder that you moved',
+  'help.command-move': 'Follow a project folder that you moved, or move sessions to another',
   'help.command-remove': 'Take sessions out of the DSH folder, or move them to cold storage',
   'help.command-usage': 'Show what takes the room, and how to free it',
   'help.command-undo': 'Take back the last restore, move, removal or repair',
@@ -83,6 +83,6 @@ export const help = {
   'help.encrypt-to': 'encrypt with an age public key (can be repeated)',
   'help.passphrase': 'encrypt with a passphrase, which you type or put in DSH_PACK_PASSPHRASE',
   'help.from': 'export from a backup repository instead of the DSH folder',
-  'help.move-old': 'where the project folder was',
-  'help.move-new': 'where it is now',
+  'help.move-usage': 'OLD NEW [options], or [ids...] --to <dir> [options]',
+  'help.move-to': 'move only the chosen sessions, to this project folder',
 } as const

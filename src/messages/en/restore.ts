@@ -13,6 +13,21 @@ export const restore = {
   'restore.side-file-name-taken': 'Another file, a folder or a link has its name.',
   'restore.side-file-differs': 'A different file with that name is here. To replace it, add --on-conflict replace.',
   'restore.set-aside': 'It is saved as {path}.',
+  'restore.cannot-run':
+    '{path} does not exist, so DSH cannot run {count|# session|# sessions}: {names}. Put the folder back, or say where the project is now: {command}',
+  'restore.folderless':
+    'DSH hides {count|# session|# sessions} with no project folder: {names}. To give {count|it|them} one, run: {command}',
+  'restore.idle-mapping':
+    '{flag} had no effect on {count|# session that is|# sessions that are} already here in another folder. To move {count|it|them}, run: {command}',
+  'restore.idle-mkdir': '--mkdir had no effect, because it makes only the folders that --to or --map names.',
+  'restore.title-back': 'The workspace of {path} had no title of its own, and gets the title "{title}".',
+  'restore.folder-given': 'it was given another project folder',
+  'restore.already-there': 'it is already in that folder',
+  'restore.move-what': [
+    'Say what to move.',
+    'Run `dsh-pack move OLD NEW` for a project folder, or `dsh-pack move ID --to DIR` for chosen sessions.',
+  ],
+  'restore.move-chosen': '{count|# session|# sessions}',
   'restore.to-with-map': ['--to cannot be used together with --map.', 'Give a --map for each folder.'],
   'restore.to-several': [
     '--to works for the sessions of one workspace, but these come from {count} workspaces.',
@@ -72,5 +87,4 @@ export const restore = {
   'restore.summary': '{count|# session|# sessions} from {location}',
   'restore.full-access':
     'A session keeps its permission mode, so {count|# session|# sessions} will continue with danger-full-access.',
-  'restore.presets': 'Some sessions can continue only if this DSH has their agent preset: {presets}.',
 } as const

@@ -31,6 +31,8 @@ export const cli = translationOf<typeof english>()({
   'cli.whole-folder': '{folder}（全部 {count} 个会话）',
   'cli.ask-output': '存档保存为',
   'cli.ask-folder': '项目文件夹 {folder} 在这台电脑上的什么位置？',
+  'cli.ask-gone-folder': '项目文件夹 {folder} 已不存在。它现在在哪里？',
+  'cli.leave-folder': '暂不处理',
   'cli.another-folder': '其他文件夹',
   'cli.type-folder': '请输入文件夹，或按 Ctrl-C 停止。',
   'cli.ask-new-folder': '{message}如果文件夹不存在，会自动创建。',

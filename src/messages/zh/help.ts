@@ -19,7 +19,7 @@ export const help = translationOf<typeof english>()({
   'help.command-inspect': '查看存档或快照的内容',
   'help.command-verify': '校验存档、备份仓库或日志是否损坏',
   'help.command-restore': '把存档或快照中的会话恢复到 DSH 文件夹',
-  'help.command-move': '项目文件夹移动后，让会话指向新位置',
+  'help.command-move': '让会话跟随移动后的项目文件夹，或把会话移到另一个项目',
   'help.command-remove': '从 DSH 文件夹中移除会话，或把它们移入冷存储',
   'help.command-usage': '查看空间被什么占用，以及如何释放',
   'help.command-undo': '撤销上一次恢复、移动、移除或修复',
@@ -85,6 +85,6 @@ export const help = translationOf<typeof english>()({
   'help.encrypt-to': '用 age 公钥加密（可重复）',
   'help.passphrase': '用密码加密；密码可当场输入，或放在 DSH_PACK_PASSPHRASE 中',
   'help.from': '从备份仓库导出，而不是从 DSH 文件夹',
-  'help.move-old': '项目文件夹原来的位置',
-  'help.move-new': '它现在的位置',
+  'help.move-usage': 'OLD NEW [选项]，或 [ids...] --to <dir> [选项]',
+  'help.move-to': '只把所选会话移到这个项目文件夹',
 })

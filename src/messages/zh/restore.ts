@@ -16,6 +16,20 @@ export const restore = translationOf<typeof english>()({
   'restore.side-file-name-taken': '它的名称已被另一个文件、文件夹或链接占用。',
   'restore.side-file-differs': '这里已有一个同名但内容不同的文件。要替换它，请加上 --on-conflict replace。',
   'restore.set-aside': '它被另存为 {path}。',
+  'restore.cannot-run':
+    '{path} 不存在，所以 DSH 无法运行 {count} 个会话：{names}。请把文件夹放回原处，或指明项目现在的位置：{command}',
+  'restore.folderless': '有 {count} 个会话没有项目文件夹，DSH 不会显示：{names}。要指定文件夹，请运行：{command}',
+  'restore.idle-mapping':
+    '有 {count} 个会话已经在这里的另一个文件夹中，{flag} 对它们不起作用。要移动它们，请运行：{command}',
+  'restore.idle-mkdir': '--mkdir 没有起作用，因为它只创建 --to 或 --map 指定的文件夹。',
+  'restore.title-back': '{path} 的工作区没有自己的标题，现在使用标题“{title}”。',
+  'restore.folder-given': '为它指定了另一个项目文件夹',
+  'restore.already-there': '它已经在该文件夹中',
+  'restore.move-what': [
+    '请指明要移动什么。',
+    '移动项目文件夹请运行 `dsh-pack move OLD NEW`；移动所选会话请运行 `dsh-pack move ID --to DIR`。',
+  ],
+  'restore.move-chosen': '{count} 个会话',
   'restore.to-with-map': ['--to 不能与 --map 同时使用。', '请为每个文件夹各写一个 --map。'],
   'restore.to-several': [
     '--to 只适用于同一个工作区的会话，而这些会话来自 {count} 个工作区。',
@@ -61,5 +75,4 @@ export const restore = translationOf<typeof english>()({
   'restore.unused-map': '--map {from} 没有用到，因为这些会话都不在该文件夹中。',
   'restore.summary': '来自 {location} 的 {count} 个会话',
   'restore.full-access': '会话会沿用原来的权限模式，因此有 {count} 个会话将以 danger-full-access 继续。',
-  'restore.presets': '有些会话需要本机的 DSH 有相应的智能体预设才能继续：{presets}。',
 })

@@ -1,9 +1,9 @@
 // Tells workspace titles and marks that were lost from those that the user changed.
+import { hasOwnTitle } from '../../../dsh/storage/registry.js'
 import type { WorkspaceEntry } from '../../../sources/catalog/catalog.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Records } from '../../../sources/repository/format/records.js'
 import type { Snapshot } from '../../../sources/repository/format/snapshot.js'
-import { styleOf } from '../../../system/paths.js'
 
 export function sharesWorkspace(left: Records, right: Records): boolean {
   return [...left.workspaces.keys()].some((id) => right.workspaces.has(id))
@@ -13,11 +13,6 @@ export function sharesWorkspace(left: Records, right: Records): boolean {
 function isSameRegistry(older: Snapshot, newer: Snapshot): boolean {
   const { lineage = newer.head.lineage } = older.head
   return lineage === newer.head.lineage && sharesWorkspace(older.records, newer.records)
-}
-
-/** DSH titles a workspace after its folder. */
-function hasOwnTitle({ path, title }: WorkspaceEntry): boolean {
-  return title !== '' && title !== styleOf(path).basename(path)
 }
 
 function keysOfTitle({ id, path, title }: WorkspaceEntry): string[] {
