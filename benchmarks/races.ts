@@ -206,6 +206,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
       ours: { ...backup, commands: () => [library('backup', { repository: REPO, root: root.path })] },
       peers: { 'the command': backup },
     },
+    { job: 'usage', isShort: true, ours: only([...DSH_PACK, 'usage', '--root', root.path]), peers: node },
     {
       job: 'list',
       targets: [3, 6],

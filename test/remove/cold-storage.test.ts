@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { picture, put } from '../../fixtures/root-builder.js'
+import { frameEnds } from '../../src/frames/scanner.js'
 import { clearHistory, listHistory, prune, removeSessions, restore, undo } from '../../src/index.js'
 import { cli, cliJson } from '../support/cli.js'
 import { edit, filesIn, flipped, tree } from '../support/files.js'
@@ -10,7 +11,8 @@ import { expectHealthy, IMAGE, twoMachines } from '../support/roots.js'
 
 describe('remove --into', () => {
   it.each(['cold.dshpack', 'cold'])('frees the space, and the command that it prints undoes it: %s', async (name) => {
-    const { at, A } = await twoMachines()
+    const { at, A, plain } = await twoMachines()
+    put(join(dirname(plain.path), 'notes', '笔记.md'), 'a plugin wrote this')
     const before = payloadOf(A)
     const moved = cliJson(['remove', '--all', '--into', at(name), '--root', A, '--force'])
     expect(moved).toMatchObject({ status: 0, into: at(name), attachments: 1 })
@@ -32,6 +34,13 @@ describe('remove --into', () => {
     edit(archived.path, (bytes) => bytes.subarray(0, -3))
     const { sessions } = await removeSessions({ root: A, selection: { all: true }, into: at('cold.dshpack') })
     expect([sessions.length, filesIn(join(A, 'sessions'))]).toEqual([4, []])
+  })
+
+  it('names a blank session in the command, since a restore would leave it out', async () => {
+    const { at, A, archived } = await twoMachines()
+    edit(archived.path, (bytes) => bytes.subarray(0, frameEnds(bytes)[0]))
+    const moved = await removeSessions({ root: A, selection: { archived: true }, into: at('cold.dshpack') })
+    expect(moved.restoreCommand).toContain(archived.id)
   })
 
   it('is never pruned, even with --drop-deleted and weeks later', async () => {

@@ -11,6 +11,8 @@ import { table } from '../terminal/table.js'
 import { rootFlagOf } from '../views.js'
 import { t } from '../language.js'
 
+const MAX_IDS_SHOWN = 5
+
 interface Flags {
   list?: boolean
   clear?: true | string
@@ -76,7 +78,15 @@ function historyView(changes: HistoryEntry[], rootFlag: string): View {
   ])
   const precious = changes.filter(({ onlyCopyOf }) => onlyCopyOf.length > 0)
   return {
-    lines: [...rows, ...precious.map(({ folder, onlyCopyOf }) => t('cli.only-copy', { folder, sessions: onlyCopyOf }))],
+    lines: [
+      ...rows,
+      ...precious.map(({ folder, onlyCopyOf }) => t('cli.only-copy', { folder, sessions: firstFew(onlyCopyOf) })),
+    ],
     next: t('cli.after-history', { flags: rootFlag }),
   }
+}
+
+/** A removal may hold thousands. */
+function firstFew(ids: string[]): string[] {
+  return ids.length > MAX_IDS_SHOWN ? [...ids.slice(0, MAX_IDS_SHOWN), '…'] : ids
 }

@@ -18,7 +18,7 @@ import { outputTo } from '../export/output.js'
 import { checkCopy } from './check-copy.js'
 import type { PlannedRemoval } from './plan-removal.js'
 
-/** A command with more would be too long to paste, so it restores the whole snapshot. */
+/** A command with more would be too long to paste, so it restores the whole copy. */
 const MAX_IDS_IN_COMMAND = 40
 
 export interface ColdStorageOptions extends RootOptions {
@@ -80,7 +80,9 @@ function archiveAt(path: string, root: string, overwrite: boolean, job: Job): Wr
     // An interrupted removal may have been finished since.
     if (statOf(path)) refuseEarlierStorage(path, root)
     await writeArchive(chosen, output, undefined, job)
-    return { restoreWith: [path] }
+    // A restore takes a blank session only by its id.
+    const hasBlank = chosen.sessions.some(({ turns }) => turns === 0)
+    return { restoreWith: hasBlank ? [path, ...idsToRestore(chosen)] : [path] }
   }
 }
 
@@ -94,12 +96,15 @@ function refuseEarlierStorage(path: string, root: string): void {
 /** The copy is a backup like any other, so it shares its bytes with earlier ones and leaves the newest snapshot whole. */
 async function repositoryAt(repository: string, root: string, job: Job): Promise<WriteCopy> {
   await openForBackup(root, { repository, dryRun: true }, new Job({ signal: job.signal }))
-  return async ({ sessions }) => {
+  return async (chosen) => {
     const { snapshot } = await backUp({ root, repository }, job, { isColdStorage: true })
     if (snapshot === null) throw new Error('The backup made no snapshot.')
     job.notes.push(msg('remove.whole-backup', { snapshot }))
-    const ids = familiesOf(sessions).map(({ head }) => head.id)
-    const selection = ids.length <= MAX_IDS_IN_COMMAND ? ids : []
-    return { snapshot, restoreWith: [repository, '--snapshot', snapshot, ...selection] }
+    return { snapshot, restoreWith: [repository, '--snapshot', snapshot, ...idsToRestore(chosen)] }
   }
+}
+
+function idsToRestore({ sessions }: Source): string[] {
+  const ids = familiesOf(sessions).map(({ head }) => head.id)
+  return ids.length <= MAX_IDS_IN_COMMAND ? ids : []
 }
