@@ -7,7 +7,7 @@ import { checkPlan } from '../../src/changes/check-plan.js'
 import { readHistory } from '../../src/changes/history-bound.js'
 import { recover } from '../../src/changes/recover.js'
 import { withRootLock } from '../../src/changes/root-lock.js'
-import { readRootState } from '../../src/dsh/root-state.js'
+import { readRoot } from '../../src/dsh/root.js'
 import { doctor, listSessions, move, restore, undo } from '../../src/index.js'
 import { Flusher } from '../../src/system/flush.js'
 import { Job } from '../../src/system/job.js'
@@ -235,6 +235,6 @@ it('refuses a plan that would stop DSH', async () => {
     },
   ]
   await expect(
-    checkPlan(await readRootState(B, new Job()), { kind: 'restore', summary: '', groups: [{ steps }] }),
+    checkPlan(await readRoot(B, new Job()), { kind: 'restore', summary: '', groups: [{ steps }] }),
   ).rejects.toMatchObject({ code: 'unsafe-plan' })
 })
