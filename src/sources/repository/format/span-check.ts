@@ -42,7 +42,7 @@ export class SpanCheck {
       placed && placed.start < this.#position;
       placed = this.#span[this.#next]
     ) {
-      const [, , length, expected] = placed.range
+      const [, , , expected] = placed.range
       const part = chunk.subarray(Math.max(0, placed.start - chunkStart), Math.max(0, placed.end - chunkStart))
       this.#checksum ??= new Checksum()
       this.#checksum.update(part)
