@@ -44,7 +44,8 @@ export async function lastReadable(reader: SnapshotReader, job: Job): Promise<Sn
   const faults: FileFault[] = []
   let snapshot: Snapshot | undefined
   for (const ref of origin.snapshots.toReversed()) {
-    const read = await reader.open(ref)
+    // The next snapshot does not depend on this one's file, so a copy of it will do.
+    const read = await reader.open(ref, 'cache')
     snapshot = read.value
     if (!read.fault) break
     faults.push(read.fault)

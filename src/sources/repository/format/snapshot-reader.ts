@@ -43,9 +43,9 @@ export class SnapshotReader {
     return value ? { value } : { fault: damagedFile(name, fault) }
   }
 
-  /** As a restore needs it: its file is read from the store itself, and it has records that fit together. */
-  async open(ref: SnapshotRef): Promise<Read<Snapshot>> {
-    const read = await this.read(ref)
+  /** As a restore needs it: with records that fit together. */
+  async open(ref: SnapshotRef, trust: Trust = 'store'): Promise<Read<Snapshot>> {
+    const read = await this.read(ref, trust)
     const contradiction = read.value && contradictionOf(read.value)
     return contradiction ? { fault: damagedFile(snapshotName(ref), contradiction) } : read
   }
