@@ -1,5 +1,7 @@
 import type { Job } from '../system/job.js'
+import { realFolder } from '../system/paths.js'
 import { type Inventory, type KnownHeader, takeInventory } from './inventory.js'
+import { inRoot } from './layout.js'
 import { isCompressedRoot } from './rules.js'
 import { ProjectionCache } from './storage/cache.js'
 import { readRegistry, type Registry } from './storage/registry.js'
@@ -26,4 +28,9 @@ export async function readRoot(path: string, job: Job, known?: KnownHeader): Pro
   const { logs, others, links } = await takeInventory(path, job, known)
   const compressed = isCompressedRoot(path, logs)
   return { path, logs, others, links, compressed, registry: readRegistry(path), cache: new ProjectionCache(path) }
+}
+
+/** Links to a disk that is not connected, or to a folder that has gone. */
+export function brokenLinksOf({ path: root, links }: Root): string[] {
+  return links.filter((link) => !realFolder(inRoot(root, link)))
 }

@@ -1,4 +1,5 @@
 import fs from 'node:fs'
+import { dirname, join } from 'node:path'
 import { extract, pack } from 'tar-stream'
 import { describe, expect, it } from 'vitest'
 import { RootBuilder } from '../../fixtures/root-builder.js'
@@ -7,7 +8,7 @@ import { restore, verify } from '../../src/index.js'
 import { Checksum } from '../../src/system/checksum.js'
 import { collect } from '../../src/system/chunks.js'
 import { filesIn, flipped, scratch, tree } from '../support/files.js'
-import { carry, exportAll, IMAGE, twoMachines, work } from '../support/roots.js'
+import { carry, exportAll, IMAGE, logOf, twoMachines, work } from '../support/roots.js'
 
 type Entry = { name: string; bytes: Buffer; type?: string; linkname?: string }
 
@@ -133,4 +134,25 @@ it('catches every flipped byte, every missing byte and every cut', async () => {
       await expect(restore({ source: at('x.dshpack'), root: at('root-b') })).rejects.toMatchObject({ exitStatus: 1 })
   }
   expect([missed, filesIn(at('root-b'))]).toEqual([[], []])
+})
+
+it("writes a file that lay beside a log only into its own session's folder, and never as a log or a credential", async () => {
+  const { at, A, B, plain, pictured } = await twoMachines()
+  const home = 'sessions/project/session'
+  const paths = [
+    'cordis.patch.yml',
+    `${home}/../../../cordis.patch.yml`,
+    `${home}/session.v4.jsonl.zstd`,
+    `${home}/.env`,
+    `sessions/project/${pictured.id}/kept`,
+    `${home}/KEPT`,
+    `${home}/kept/inside`,
+  ]
+  for (const index of paths.keys()) fs.writeFileSync(`${plain.path}.${index}`, 'forged')
+  const source = await exportAll(A)
+  const rename = (manifest) => manifest.files.forEach((file, index) => (file.path = paths[index]))
+  await repack(source, forge(await unpack(source), rename))
+  expect((await restore({ source, root: B })).notes).toHaveLength(paths.length - 1)
+  const written = filesIn(at()).filter((path) => !path.startsWith(A) && fs.readFileSync(path, 'utf8') === 'forged')
+  expect(written).toEqual([join(dirname(logOf(B, plain.id)), 'kept')])
 })

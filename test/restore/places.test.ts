@@ -177,6 +177,7 @@ describe('a linked folder in sessions/', () => {
         change: null,
         findings: [{ code: 'linked-folder' }],
       })
+      expect(codesOf(await backup({ root: A, repository: at('first backup') }))).toEqual(['linked-folder'])
       folder(at('disk'))
       expect(codesOf(await restore({ source, root: A }))).toEqual(['linked-folder'])
     },

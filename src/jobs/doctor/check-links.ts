@@ -1,17 +1,10 @@
 // DSH follows a link at sessions/ itself, and none beneath it.
 import { linkAbove } from '../../dsh/inventory.js'
-import { inRoot } from '../../dsh/layout.js'
-import type { Root } from '../../dsh/root.js'
+import { brokenLinksOf } from '../../dsh/root.js'
 import { msg } from '../../messages/message.js'
 import { idOfFile } from '../../session/group.js'
 import { groupBy, unique } from '../../system/collections.js'
-import { realFolder } from '../../system/paths.js'
 import type { Examination } from './examination.js'
-
-/** Links to a disk that is not connected, or to a folder that has gone. */
-export function brokenLinksOf({ path: root, links }: Root): string[] {
-  return links.filter((link) => !realFolder(inRoot(root, link)))
-}
 
 export function checkLinks(exam: Examination): void {
   const { logs, links } = exam.state

@@ -1,7 +1,7 @@
 import type { KnownHeader } from '../../dsh/inventory.js'
 import { AGGREGATE_CACHE, inRoot, refuseSqliteRoot, REGISTRY, requireRoot } from '../../dsh/layout.js'
-import { type Listing, readRoot, type Root } from '../../dsh/root.js'
-import { msg, type Text } from '../../messages/message.js'
+import { brokenLinksOf, type Listing, readRoot, type Root } from '../../dsh/root.js'
+import { msg, sentences, type Text } from '../../messages/message.js'
 import type { Job } from '../../system/job.js'
 import { readCaches } from '../describe.js'
 import { select, type Selection } from '../select.js'
@@ -12,7 +12,12 @@ import { sourceOfRoot } from './root-source.js'
 export async function readRootToCopy(path: string, job: Job, known?: KnownHeader): Promise<Root> {
   requireRoot(path)
   refuseSqliteRoot(path)
-  return readRoot(path, job, known)
+  const root = await readRoot(path, job, known)
+  for (const link of brokenLinksOf(root)) {
+    const message = sentences(msg('doctor.broken-link', { path: inRoot(path, link) }), msg('doctor.fix-broken-link'))
+    job.problems.push({ code: 'linked-folder', path: link, message })
+  }
+  return root
 }
 
 /** The chosen sessions of a root, with their cache entries. */
