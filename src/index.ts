@@ -33,6 +33,8 @@ export { restore, type RestoreOptions, type RestoreResult } from './jobs/restore
 export { type RemoveOptions, type RemoveResult, removeSessions } from './jobs/remove/remove.js'
 export { type SessionsUsage, usage, type UsageKind, type UsageResult } from './jobs/usage/usage.js'
 export type { SessionInfo } from './sources/describe.js'
+export type { RestoredSetup } from './jobs/restore/plan-setup.js'
+export type { SetupListing } from './sources/setup/with-setup.js'
 export type { Selection } from './sources/select.js'
 export { type Checksum, createChecksum } from './system/checksum.js'
 export { type ErrorCode, PackError } from './system/errors.js'

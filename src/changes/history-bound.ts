@@ -21,7 +21,7 @@ export interface HistoryEntry {
   size: number
   folder: string
   undoable: boolean
-  /** Sessions of which it may hold the only copy of some turns. */
+  /** Sessions of which it may hold the only copy of some turns, and the set-up files that it replaced. */
   onlyCopyOf: string[]
   /** Of a removal to cold storage, which only this command takes back. */
   restoreCommand?: string
@@ -45,7 +45,9 @@ export function readHistory(root: string): HistoryEntry[] {
       const journal = readJournal(root, id, stage)
       const { kind, summary, time, groups, restoreWith } = journal
       const size = sum(stepsOf(journal), ({ before }) => sizeInStamp(before))
-      const onlyCopyOf = groups.flatMap(({ irreplaceable, session }) => (irreplaceable && session ? [session] : []))
+      const onlyCopyOf = groups
+        .filter(({ irreplaceable }) => irreplaceable)
+        .flatMap(({ session, steps }) => session ?? steps.map(({ path }) => path))
       return [
         {
           id,

@@ -1,14 +1,16 @@
 import fs from 'node:fs'
 import { posix } from 'node:path'
 import { attachmentPaths } from '../dsh/attachments.js'
-import { ATTACHMENTS, byVersion, logFormatAt, REGISTRY, STORAGES } from '../dsh/layout.js'
+import { ATTACHMENTS, byVersion, inRoot, logFormatAt, REGISTRY, STORAGES } from '../dsh/layout.js'
 import { type LogFile, readFileHeader } from '../dsh/log-file.js'
 import type { Root } from '../dsh/root.js'
-import { filesAt, nameInSession } from '../dsh/side-files.js'
+import { whyNotSetup } from '../dsh/setup.js'
+import { filesAt, nameInSession, occupantOf } from '../dsh/side-files.js'
 import { wouldStrand } from '../dsh/storage/registry-rebase.js'
 import { parseRegistry } from '../dsh/storage/registry.js'
 import { msg, sentences } from '../messages/message.js'
 import { checksumOf } from '../system/checksum.js'
+import type { Chunks } from '../system/chunks.js'
 import { groupBy, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
@@ -16,7 +18,8 @@ import { readFile } from '../system/read.js'
 import { stepsOf } from './conclude.js'
 import { entryFolder } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, savedPath } from './journal.js'
-import { type Group, nameOfKind, type Plan, setFile, stampAt, stampOf, type Step } from './plan.js'
+import { type Group, nameOfKind, type Plan, setFile, sizeInStamp, stampAt, stampOf, type Step } from './plan.js'
+import { quarantineStep } from './quarantine.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
 import { type Since, sinceMigrated, sinceWritten } from './work-since.js'
 
@@ -62,6 +65,7 @@ class UndoPlanner {
     if (isSharedStorage(first.path)) return { steps: [this.#invertStorage(first)] }
     if (first.path.startsWith(ATTACHMENTS) && !first.before && (await this.#isInUse(first.path))) return { steps: [] }
     if (await this.#keepsEditedFile(steps)) return { steps: [] }
+    if (this.#journal.kind === 'restore' && !whyNotSetup(first.path)) return this.#invertSetup(first)
 
     const inverse = await this.#dropLaterGenerations(steps, topVersion)
     for (const step of steps.toReversed()) inverse.push(await this.#invertStep(step))
@@ -71,6 +75,24 @@ class UndoPlanner {
       steps: [...needed.filter(({ content }) => !content), ...needed.filter(({ content }) => content)],
       irreplaceable: steps.some((step) => this.#isBeyondProof(step)) || undefined,
     }
+  }
+
+  /** By content, since DSH writes some of these files again at every start. One that was edited since stays. */
+  async #invertSetup(step: JournalStep): Promise<Group> {
+    const { path: root } = this.#state
+    const { path, before, checksum } = step
+    const occupant = occupantOf(root, '.', path)
+    if (occupant === 'none' && before === undefined) return { steps: [] }
+    if (typeof occupant !== 'string' && (await checksumOf(occupant.read())) === checksum)
+      return { steps: [await this.#putBack(step, stampOf(occupant.stats))] }
+    this.#job.notes.push(msg('changes.side-file-stays', { path }))
+    if (before === undefined) return { steps: [] }
+
+    // The history entry goes with the undo, and the file that was replaced would go with it.
+    const content = (): Chunks => readFile(savedPath(root, this.#journal.id, step))
+    const earlier = quarantineStep(path, await checksumOf(content()), sizeInStamp(before), content)
+    this.#job.notes.push(msg('setup.earlier-file', { path: inRoot(root, earlier.path) }))
+    return { steps: stampAt(root, earlier.path) ? [] : [earlier] }
   }
 
   /** A file beside a log that was edited since is not taken back. If its log moves, it follows as it is now. */
@@ -124,9 +146,15 @@ class UndoPlanner {
     if (log && found !== step.after) this.#note(log, await sinceWritten(log, step))
     // A per-session cache file is only derived from its log. DSH's other storage files are the user's.
     if (posix.dirname(path) === STORAGES && found !== step.after) this.#workedOn.push(path)
+    return this.#putBack(step, found)
+  }
+
+  /** `found` is the stamp of the file that is there now. */
+  async #putBack(step: JournalStep, found: string | undefined): Promise<Step> {
+    const { path } = step
     if (step.before === undefined) return { path, before: found }
 
-    const saved = savedPath(root, this.#journal.id, step)
+    const saved = savedPath(this.#state.path, this.#journal.id, step)
     const { size, mode } = fs.statSync(saved)
     const format = logFormatAt(path)
     const header = format && (await readFileHeader(saved, format.compressed)).header

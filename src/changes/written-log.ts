@@ -3,6 +3,7 @@ import { type LogFormat, logFormatAt } from '../dsh/layout.js'
 import { readFileHeader } from '../dsh/log-file.js'
 import { type Line, NEWLINE } from '../dsh/log/lines.js'
 import { type AnyLog, Log } from '../dsh/log/log.js'
+import { whyNotSetup } from '../dsh/setup.js'
 import { nameInSession } from '../dsh/side-files.js'
 import { FrameScanner } from '../frames/scanner.js'
 import { Checksum, checksumOf } from '../system/checksum.js'
@@ -56,7 +57,7 @@ class LogWatcher {
   }
 }
 
-/** Writes a step's file at `staged`. If it is a log, or lies beside one, it notes in the step what the file holds. */
+/** Writes a step's file at `staged`. If it is a log, lies beside one or is set-up, it notes in the step what the file holds. */
 export async function writeStaged(
   step: JournalStep,
   staged: string,
@@ -66,7 +67,7 @@ export async function writeStaged(
   const format = logFormatAt(step.path)
   if (!format) {
     const stats = await writeFile(staged, chunks, options)
-    if (nameInSession(step.path)) step.checksum = await checksumOf(readFile(staged))
+    if (nameInSession(step.path) || !whyNotSetup(step.path)) step.checksum = await checksumOf(readFile(staged))
     return stats
   }
   const watcher = new LogWatcher(format)

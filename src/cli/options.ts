@@ -84,6 +84,12 @@ export function addRetention(command: Command): Command {
     .option('--drop-deleted', t('help.drop-deleted'))
 }
 
+export function addSetupChoices(command: Command): Command {
+  return command
+    .option('--include <path>', t('setup.help-include'), repeatable)
+    .option('--exclude <path>', t('setup.help-exclude'), repeatable)
+}
+
 export function addIdentity(command: Command): Command {
   return command.option('--identity <file>', t('help.identity'), repeatable)
 }

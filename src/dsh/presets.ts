@@ -45,26 +45,35 @@ function patchFilesOf(root: string): string[] {
 }
 
 /** Every id in the patches that declare a preset. They are searched as text, since a patch may hold code. */
-function declaredIn(root: string): Set<string> {
+function declaredIn(root: string, arriving: string[]): Set<string> {
   const texts = patchFilesOf(root).map((file) => attempt(() => readWhole(file).toString()) ?? '')
-  const declaring = texts.filter((text) => text.includes('dsh-agent-preset')).join('\n')
+  const declaring = [...texts, ...arriving].filter((text) => text.includes('dsh-agent-preset')).join('\n')
   return new Set([...declaring.matchAll(/\bid['"]?: *['"]?([\w-]+)/g)].map(([, id = '']) => id))
+}
+
+/** The set-up that a restore is about to write. */
+export interface ArrivingSetup {
+  paths: string[]
+  /** The texts of its patch files. */
+  patches: string[]
 }
 
 /** The presets of one home. 0.1 keeps each in a folder; 0.2 reads none of those, and takes them from patches. */
 export class Presets {
   readonly #root: Root
+  readonly #arriving: ArrivingSetup
   #dsh: DshVersion | undefined
   #declared: Set<string> | undefined
 
-  constructor(root: Root) {
+  constructor(root: Root, arriving: ArrivingSetup = { paths: [], patches: [] }) {
+    this.#arriving = arriving
     this.#root = root
   }
 
   has(preset: string): boolean {
     if (BUILT_IN.has(preset)) return true
     if (this.#version === '0.1') return this.#hasFolder(preset)
-    this.#declared ??= declaredIn(this.#root.path)
+    this.#declared ??= declaredIn(this.#root.path, this.#arriving.patches)
     return this.#declared.has(preset)
   }
 
@@ -83,6 +92,8 @@ export class Presets {
   }
 
   #hasFolder(preset: string): boolean {
-    return !!attempt(() => statOf(inRoot(this.#root.path, `.agent-presets/${preset}`)))
+    const folder = `.agent-presets/${preset}`
+    if (this.#arriving.paths.some((path) => path.startsWith(`${folder}/`))) return true
+    return !!attempt(() => statOf(inRoot(this.#root.path, folder)))
   }
 }

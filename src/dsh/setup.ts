@@ -1,6 +1,9 @@
 // Which files of a DSH folder are the user's set-up. Plugins add their own, so it goes by a list of what is not.
-import { isPassingFile } from './layout.js'
+import { attempt } from '../system/errors.js'
+import { type FileStats, statOf } from '../system/read.js'
+import { inRoot, isPassingFile } from './layout.js'
 
+export const CREDENTIAL_FILES = ['.credentials.yaml', '.env']
 export const MAX_SETUP_FILE_BYTES = 16 * 1024 * 1024
 
 /** Why a path is no set-up. `sessions` covers all that we carry in another way, and our own history. */
@@ -25,6 +28,11 @@ export function foldPath(path: string): string {
 
 export function isCredentialPath(path: string): boolean {
   return CREDENTIALS.test(foldPath(path))
+}
+
+/** To know the credential files under other names: those of links to them, and of hard links. */
+export function credentialStatsOf(root: string): FileStats[] {
+  return CREDENTIAL_FILES.flatMap((name) => attempt(() => statOf(inRoot(root, name))) ?? [])
 }
 
 /** Undefined for set-up. `path` is a file or a folder within a DSH folder. */

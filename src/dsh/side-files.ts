@@ -37,6 +37,10 @@ export function filesAt(root: string, path: string): RootFile[] {
   return flatten(entries, ({ name }) => (isPassingFile(name) ? [] : filesAt(root, `${path}/${name}`)))
 }
 
+export function isShortName(name: string): boolean {
+  return SHORT_NAME.test(name)
+}
+
 /** What follows the session's folder in a path of a root. */
 export function nameInSession(path: string): string | undefined {
   return IN_SESSION.exec(path)?.[1]
@@ -52,7 +56,7 @@ export function safeName(name: string): string | undefined {
   const parts = name.split('/').map((part) => part.replace(/[\\<>:"|?*]/g, '_'))
   const folded = parts.map((part) => part.normalize('NFKC').toLowerCase())
   const [first = ''] = folded
-  if (parseLogName(first) || SHORT_NAME.test(first) || folded.some(isPassingFile)) return undefined
+  if (parseLogName(first) || isShortName(first) || folded.some(isPassingFile)) return undefined
   return parts.every(isPortableName) ? parts.join('/') : undefined
 }
 

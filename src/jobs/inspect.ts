@@ -1,7 +1,7 @@
 import { attachmentUses, describeSessions, type SessionInfo } from '../sources/describe.js'
 import { type StoredOptions, withSource } from '../sources/open-source.js'
 import { reportStored } from '../sources/problems.js'
-import { logsOf, type Machine, type Source } from '../sources/source.js'
+import { hasBytes, logsOf, type Machine, setupOf, type Source } from '../sources/source.js'
 import { unique } from '../system/collections.js'
 import { type Job, type Report, runJob } from '../system/job.js'
 
@@ -14,6 +14,8 @@ export interface InspectResult extends Report {
   workspaces: { id: string; path: string; title: string; sessions: number }[]
   sessions: SessionInfo[]
   attachments: number
+  /** The paths of its set-up files. */
+  setup: string[]
 }
 
 /** A source that records no facts has to be read. */
@@ -25,7 +27,7 @@ async function withFacts(source: Source, job: Job): Promise<Source> {
 /** What a source holds; for an archive or a snapshot, from its metadata alone. */
 export function inspect(options: StoredOptions): Promise<InspectResult> {
   return runJob(options, (job) =>
-    withSource(options, job, async (found) => {
+    withSource({ ...options, setup: true }, job, async (found) => {
       const source = await withFacts(found, job)
       const { createdAt, machine, workspaces } = source
       const carried = attachmentUses(source).filter(({ ref }) => source.hasAttachment(ref))
@@ -42,6 +44,9 @@ export function inspect(options: StoredOptions): Promise<InspectResult> {
         })),
         sessions: describeSessions(source),
         attachments: unique(carried.map(({ ref }) => ref.sha256)).length,
+        setup: setupOf(found)
+          .filter(hasBytes)
+          .map(({ path }) => path),
       }
     }),
   )

@@ -12,7 +12,7 @@ import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { factsIfReadable } from './describe.js'
 import type { Selection } from './select.js'
-import { narrow, type PlainFile, type Source } from './source.js'
+import { narrow, type PlainFile, setupOf, type Source } from './source.js'
 
 /** A blank log has a few hundred bytes. One that is far larger is not worth decoding to see. */
 const MAX_BLANK_BYTES = 64 * 1024
@@ -57,7 +57,7 @@ export async function withoutBlank(source: Source, selection: Selection, job: Jo
   const ids = [...blank].slice(0, MAX_IDS_SHOWN).map(shortId)
   const advice = msg('sources.take-blank', { ids: blank.size > ids.length ? [...ids, '…'] : ids })
   const taken = sessions.filter(({ id }) => !blank.has(id))
-  if (taken.length + strays.length === 0)
+  if (taken.length + strays.length + setupOf(source).length === 0)
     throw new PackError('no-match', msg('sources.all-blank', { location }), advice)
   job.notes.push(msg('sources.blank-left-out', { count: blank.size, advice }))
   return narrow(source, taken)

@@ -9,8 +9,8 @@ import { openFile } from './open-file.js'
 import { isRepositoryMarker } from './repository/format/repository.js'
 import { openSnapshot, type SnapshotChoice } from './repository/open-snapshot.js'
 import { isRemoteLocation } from './repository/stores/open-store.js'
-import { requireSessions, select, type Selection } from './select.js'
-import { type OpenSource, type Source, withoutSetup } from './source.js'
+import { isFiltered, requireSessions, select, type Selection } from './select.js'
+import { type OpenSource, setupOf, type Source, withoutSetup } from './source.js'
 
 export interface StoredOptions extends JobOptions, DecryptionOptions, SnapshotChoice {
   /**
@@ -68,7 +68,7 @@ export async function withSource<Result>(
 
 /** What an export or a restore takes of the chosen sessions. It fails if that is nothing. */
 export async function toCarry(chosen: Source, selection: Selection, job: Job): Promise<Source> {
-  requireSessions(chosen, selection)
+  if (isFiltered(selection) || setupOf(chosen).length === 0) requireSessions(chosen, selection)
   const sound = (await chosen.withoutRot?.(chosen, job)) ?? chosen
   return withoutBlank(sound, selection, job)
 }

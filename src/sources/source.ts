@@ -29,7 +29,11 @@ export interface PlainFile {
   session?: string
   /** Where it pointed, if it was a link. It then has no bytes. */
   link?: string
+  /** It seemed to hold a secret, or was too large. It then has no bytes. */
+  omitted?: boolean
   executable?: boolean
+  /** Changes when its folder is deleted and made again. */
+  folderId?: string
 }
 
 /** A file that DSH would take for a log, but that is no generation of a session. */
@@ -56,6 +60,8 @@ export interface Source {
   readonly hasUncheckedSetup?: boolean
   /** Whether a session's folder no longer existed on its own machine. */
   isFolderGone(folder: string): boolean
+  /** Where links can give the credential files other names. */
+  isCredentialFile?(file: SourceFile): boolean
   hasAttachment(ref: AttachmentRef): boolean
   /** Reading the file to its end throws if its bytes are not those that its name promises. */
   attachment(ref: AttachmentRef): Promise<SourceFile | 'missing' | 'altered'>
@@ -100,6 +106,10 @@ export function narrow(source: Source, sessions: Session[], strays = source.stra
 
 export function setupOf({ files }: Source): PlainFile[] {
   return files.filter(({ session }) => session === undefined)
+}
+
+export function hasBytes({ link, omitted }: PlainFile): boolean {
+  return link === undefined && !omitted
 }
 
 export function withoutSetup(source: Source): Source {

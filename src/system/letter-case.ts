@@ -1,6 +1,6 @@
 // Disks that ignore letter case, on which two names can be one file.
 import fs from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, posix } from 'node:path'
 import { groupBy, memoize } from './collections.js'
 import { attempt } from './errors.js'
 import { futureRealFolder, realFolder } from './paths.js'
@@ -56,5 +56,22 @@ export class Spellings {
     if (dirname(absolute) === absolute) return absolute
     const parent = this.futureFolder(dirname(absolute))
     return join(parent, this.nameIn(parent, basename(absolute)))
+  }
+}
+
+/** The paths that one plan writes beneath a folder, in any letter case, since many disks ignore it. */
+export class TakenNames {
+  readonly #files = new Set<string>()
+  readonly #folders = new Set<string>()
+
+  /** False if an earlier file has this name, or if one of the two would be the other's folder. */
+  take(name: string): boolean {
+    const folded = name.normalize().toLowerCase()
+    const parents: string[] = []
+    for (let parent = posix.dirname(folded); parent !== '.'; parent = posix.dirname(parent)) parents.push(parent)
+    if (this.#folders.has(folded) || [folded, ...parents].some((each) => this.#files.has(each))) return false
+    this.#files.add(folded)
+    for (const parent of parents) this.#folders.add(parent)
+    return true
   }
 }

@@ -1,4 +1,4 @@
-import type { Chunks, Reading } from './chunks.js'
+import { type Chunks, commonLength, type Reading } from './chunks.js'
 import type { FileStats } from './read.js'
 
 /** A file's bytes, wherever they are kept. They can be read any number of times. */
@@ -9,4 +9,8 @@ export interface SourceFile {
   /** Only of a file on a disk: as it was when it was found. */
   readonly stats?: FileStats
   read(reading?: Reading): Chunks
+}
+
+export async function hasSameContent(left: SourceFile, right: SourceFile): Promise<boolean> {
+  return left.size === right.size && (await commonLength(left.read(), right.read())) === left.size
 }

@@ -2,16 +2,17 @@ import type { Command } from 'commander'
 import { backup, type BackupOptions, type BackupResult } from '../../jobs/backup/backup.js'
 import { recordedBackup } from '../../jobs/schedule/recorded-backup.js'
 import { formatBytes, shellWord } from '../../system/words.js'
-import { addDryRun, addNew, addOrigin, addRetention, withExamples } from '../options.js'
-import { run, type View } from '../run.js'
-import { pruningLines, sameFlagsOf } from '../views.js'
 import { t } from '../language.js'
+import { addDryRun, addNew, addOrigin, addRetention, addSetupChoices, withExamples } from '../options.js'
+import { run, type View } from '../run.js'
+import { setupLines } from '../setup-views.js'
+import { pruningLines, sameFlagsOf } from '../views.js'
 
 type Flags = Omit<BackupOptions, 'repository'> & { statusFile?: string; rclone?: string; rcloneConfig?: string }
 
 export function define(command: Command): void {
   command.argument('<repo>', t('help.new-repo')).option('--rehash', t('help.rehash'))
-  addDryRun(addNew(addOrigin(addRetention(command))))
+  addDryRun(addNew(addOrigin(addRetention(addSetupChoices(command)))))
     .option('--status-file <file>', t('help.status-file'))
     .option('--rclone <program>', t('help.rclone'))
     .option('--rclone-config <file>', t('help.rclone-config'))
@@ -32,19 +33,24 @@ export function define(command: Command): void {
 }
 
 function backupView(
-  { repository, snapshot, sessions, size, added, readBack, pruning }: BackupResult,
+  { repository, snapshot, sessions, size, added, readBack, setup, pruning }: BackupResult,
   sameFlags: string,
 ): View {
   const figures = t('cli.backup-figures', { count: sessions, size: formatBytes(size), added: formatBytes(added) })
   const policy = pruning ? pruningLines(pruning, snapshot === null) : []
   if (snapshot === null)
     return {
-      lines: [t('cli.backed-up-dry', { repository, figures }), ...policy],
+      lines: [t('cli.backed-up-dry', { repository, figures }), ...setupLines(setup, true), ...policy],
       next: t('cli.run-for-real'),
     }
   const checked = readBack === 'all' ? t('cli.checked-all') : t('cli.checked-new')
   return {
-    lines: [t('cli.backed-up', { snapshot, repository, figures }), checked, ...policy],
+    lines: [
+      t('cli.backed-up', { snapshot, repository, figures }),
+      ...setupLines(setup, setup.isFirst && setup.files.length > 0),
+      checked,
+      ...policy,
+    ],
     next:
       added === size &&
       process.stderr.isTTY &&

@@ -3,11 +3,13 @@ import { type Command } from 'commander'
 import { type ExportResult, exportSessions } from '../../jobs/export/export.js'
 import { msg } from '../../messages/message.js'
 import { isFiltered, type Selection } from '../../sources/select.js'
+import type { SetupChoices } from '../../sources/setup/choices.js'
 import { PackError } from '../../system/errors.js'
 import { shellWord } from '../../system/words.js'
 import { t } from '../language.js'
 import {
   addSelection,
+  addSetupChoices,
   addSnapshotChoice,
   repeatable,
   type SelectionFlags,
@@ -15,9 +17,11 @@ import {
   withExamples,
 } from '../options.js'
 import { type Context, run } from '../run.js'
+import { setupLines } from '../setup-views.js'
 import { sessionTotals } from '../views.js'
 
-interface Flags extends SelectionFlags {
+interface Flags extends SelectionFlags, SetupChoices {
+  setup?: boolean
   output?: string
   overwrite?: boolean
   from?: string
@@ -38,8 +42,9 @@ export function define(command: Command): void {
     .option('--overwrite', t('help.overwrite'))
     .option('--encrypt-to <recipient>', t('help.encrypt-to'), repeatable)
     .option('--passphrase', t('help.passphrase'))
-    .option('--from <repo>', t('help.from'))
-  addSnapshotChoice(command)
+    .option('--from <source>', t('help.from'))
+    .option('--setup', t('setup.help-export'))
+  addSetupChoices(addSnapshotChoice(command))
   withExamples(
     command,
     'export',
@@ -52,17 +57,18 @@ export function define(command: Command): void {
     run(
       command,
       (context) => exportAsAsked(selectionOf(ids, flags), flags, context),
-      ({ output, sessions }) => ({
+      ({ output, sessions, setup }) => ({
         lines: [
           output
             ? t('cli.exported-to', { totals: sessionTotals(sessions), output })
             : t('cli.exported', { totals: sessionTotals(sessions) }),
+          ...(setup ? setupLines(setup, true) : []),
         ],
         next:
           output !== null &&
           t('cli.after-export', {
             file: shellWord(basename(output)),
-            flags: flags.encryptTo ? ' --identity KEY_FILE' : '',
+            flags: (flags.encryptTo ? ' --identity KEY_FILE' : '') + (setup ? ' --setup' : ''),
           }),
         toStandardError: output === null,
       }),
@@ -71,7 +77,7 @@ export function define(command: Command): void {
 }
 
 async function exportAsAsked(given: Selection, flags: Flags, context: Context): Promise<ExportResult> {
-  const { from, snapshot, origin, overwrite, encryptTo } = flags
+  const { from, snapshot, origin, overwrite, encryptTo, setup, include, exclude } = flags
   // A word after the flag would be taken for an id, and an error would then repeat the secret.
   if (flags.passphrase && /^[^-]/.test(process.argv[process.argv.indexOf('--passphrase') + 1] ?? ''))
     throw new PackError('usage', msg('cli.passphrase-value'))
@@ -95,15 +101,18 @@ async function exportAsAsked(given: Selection, flags: Flags, context: Context): 
     overwrite,
     encryptTo,
     passphrase,
+    setup,
+    include,
+    exclude,
   })
 }
 
 async function selectionAsAsked(
   given: Selection,
-  { from, snapshot, origin }: Flags,
+  { from, snapshot, origin, setup }: Flags,
   context: Context,
 ): Promise<Selection> {
-  if (given.all || isFiltered(given) || !context.prompts) return given
+  if (given.all || isFiltered(given) || setup || !context.prompts) return given
   const { sessions } =
     from === undefined
       ? await (await import('../../jobs/list.js')).listSessions(context.common)

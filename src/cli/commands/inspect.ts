@@ -2,6 +2,7 @@ import type { Command } from 'commander'
 import { inspect } from '../../jobs/inspect.js'
 import type { SnapshotChoice } from '../../sources/repository/open-snapshot.js'
 import { formatTime } from '../../system/dates.js'
+import { t } from '../language.js'
 import {
   addIdentity,
   addSelection,
@@ -12,8 +13,8 @@ import {
   withExamples,
 } from '../options.js'
 import { run } from '../run.js'
+import { heldSetupLines } from '../setup-views.js'
 import { sessionTable, sessionTotals } from '../views.js'
-import { t } from '../language.js'
 
 export function define(command: Command): void {
   command.argument('<source>', t('help.source'))
@@ -32,7 +33,7 @@ export function define(command: Command): void {
           selection: selectionOf(ids, flags),
         })
       },
-      ({ source: location, createdAt, origin, workspaces, sessions, attachments }) => ({
+      ({ source: location, createdAt, origin, workspaces, sessions, attachments, setup }) => ({
         lines: [
           origin.host === ''
             ? t('tree.last-written', { location, time: formatTime(createdAt) })
@@ -40,6 +41,7 @@ export function define(command: Command): void {
           ...workspaces.map(({ title, path }) => t('cli.workspace', { title, path })),
           ...sessionTable(sessions),
           t('cli.with-attachments', { totals: sessionTotals(sessions), count: attachments }),
+          ...heldSetupLines(setup),
         ],
         next: t('cli.after-inspect'),
       }),

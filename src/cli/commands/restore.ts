@@ -16,6 +16,7 @@ import {
   withExamples,
 } from '../options.js'
 import { run } from '../run.js'
+import { restoredSetupLines } from '../setup-views.js'
 import { outcomeView, rootFlagOf } from '../views.js'
 
 type Flags = SelectionFlags & Omit<RestoreOptions, 'source' | 'map'> & { map?: string[]; identity?: string[] }
@@ -25,6 +26,7 @@ export function define(command: Command): void {
   addSelection(command)
     .option('--map <old=new>', t('help.map'), repeatable)
     .option('--to <dir>', t('help.to'))
+    .option('--setup', t('setup.help-restore'))
     .option('--on-conflict <keep|replace>', t('help.on-conflict'), oneOf('--on-conflict', ['keep', 'replace']))
   addChangeOptions(addIdentity(addSnapshotChoice(addFolderOptions(command))))
   withExamples(
@@ -32,6 +34,8 @@ export function define(command: Command): void {
     'restore project.dshpack --to ~/project',
     `restore all.dshpack --map "D:\\work=~/work" --dry-run`,
     'restore ~/dsh-backup 3f2a9c1e',
+    'restore ~/dsh-backup --setup',
+    'restore dsh-session-3f2a.zip --to ~/project',
   )
 
   command.action((source: string, ids: string[], flags: Flags) =>
@@ -49,7 +53,10 @@ export function define(command: Command): void {
           chooseFolder: prompts && (async (...question) => (await prompts()).askFolder(...question)),
         })
       },
-      (result) => outcomeView(result, rootFlagOf(command)),
+      (result) => {
+        const view = outcomeView(result, rootFlagOf(command))
+        return result.setup ? { ...view, lines: [...view.lines, ...restoredSetupLines(result.setup)] } : view
+      },
     ),
   )
 }

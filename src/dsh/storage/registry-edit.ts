@@ -35,6 +35,32 @@ function mergeRecords(local: Workspace, other: Omit<Workspace, 'path'>): Workspa
   }
 }
 
+function newIdFor({ like }: Home, isTaken: (id: string) => boolean): string {
+  const wanted = like?.id ?? ''
+  return /^[a-z\d][\w-]*$/i.test(wanted) && !isTaken(wanted) ? wanted : crypto.randomUUID()
+}
+
+function recordFor({ path, like }: Home, now: string): Omit<Workspace, 'path'> {
+  const { title = '', createdAt = now, updatedAt = now } = like ?? {}
+  return { title: title || styleOf(path).basename(path), sessionIds: [], createdAt, updatedAt }
+}
+
+/** Adds an empty workspace at each of these homes that has none. */
+export function withHomes(registry: Registry, homes: Home[], now = new Date().toISOString()): Registry {
+  if (homes.length === 0) return registry
+  const workspaces = workspacesOf(registry)
+  const paths = new Set([...workspaces.values()].map(({ path }) => path))
+  for (const home of homes) {
+    if (paths.has(home.path)) continue
+    paths.add(home.path)
+    workspaces.set(
+      newIdFor(home, (id) => workspaces.has(id)),
+      { path: home.path, ...recordFor(home, now) },
+    )
+  }
+  return withWorkspaces(registry, workspaces)
+}
+
 /**
  * Lists sessions in the workspaces at their homes, ahead of those that are there, making workspaces as needed and
  * taking the sessions off any other list. Workspaces are matched by path, because two machines give one folder two ids.
@@ -49,10 +75,8 @@ export function admit(registry: Registry, arrivals: Arrival[], now = new Date().
 
   for (const { id: session, home } of arrivals) {
     if (!home || (idAt.has(home.path) && idAt.get(home.path) === listings.get(session))) continue
-    const { id: wantedId = '', title = '', createdAt = now, updatedAt = now } = home.like ?? {}
-    const isFree = /^[a-z\d][\w-]*$/i.test(wantedId) && !local.has(wantedId) && !made.has(wantedId)
-    const id = idAt.get(home.path) ?? (isFree ? wantedId : crypto.randomUUID())
-    const record = { title: title || styleOf(home.path).basename(home.path), sessionIds: [], createdAt, updatedAt }
+    const id = idAt.get(home.path) ?? newIdFor(home, (wanted) => local.has(wanted) || made.has(wanted))
+    const record = recordFor(home, now)
     const holder = local.has(id) ? local : made
     const known = holder.get(id)
     if (!known) holder.set(id, { path: home.path, ...record })

@@ -10,9 +10,9 @@ import { attempt, messageOf, PackError } from '../../system/errors.js'
 import { hostLabel } from '../../system/host.js'
 import type { Job } from '../../system/job.js'
 import { jsonBytes, parseJson } from '../../system/json.js'
-import { foldCase, futureRealFolder, isPortableName } from '../../system/paths.js'
+import { foldCase, isPortableName } from '../../system/paths.js'
 import { listIfReadable } from '../../system/read.js'
-import { stateFolder } from '../../system/state-folder.js'
+import { idOfRoot, stateFolder } from '../../system/state-folder.js'
 import { saveFile } from '../../system/write.js'
 
 const ORIGIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u
@@ -38,10 +38,6 @@ export interface Destination {
   created: boolean
   /** This root has made snapshots there, and the user has not asked to start again. */
   expectsSnapshots: boolean
-}
-
-function idOfRoot(root: string): string {
-  return textChecksum(foldCase(futureRealFolder(root)))
 }
 
 /** One file for each repository, so that jobs which run at once do not undo each other's entries. */

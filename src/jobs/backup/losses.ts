@@ -10,6 +10,7 @@ import type { Packs } from '../../sources/repository/format/packs.js'
 import type { Loss } from '../../sources/repository/format/records.js'
 import type { Snapshot } from '../../sources/repository/format/snapshot.js'
 import { isWhole, type StoredFile } from '../../sources/repository/format/stored-file.js'
+import { Choices } from '../../sources/setup/choices.js'
 import { checksumOf } from '../../system/checksum.js'
 import { groupBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
@@ -67,6 +68,13 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
       command: restoreCommand('--snapshot', previous.ref.id),
     })
     job.problems.push({ code: 'source-gone', path: REGISTRY, message })
+  }
+  // One that is left out on purpose has been spoken of already.
+  const excluded = new Choices((current.head.excluded ?? []).map((path) => [path, 'exclude']))
+  const gone = lack.setup.filter((path) => !current.records.files.get(path)?.omitted && excluded.of(path) !== 'exclude')
+  if (gone[0] !== undefined) {
+    const command = restoreCommand('--setup', '--snapshot', previous.ref.id)
+    job.notes.push(msg('setup.gone', { count: gone.length, path: gone[0], command }))
   }
   return { losses, lacksAnything: lacksAnything(lack) }
 }

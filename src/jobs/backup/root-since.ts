@@ -6,13 +6,19 @@ import { NO_RECORDS, type Records } from '../../sources/repository/format/record
 import type { Snapshot } from '../../sources/repository/format/snapshot.js'
 import { readRootToCopy, reportStorages } from '../../sources/root/open-root.js'
 import { sourceOfRoot } from '../../sources/root/root-source.js'
-import type { Source } from '../../sources/source.js'
+import {
+  type EarlierSetup,
+  listingOf,
+  type SetupListing,
+  type SetupOptions,
+  type WithSetup,
+  withSetup,
+} from '../../sources/setup/with-setup.js'
 import { flatten, keyBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { fingerprintOf } from '../../system/read.js'
 
-export interface RootSince {
-  source: Source
+export interface RootSince extends WithSetup {
   hasRegistryFault: boolean
   /** Of the aggregate cache. */
   cacheFingerprint: string
@@ -20,9 +26,15 @@ export interface RootSince {
   cacheFingerprints: Map<string, string>
 }
 
-export async function openRootSince(path: string, earlier: Snapshot | undefined, job: Job): Promise<RootSince> {
+export async function openRootSince(
+  path: string,
+  previous: Snapshot | undefined,
+  options: SetupOptions,
+  job: Job,
+): Promise<RootSince> {
+  const earlier = options.rehash ? undefined : previous
   const root = await readRootToCopy(path, job, earlier && knownHeaders(earlier.records))
-  const source = sourceOfRoot(root)
+  const source = sourceOfRoot(root, { listsEveryWorkspace: true })
   const cacheFingerprint = root.cache.aggregateFingerprint
   const { sessions: known } = earlier?.head.cacheFingerprint === cacheFingerprint ? earlier.records : NO_RECORDS
 
@@ -39,7 +51,12 @@ export async function openRootSince(path: string, earlier: Snapshot | undefined,
   await readCaches(sessions, job)
   reportStorages(root, job)
   const hasRegistryFault = root.registry.fault !== undefined
-  return { source: { ...source, sessions }, hasRegistryFault, cacheFingerprint, cacheFingerprints }
+  const whole = await withSetup({ ...source, sessions }, path, options, job, previous && setupIn(previous))
+  return { ...whole, hasRegistryFault, cacheFingerprint, cacheFingerprints }
+}
+
+function setupIn({ head, records }: Snapshot): EarlierSetup {
+  return { excluded: head.excluded ?? [], has: (path) => (records.files.get(path)?.size ?? 0) > 0 }
 }
 
 function knownHeaders({ sessions }: Records): KnownHeader {
@@ -49,4 +66,14 @@ function knownHeaders({ sessions }: Records): KnownHeader {
     const log = byPath.get(path)
     return log?.fingerprint === fingerprintOf(stats) ? log : undefined
   }
+}
+
+export interface BackedUpSetup extends SetupListing {
+  /** The snapshot before had no set-up. */
+  isFirst: boolean
+}
+
+export function backedUpSetup({ source, leftOut }: WithSetup, previous: Snapshot | undefined): BackedUpSetup {
+  const earlier = [...(previous?.records.files.values() ?? [])]
+  return { ...listingOf(source, leftOut), isFirst: earlier.every(({ session }) => session !== undefined) }
 }

@@ -11,6 +11,7 @@ import { NO_RECORDS, type Records } from '../../sources/repository/format/record
 import type { SnapshotReader } from '../../sources/repository/format/snapshot-reader.js'
 import { writeSnapshot } from '../../sources/repository/format/snapshot-writer.js'
 import { type Layer, rangesOf, type Snapshot } from '../../sources/repository/format/snapshot.js'
+import type { SetupChoices } from '../../sources/setup/choices.js'
 import { logsOf } from '../../sources/source.js'
 import { keyBy } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
@@ -20,13 +21,14 @@ import { Capture } from './capture.js'
 import { reportLosses } from './losses.js'
 import { withoutOddRecords } from './odd-records.js'
 import { sharesWorkspace } from './proof/lists.js'
-import { openRootSince, type RootSince } from './root-since.js'
+import { type BackedUpSetup, backedUpSetup, openRootSince, type RootSince } from './root-since.js'
 
 export interface SnapshotTask {
   root: string
   reader: SnapshotReader
   packs: Packs
   rehash: boolean
+  choices: SetupChoices
   /** Sessions are about to be removed on its word. */
   isColdStorage?: boolean
 }
@@ -36,6 +38,7 @@ export interface TakenSnapshot {
   snapshot: Snapshot
   /** The one before, if it holds something that the root has just lost. */
   lastCopy: SnapshotRef | undefined
+  setup: BackedUpSetup
 }
 
 /** Each newer one that does not open is a problem. */
@@ -58,7 +61,7 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
   const { root, reader, packs, rehash } = task
   const { origin } = packs
   const previous = await lastReadable(reader, job)
-  const opened = await openRootSince(root, rehash ? undefined : previous, job)
+  const opened = await openRootSince(root, previous, { ...task.choices, rehash }, job)
   const rotten = await findRot(task, rangesOf(previous?.records.contents.values() ?? []), job)
   const ref = origin.nextRef(opened.source.createdAt)
   if (previous && ref.time < previous.ref.time)
@@ -66,11 +69,13 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
 
   const writer = new PackWriter(origin)
   let draft: Snapshot
+  let setup: BackedUpSetup
   let lastCopy: SnapshotRef | undefined
   try {
     const capture = new Capture(writer, { records: previous?.records ?? NO_RECORDS, rotten, rehash }, job)
     const copied = await copySource(opened.source, capture, { phase: 'Backing up', rehash }, job)
     for (const log of logsOf(copied.source)) capture.addFacts(log)
+    setup = backedUpSetup({ ...opened, source: copied.source }, previous)
     await writer.finish()
     const [fault] = (await packs.check(writer.ranges, 'Reading back', job)).values()
     if (fault) throw origin.notReadBack(fault)
@@ -90,7 +95,7 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
     throw error
   }
   await writeSnapshot(origin, draft)
-  return { snapshot: await readBack(task, ref, previous), lastCopy }
+  return { snapshot: await readBack(task, ref, previous), lastCopy, setup }
 }
 
 async function findRot({ packs, rehash }: SnapshotTask, ranges: Range[], job: Job): Promise<RangeFaults> {
@@ -141,7 +146,8 @@ function draftOf(ref: SnapshotRef, { root, opened, copied, capture, previous, ad
   const head = {
     catalog: { ...catalog, sessions: [], workspaces: [], strays: [], files: undefined },
     lineage: inherited ?? randomId(),
-    incomplete: copied.isIncomplete || opened.hasRegistryFault || undefined,
+    incomplete: copied.isIncomplete || opened.isIncomplete || opened.hasRegistryFault || undefined,
+    excluded: opened.excluded.length > 0 ? opened.excluded : undefined,
     cacheFingerprint: opened.cacheFingerprint,
   }
   const size = lengthOf(rangesOf(records.contents.values()))

@@ -11,20 +11,24 @@ import { toCarry, withSource } from '../../sources/open-source.js'
 import type { SnapshotChoice } from '../../sources/repository/open-snapshot.js'
 import { openRoot } from '../../sources/root/open-root.js'
 import { isFiltered, type Selection } from '../../sources/select.js'
-import type { Source } from '../../sources/source.js'
+import type { SetupChoices } from '../../sources/setup/choices.js'
+import { type LeftOut, listingOf, type SetupListing, withSetup } from '../../sources/setup/with-setup.js'
+import { narrow, setupOf, type Source } from '../../sources/source.js'
 import type { Chunks } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
 import { isFirstTime } from '../../system/state-folder.js'
 import { type Output, outputTo } from './output.js'
 
-export interface ExportOptions extends RootOptions, EncryptionOptions, SnapshotChoice {
+export interface ExportOptions extends RootOptions, EncryptionOptions, SnapshotChoice, SetupChoices {
   selection: Selection
   /** A path, or a stream, which is left open. */
   output: string | Writable
   overwrite?: boolean
-  /** A backup repository to read, in place of the root. */
+  /** A source to read in place of the root: a backup repository, or any other that `restore` takes. */
   from?: string
+  /** Take the set-up too or, if no session is chosen, alone. */
+  setup?: boolean
 }
 
 export interface ExportResult extends Report {
@@ -33,13 +37,18 @@ export interface ExportResult extends Report {
   /** Bytes written. */
   size: number
   sessions: SessionInfo[]
+  /** Null unless it was asked for. */
+  setup: SetupListing | null
 }
 
 /** Writes the chosen sessions as one archive. It is safe while DSH is running. */
 export function exportSessions(options: ExportOptions): Promise<ExportResult> {
   return runJob(options, async (job) => {
-    const { selection, from } = options
-    if (!selection.all && !isFiltered(selection)) throw new PackError('usage', msg('export.no-selection'))
+    const { selection, from, setup = false } = options
+    const hasSelection = selection.all || isFiltered(selection)
+    if (!hasSelection && !setup) throw new PackError('usage', msg('export.no-selection'))
+    const hasChoices = !!options.include?.length || !!options.exclude?.length
+    if (hasChoices && (!setup || from !== undefined)) throw new PackError('usage', msg('setup.choices-need-setup'))
     if (from === undefined && (options.snapshot !== undefined || options.origin !== undefined))
       throw new PackError('usage', msg('export.needs-repository'))
     const root = resolveRoot(options.root)
@@ -47,18 +56,35 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
     const output = outputTo(options.output, root, options)
     const encrypt = await encrypterFor(options)
 
-    const write = async (chosen: Source): Promise<Omit<ExportResult, keyof Report>> => {
+    const write = async (found: Source, leftOut: LeftOut[] = []): Promise<Omit<ExportResult, keyof Report>> => {
+      if (setup) checkSetupToExport(found, job)
+      if (!hasSelection) job.notes.push(msg('setup.alone'))
+      const chosen = hasSelection ? found : narrow({ ...found, listsEveryWorkspace: false }, [], [])
       const { size, copied } = await writeArchive(await toCarry(chosen, selection, job), output, encrypt, job)
       if (await isFirstTime('export')) job.notes.push(msg('export.holds-secrets'))
-      return { output: output.path, size, sessions: describeSessions(copied) }
+      return {
+        output: output.path,
+        size,
+        sessions: describeSessions(copied),
+        setup: setup ? listingOf(copied, leftOut) : null,
+      }
     }
 
     if (from === undefined) {
       noteUnfinishedChange(root, job)
-      return write(await openRoot(root, selection, job))
+      const sessions = await openRoot(root, selection, job, { listsEveryWorkspace: setup })
+      if (!setup) return write(sessions)
+      const { source, leftOut } = await withSetup(sessions, root, options, job)
+      return write(source, leftOut)
     }
     return withSource({ ...options, source: from }, job, write)
   })
+}
+
+function checkSetupToExport(source: Source, job: Job): void {
+  const { location } = source
+  if (source.hasUncheckedSetup) throw new PackError('usage', msg('setup.unchecked', { location }))
+  if (setupOf(source).length === 0) job.notes.push(msg('setup.none', { location }))
 }
 
 export async function writeArchive(

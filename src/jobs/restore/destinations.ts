@@ -65,8 +65,9 @@ export class Destinations {
 
   /** Mappings that apply to none of the sessions, which may be a typing mistake. */
   get unused(): Mapping[] {
-    const folders = foldersOf(this.#source.sessions)
-    return this.#given.filter(({ from }) => ![...folders.keys()].some((folder) => segmentsBeneath(from, folder)))
+    const { sessions, workspaces } = this.#source
+    const folders = [...foldersOf(sessions).keys(), ...workspaces.map((workspace) => workspace.path)]
+    return this.#given.filter(({ from }) => !folders.some((folder) => segmentsBeneath(from, folder)))
   }
 
   /** Places the folders of these sessions, or throws with the flag to give for each that it cannot. */
@@ -97,6 +98,12 @@ export class Destinations {
     const to = this.#accept(this.#to, false)
     if (!to) throw new PackError('unmapped', msg('restore.no-new-folder', { to: this.#to }))
     return to
+  }
+
+  /** For a folder that no session needs. Call it after `place`, whose answers it goes by. */
+  findWithoutAsking(from: string): string | undefined {
+    const given = this.givenFor(from)
+    return this.#placed.get(from) ?? (given ? this.#accept(given, false) : this.#find(from, []))
   }
 
   /** Where `map` or `to` sends a folder, whether or not that exists. */
@@ -139,23 +146,27 @@ export class Destinations {
     return future
   }
 
+  #find(from: string, local: (string | undefined)[]): string | undefined {
+    const atHome = mapPath([{ from: this.#source.machine.home, to: homedir() }], from)
+    for (const candidate of [...local, from, atHome, mapPath(this.#placedMappings.near(from), from)]) {
+      const real = candidate && realFolder(candidate)
+      if (real) return real
+    }
+    return this.#options.keepPaths && isAbsoluteOn(path, from) ? from : undefined
+  }
+
   async #infer(
     from: string,
     local: (string | undefined)[],
     isGone: boolean,
     members: Session[],
   ): Promise<string | undefined> {
-    const atHome = mapPath([{ from: this.#source.machine.home, to: homedir() }], from)
-    for (const candidate of [...local, from, atHome, mapPath(this.#placedMappings.near(from), from)]) {
-      const real = candidate && realFolder(candidate)
-      if (real) return real
-    }
-    const isNative = isAbsoluteOn(path, from)
-    if (this.#options.keepPaths && isNative) return from
+    const found = this.#find(from, local)
+    if (found) return found
     const isWorthAsking = !isGone || members.some(isInUse)
     const answer = isWorthAsking ? await this.#options.chooseFolder?.(from, this.#likely(from), isGone) : undefined
     if (answer) return this.#accept(localFolder(answer, msg('restore.the-folder')), false, true)
-    return isGone && isNative ? from : undefined
+    return isGone && isAbsoluteOn(path, from) ? from : undefined
   }
 
   /** Existing folders of the same name: in workspaces, beside them, here, and at home. */

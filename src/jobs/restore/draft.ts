@@ -8,7 +8,7 @@ import type { Log } from '../../dsh/log/log.js'
 import { withFigures } from '../../dsh/storage/cache-figures.js'
 import { cacheFor, generationsOf, lastSeqIn, type SessionCache } from '../../dsh/storage/cache-record.js'
 import type { CacheEntry } from '../../dsh/storage/cache.js'
-import { admit, type Arrival } from '../../dsh/storage/registry-edit.js'
+import { admit, type Arrival, type Home, withHomes } from '../../dsh/storage/registry-edit.js'
 import type { Registry } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
 import type { Replacement } from '../../session/compare-logs.js'
@@ -47,6 +47,7 @@ export interface Installation {
 export class Draft {
   readonly target: Target
   readonly arrivals: Arrival[] = []
+  readonly emptyWorkspaces: Home[] = []
   readonly #groups: Group[] = []
   readonly #records = new Map<string, SessionCache>()
   readonly #generations = new Map<string, Log[]>()
@@ -97,8 +98,11 @@ export class Draft {
 
   groups(registry: Registry = this.target.registry): Group[] {
     const { state } = this.target
-    const admitted = admit(registry, this.arrivals)
-    const isNeeded = state.registry.value !== undefined || this.arrivals.some(({ home, mark }) => home ?? mark)
+    const admitted = withHomes(admit(registry, this.arrivals), this.emptyWorkspaces)
+    const isNeeded =
+      state.registry.value !== undefined ||
+      this.emptyWorkspaces.length > 0 ||
+      this.arrivals.some(({ home, mark }) => home ?? mark)
     return [...this.#groups, ...(isNeeded ? registryGroups(state, admitted) : []), ...cacheGroups(state, this.#records)]
   }
 }

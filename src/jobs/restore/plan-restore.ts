@@ -18,13 +18,17 @@ import { ArrivalMender } from './mend-arrivals.js'
 import type { OnConflict } from './merge-session.js'
 import { attachmentGroups, strayGroups } from './plan-files.js'
 import { SessionPlanner } from './plan-sessions.js'
+import { planSetup, type RestoredSetup } from './plan-setup.js'
 import { reportPlaces } from './report-places.js'
+import { bringsPlainLogs } from './setup-files.js'
 import { sideFileGroups } from './side-files.js'
 import { targetOf } from './target.js'
 
 export interface MergeOptions extends DestinationOptions {
   /** When both copies of a session have turns of their own. The default keeps the local one. */
   onConflict?: OnConflict
+  /** Also restore the set-up, which can run code. A different file is replaced only if `onConflict` says so. */
+  setup?: boolean
 }
 
 export async function planRestore(
@@ -32,8 +36,8 @@ export async function planRestore(
   state: Root,
   options: MergeOptions,
   job: Job,
-): Promise<{ plan: Plan; sessions: SessionOutcome[] }> {
-  const source = await inEncodingOf(state, chosen, job)
+): Promise<{ plan: Plan; sessions: SessionOutcome[]; setup: RestoredSetup | null }> {
+  const source = await inEncodingOf(state, chosen, options, job)
   const { location } = source
   const { path: root } = state
   await learnFacts(source, job)
@@ -61,15 +65,19 @@ export async function planRestore(
   reportLogs(source, job)
   noteTornTails(source, job)
   noteWhatTravels(source, sessions, job)
-  reportPlaces({ source, state, destinations, options, outcomes: sessions }, job)
   const restored = new Set(
     sessions.filter(({ action }) => action !== 'skip' && action !== 'conflict').map(({ id }) => id),
   )
+  const replaces = options.onConflict === 'replace'
+  const home = options.setup ? await planSetup({ source, target, destinations, replaces }, job) : undefined
+  draft.emptyWorkspaces.push(...(home?.homes ?? []))
+  reportPlaces({ source, state, destinations, options, outcomes: sessions, arriving: home?.arriving }, job)
   const groups = [
+    ...(home?.groups ?? []),
     ...(await attachmentGroups(source, root, restored, job)),
     ...(await strayGroups(source, root, job)),
     ...draft.groups(withLostTitles(source, target, destinations, job)),
-    ...(await sideFileGroups(source, root, sessions, options.onConflict === 'replace', job)),
+    ...(await sideFileGroups(source, root, sessions, replaces, job)),
   ]
   const summary = msg('restore.summary', {
     count: sessions.filter(({ action }) => !['keep', 'conflict', 'skip'].includes(action)).length,
@@ -78,18 +86,22 @@ export async function planRestore(
   return {
     plan: {
       kind: 'restore',
-      summary,
+      summary: home ? msg('setup.summary', { sessions: summary }) : summary,
       groups,
       folders: destinations.toMake,
       confirm: async () => source.checkUnread?.(job),
     },
     sessions,
+    setup: home?.setup ?? null,
   }
 }
 
-/** A root with no log yet goes by DSH's settings. */
-function inEncodingOf(state: Root, source: Source, job: Job): Promise<Source> {
-  const compressed = state.logs.length > 0 ? state.compressed : !isSetToPlainLogs(state.path)
+/** A root with no log yet goes by DSH's settings, with those that arrive. */
+async function inEncodingOf(state: Root, source: Source, options: MergeOptions, job: Job): Promise<Source> {
+  const isEmpty = state.logs.length === 0
+  const arePlainSettingsArriving =
+    isEmpty && options.setup && (await bringsPlainLogs(source, state.path, options.onConflict === 'replace'))
+  const compressed = isEmpty ? !arePlainSettingsArriving && !isSetToPlainLogs(state.path) : state.compressed
   if (source.sessions.length > 0 && compressed !== source.compressed)
     job.notes.push(msg(compressed ? 'tree.compressed' : 'tree.made-plain'))
   return inEncoding(source, compressed, job)

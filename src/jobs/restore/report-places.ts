@@ -2,7 +2,7 @@
 import { linkAbove } from '../../dsh/inventory.js'
 import { sessionFolder } from '../../dsh/layout.js'
 import { isSubagent } from '../../dsh/log/header.js'
-import { presetOf, Presets } from '../../dsh/presets.js'
+import { type ArrivingSetup, presetOf, Presets } from '../../dsh/presets.js'
 import type { Root } from '../../dsh/root.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg, sentences, type Text } from '../../messages/message.js'
@@ -29,6 +29,7 @@ export interface Placement {
   destinations: Destinations
   options: DestinationOptions
   outcomes: SessionOutcome[]
+  arriving?: ArrivingSetup
 }
 
 export function reportPlaces(placement: Placement, job: Job): void {
@@ -41,7 +42,7 @@ export function reportPlaces(placement: Placement, job: Job): void {
   const added = placed.filter(({ session, isNew }) => isNew && isInUse(session))
   reportFolders(placement, added, job)
   reportLinks(state, added, job)
-  notePresets(state, added, job)
+  notePresets(placement, added, job)
   noteIdleFlags(
     placement,
     placed.filter(({ session, isNew }) => !isNew && !isSubagent(session.header)),
@@ -91,8 +92,8 @@ function reportLinks(state: Root, added: Placed[], job: Job): void {
   }
 }
 
-function notePresets(state: Root, added: Placed[], job: Job): void {
-  const presets = new Presets(state)
+function notePresets({ state, arriving }: Placement, added: Placed[], job: Job): void {
+  const presets = new Presets(state, arriving)
   for (const [preset, members] of groupBy(added, ({ session }) => presetOf(session.top))) {
     if (preset === undefined || presets.has(preset)) continue
     job.notes.push(sentences(presets.lackOf(preset, namesOf(members)), presets.wayOut(preset)))

@@ -9,10 +9,10 @@ import { rewriteLog } from '../../session/rewrite.js'
 import type { Session } from '../../session/session.js'
 import { copyWithFurtherTurns } from '../../session/spare-copies.js'
 import type { PlainFile, Source } from '../../sources/source.js'
-import { commonLength } from '../../system/chunks.js'
 import { groupBy, keyBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
-import type { SourceFile } from '../../system/source-file.js'
+import { TakenNames } from '../../system/letter-case.js'
+import { hasSameContent } from '../../system/source-file.js'
 import type { SessionOutcome } from './draft.js'
 
 /** Each session gains the turns that only a copy beside its log has. */
@@ -83,9 +83,7 @@ class SessionFolder {
   readonly #root: string
   readonly #folder: string
   readonly #replaces: boolean
-  /** The names that are taken, folded, since many disks ignore letter case. */
-  readonly #files = new Set<string>()
-  readonly #folders = new Set<string>()
+  readonly #names = new TakenNames()
 
   constructor(root: string, folder: string, replaces: boolean) {
     this.#root = root
@@ -99,26 +97,11 @@ class SessionFolder {
     if (name === undefined) return msg('restore.side-file-unsafe')
     if (isCredential(name)) return msg('sources.credential')
     const occupant = occupantOf(this.#root, this.#folder, name)
-    if (occupant === 'other' || !this.#take(name)) return msg('restore.side-file-name-taken')
+    if (occupant === 'other' || !this.#names.take(name)) return msg('restore.side-file-name-taken')
 
     const step: Step = { path: `${this.#folder}/${name}`, content: () => file.read(), size: file.size }
     if (occupant === 'none') return step
     if (await hasSameContent(occupant, file)) return undefined
     return this.#replaces ? { ...step, before: stampOf(occupant.stats) } : msg('restore.side-file-differs')
   }
-
-  /** False if an earlier file has this name, or if one of the two would be the other's folder. */
-  #take(name: string): boolean {
-    const folded = name.normalize().toLowerCase()
-    const parents: string[] = []
-    for (let parent = posix.dirname(folded); parent !== '.'; parent = posix.dirname(parent)) parents.push(parent)
-    if (this.#folders.has(folded) || [folded, ...parents].some((each) => this.#files.has(each))) return false
-    this.#files.add(folded)
-    for (const parent of parents) this.#folders.add(parent)
-    return true
-  }
-}
-
-async function hasSameContent(left: SourceFile, right: SourceFile): Promise<boolean> {
-  return left.size === right.size && (await commonLength(left.read(), right.read())) === left.size
 }

@@ -1,6 +1,6 @@
 export const changes = {
   'changes.old-but-kept':
-    '{folder} is old, but it is kept, because it may hold the only copy of some turns. To delete it, run `{command}`.',
+    '{folder} is old, but it is kept, because it may hold the only copy of some turns or files. To delete it, run `{command}`.',
   'changes.history-not-cleared': 'The change is done, but old history could not be deleted: {reason}',
   'changes.kind-restore': 'restore',
   'changes.kind-move': 'move',

@@ -147,7 +147,7 @@ export const cli = {
   'cli.no-history': 'The history is empty.',
   'cli.column-change': 'CHANGE',
   'cli.column-what': 'WHAT',
-  'cli.only-copy': '{folder} may hold the only copy of some turns of {sessions}.',
+  'cli.only-copy': '{folder} may hold the only copy of some work in {sessions}.',
   'cli.after-history': 'To free this space, run `dsh-pack undo --clear{flags}`.',
   'cli.bad-output': [
     '-o {typed} does not look like a file name.',

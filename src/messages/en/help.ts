@@ -82,7 +82,7 @@ export const help = {
   'help.overwrite': 'replace the file if it exists',
   'help.encrypt-to': 'encrypt with an age public key (can be repeated)',
   'help.passphrase': 'encrypt with a passphrase, which you type or put in DSH_PACK_PASSPHRASE',
-  'help.from': 'export from a backup repository instead of the DSH folder',
+  'help.from': 'export from a backup repository, or another source, instead of the DSH folder',
   'help.move-usage': 'OLD NEW [options], or [ids...] --to <dir> [options]',
   'help.move-to': 'move only the chosen sessions, to this project folder',
 } as const

@@ -16,6 +16,7 @@ import { repository } from './repository.js'
 import { restore } from './restore.js'
 import { schedule } from './schedule.js'
 import { session } from './session.js'
+import { setup } from './setup.js'
 import { sources } from './sources.js'
 import { system } from './system.js'
 import { tree } from './tree.js'
@@ -41,6 +42,7 @@ export const english = {
   ...restore,
   ...schedule,
   ...session,
+  ...setup,
   ...sources,
   ...system,
   ...usage,

@@ -1,6 +1,6 @@
 export const sources = {
   'sources.left-out': '{path} is left out. {reason}',
-  'sources.credential': 'A file with such a name may hold a password or a key.',
+  'sources.credential': 'It is a credential file, or has the name of one.',
   'sources.vanished': 'It was deleted before it could be read.',
   'sources.blank-workspace': ['--workspace is blank.', "Give a workspace's path or title."],
   'sources.replaced': 'It was replaced while it was being read. Run the command again.',

@@ -2,7 +2,8 @@ import { translationOf } from '../catalogue.js'
 import type { changes as english } from '../en/changes.js'
 
 export const changes = translationOf<typeof english>()({
-  'changes.old-but-kept': '{folder} 已经很旧，但其中可能有别处没有的对话，因此仍然保留。要删除它，请运行 `{command}`。',
+  'changes.old-but-kept':
+    '{folder} 已经很旧，但其中可能有别处没有的对话或文件，因此仍然保留。要删除它，请运行 `{command}`。',
   'changes.history-not-cleared': '更改已完成，但无法删除旧的历史记录：{reason}',
   'changes.kind-restore': '恢复',
   'changes.kind-move': '移动',

@@ -145,7 +145,7 @@ export const cli = translationOf<typeof english>()({
   'cli.no-history': '历史记录是空的。',
   'cli.column-change': '编号',
   'cli.column-what': '内容',
-  'cli.only-copy': '{folder} 中可能有这些会话在别处没有的对话：{sessions}。',
+  'cli.only-copy': '{folder} 中可能有 {sessions} 的部分内容的唯一副本。',
   'cli.after-history': '要腾出这些空间，请运行 `dsh-pack undo --clear{flags}`。',
   'cli.bad-output': [
     '-o {typed} 看起来不是文件名。',

@@ -84,7 +84,7 @@ export const help = translationOf<typeof english>()({
   'help.overwrite': '文件已存在时覆盖它',
   'help.encrypt-to': '用 age 公钥加密（可重复）',
   'help.passphrase': '用密码加密；密码可当场输入，或放在 DSH_PACK_PASSPHRASE 中',
-  'help.from': '从备份仓库导出，而不是从 DSH 文件夹',
+  'help.from': '从备份仓库或其他来源导出，而不是从 DSH 文件夹',
   'help.move-usage': 'OLD NEW [选项]，或 [ids...] --to <dir> [选项]',
   'help.move-to': '只把所选会话移到这个项目文件夹',
 })

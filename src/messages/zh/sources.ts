@@ -3,7 +3,7 @@ import type { sources as english } from '../en/sources.js'
 
 export const sources = translationOf<typeof english>()({
   'sources.left-out': '已跳过 {path}。{reason}',
-  'sources.credential': '这种名称的文件可能含有密码或密钥。',
+  'sources.credential': '它是凭据文件，或者文件名像凭据文件。',
   'sources.vanished': '它在被读取之前已被删除。',
   'sources.blank-workspace': ['--workspace 的值是空的。', '请给出工作区的路径或名称。'],
   'sources.replaced': '它在读取过程中被替换了。请重新运行此命令。',

@@ -3,8 +3,8 @@ import * as z from 'zod/mini'
 import { headerSchema, MAX_HEADER_BYTES, naturalSchema } from '../../dsh/log/header.js'
 import { recordSchema } from '../../dsh/storage/cache.js'
 import { workspaceSchema } from '../../dsh/storage/registry.js'
-import { storedText } from '../../messages/stored.js'
 import { msg, type Text } from '../../messages/message.js'
+import { storedText } from '../../messages/stored.js'
 import { flatten } from '../../system/collections.js'
 import { MAX_TIME } from '../../system/dates.js'
 
@@ -35,7 +35,14 @@ const sessionSchema = z.object({
   cacheFingerprint: z.optional(z.string()),
 })
 
-export const plainFileSchema = z.extend(fileSchema, { path: z.string(), session: z.optional(z.string()) })
+export const plainFileSchema = z.extend(fileSchema, {
+  path: z.string(),
+  session: z.optional(z.string()),
+  link: z.optional(z.string()),
+  omitted: z.optional(z.boolean()),
+  executable: z.optional(z.boolean()),
+  folderId: z.optional(z.string()),
+})
 const straySchema = z.extend(fileSchema, { path: z.string(), session: z.string(), code: z.string(), cause: storedText })
 
 export const catalogSchema = z.object({

@@ -30,9 +30,9 @@ export function fromCatalog(catalog: Catalog, stored: StoredFiles): Source {
     const file = stored.find(name)
     return file ? [{ file, path, session, code, cause }] : []
   })
-  const files = flatten(catalog.files ?? [], ({ file: name, path, session }) => {
+  const files = flatten(catalog.files ?? [], ({ file: name, path, session, link, omitted, executable }) => {
     const file = stored.find(name)
-    return file ? [{ file, path, session }] : []
+    return file ? [{ file, path, session, link, omitted, executable }] : []
   })
   const goneFolders = new Set(catalog.sessions.filter((each) => each.folderGone).map((each) => headerOf(each)?.cwd))
   const source: Source = {
@@ -44,6 +44,7 @@ export function fromCatalog(catalog: Catalog, stored: StoredFiles): Source {
     sessions,
     strays,
     files,
+    listsEveryWorkspace: true,
     isFolderGone: (folder) => goneFolders.has(folder),
     hasAttachment: ({ sha256 }) => stored.find(attachmentFile(sha256)) !== undefined,
     attachment: ({ sha256 }) => Promise.resolve(storedAttachment(sha256, stored) ?? 'missing'),

@@ -70,8 +70,8 @@ class Walk {
       else toRead.add(log)
     }
     for (const stray of this.#source.strays) if (stray.code === 'unreadable-log') this.#leaveOutUnreadable(stray)
-    for (const file of this.#source.files) this.#leaveOutIfCredential(file)
     const plainFiles = [...this.#source.strays, ...this.#source.files]
+    for (const file of plainFiles) this.#leaveOutIfCredential(file)
     for (const { file } of plainFiles) if (!this.#leftOut.has(file) && !this.#sink.keepFile?.(file)) toRead.add(file)
     this.#job.begin(
       this.#options.phase,
@@ -105,8 +105,10 @@ class Walk {
     this.#isIncomplete = true
   }
 
-  #leaveOutIfCredential({ file, path }: PlainFile): void {
-    if (!isCredential(nameInSession(path) ?? '')) return
+  #leaveOutIfCredential({ file, path, session }: PlainFile): void {
+    // The set-up has been through a stricter check.
+    if (session === undefined) return
+    if (!isCredential(nameInSession(path) ?? '') && !this.#source.isCredentialFile?.(file)) return
     this.#job.notes.push(msg('sources.left-out', { path, reason: msg('sources.credential') }))
     this.#leftOut.add(file)
   }

@@ -41,7 +41,7 @@ async function* withFaultsOfFile(chunks: Chunks): AsyncGenerator<Buffer> {
   }
 }
 
-function asFaultOfFile(error: unknown): unknown {
+export function asFaultOfFile(error: unknown): unknown {
   if (error instanceof UnreadableFile) return error
   if (hasCode(error, 'ENOENT', 'ENOTDIR')) return new UnreadableFile('vanished-log', msg('sources.vanished'))
   if (hasCode(error, 'log-changed')) return new UnreadableFile('log-changed', msg('sources.replaced'))

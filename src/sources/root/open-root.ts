@@ -21,9 +21,14 @@ export async function readRootToCopy(path: string, job: Job, known?: KnownHeader
 }
 
 /** The chosen sessions of a root, with their cache entries. */
-export async function openRoot(path: string, selection: Selection, job: Job): Promise<Source> {
+export async function openRoot(
+  path: string,
+  selection: Selection,
+  job: Job,
+  { listsEveryWorkspace = false } = {},
+): Promise<Source> {
   const root = await readRootToCopy(path, job)
-  const source = await select(sourceOfRoot(root), selection, job)
+  const source = await select(sourceOfRoot(root, { listsEveryWorkspace }), selection, job)
   await readCaches(source.sessions, job)
   reportStorages(root, job)
   return source

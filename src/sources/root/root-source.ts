@@ -3,6 +3,7 @@ import nodePath from 'node:path'
 import { attachmentPaths, type AttachmentRef, attachmentState } from '../../dsh/attachments.js'
 import { inRoot } from '../../dsh/layout.js'
 import type { Listing, Root } from '../../dsh/root.js'
+import { credentialStatsOf } from '../../dsh/setup.js'
 import { fileInRoot } from '../../dsh/side-files.js'
 import { identifies } from '../../dsh/storage/cache-record.js'
 import type { CacheEntry } from '../../dsh/storage/cache.js'
@@ -13,7 +14,7 @@ import { memoize } from '../../system/collections.js'
 import { MAX_TIME } from '../../system/dates.js'
 import { hostLabel } from '../../system/host.js'
 import { isAbsoluteOn, realFolder } from '../../system/paths.js'
-import { statOf } from '../../system/read.js'
+import { isSameFile, statOf } from '../../system/read.js'
 import { narrow, type Source } from '../source.js'
 import { holdFile } from './hold.js'
 import { filesBesideLogs } from './plain-files.js'
@@ -67,6 +68,7 @@ export function sourceOfRoot(root: Root, { listsEveryWorkspace = false } = {}): 
     listsEveryWorkspace,
     files: filesBesideLogs(root),
     isFolderGone: (folder) => isNative && real(folder) === undefined,
+    isCredentialFile: ({ stats }) => !!stats && credentialStatsOf(root.path).some((each) => isSameFile(each, stats)),
     hasAttachment: (ref) => attachmentPaths(ref).some((path) => statOf(inRoot(root.path, path))),
     attachment: (ref) => findAttachment(root.path, ref),
     hold: (file) => holdFile(root.path, file),

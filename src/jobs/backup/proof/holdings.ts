@@ -1,6 +1,6 @@
 // Shows, from the snapshots themselves, whether what an older one holds is in newer ones too.
-import { isTorn } from '../../../dsh/log/facts.js'
 import { holdsWorkOf as holdsMarksOf, readWorkMarks } from '../../../dsh/log/work-marks.js'
+import { isTorn } from '../../../dsh/log/facts.js'
 import { spareLogOf } from '../../../session/spare-copies.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
@@ -20,6 +20,7 @@ import { hasCode } from '../../../system/errors.js'
 import type { Job } from '../../../system/job.js'
 import { attachmentsAmong, type Contents, filesAmong, logsAmong, sideFilesAmong, straysAmong } from './files.js'
 import { HeldLists, type Label } from './lists.js'
+import { HeldSetup, setupFilesAmong, type StoredSetupFile } from './setup.js'
 import { holdsWorkOf } from './work.js'
 
 /** What one snapshot has that no newer one is shown to have. */
@@ -27,12 +28,14 @@ export interface Lack {
   files: StoredFile[]
   attachments: number
   labels: Label[]
+  /** The paths of set-up files. */
+  setup: string[]
   /** The snapshots that hold the rest. */
   witnesses: Set<SnapshotRef>
 }
 
-export function lacksAnything({ files, attachments, labels }: Lack): boolean {
-  return files.length > 0 || attachments > 0 || labels.length > 0
+export function lacksAnything({ files, attachments, labels, setup }: Lack): boolean {
+  return files.length > 0 || attachments > 0 || labels.length > 0 || setup.length > 0
 }
 
 /**
@@ -54,6 +57,7 @@ export class Holdings {
   readonly #sideFiles = new Map<string, StoredFile[]>()
   readonly #attachments = new Map<string, { snapshot: SnapshotRef; ranges: Range[] }[]>()
   readonly #lists = new HeldLists()
+  readonly #setup = new HeldSetup()
   readonly #soundRanges = new Set<string>()
 
   constructor(packs: Packs, job: Job) {
@@ -67,6 +71,7 @@ export class Holdings {
     for (const file of sideFilesAmong(snapshot, contents)) append(this.#sideFiles, keyOfSideFile(file), file)
     for (const { file, ranges } of attachmentsAmong(contents))
       append(this.#attachments, file, { snapshot: snapshot.ref, ranges })
+    for (const file of setupFilesAmong(snapshot, contents)) this.#setup.add(file)
     this.#lists.add(snapshot)
     return contents.values()
   }
@@ -101,7 +106,7 @@ export class Holdings {
 
   /** What would be lost with a snapshot that is older than all that were added. */
   async lackOf(snapshot: Snapshot): Promise<Lack> {
-    const lack: Lack = { files: [], attachments: 0, labels: [], witnesses: new Set() }
+    const lack: Lack = { files: [], attachments: 0, labels: [], setup: [], witnesses: new Set() }
     for (const label of this.#lists.labelsOf(snapshot)) {
       if (label.witness) lack.witnesses.add(label.witness)
       else lack.labels.push(label)
@@ -123,6 +128,11 @@ export class Holdings {
       const witness = await this.#witnessOfAttachment(content)
       if (witness) lack.witnesses.add(witness)
       else lack.attachments++
+    }
+    for (const file of setupFilesAmong(snapshot, contents)) {
+      const witness = await this.#witnessOfSetupFile(file)
+      if (witness) lack.witnesses.add(witness)
+      else lack.setup.push(file.entry.path)
     }
     return lack
   }
@@ -169,6 +179,11 @@ export class Holdings {
     } catch (error) {
       if (!hasCode(error, 'bad-repository')) throw error
     }
+    return undefined
+  }
+
+  async #witnessOfSetupFile(file: StoredSetupFile): Promise<SnapshotRef | undefined> {
+    for (const holder of this.#setup.holdersOf(file)) if (await this.#areSound(holder.ranges)) return holder.snapshot
     return undefined
   }
 

@@ -126,7 +126,7 @@ function notYetIn(seen: WeakSet<Content>, all: Iterable<Content>): Content[] {
   return contents
 }
 
-function reasonsFor({ files, attachments, labels }: Lack): Text[] {
+function reasonsFor({ files, attachments, labels, setup }: Lack): Text[] {
   const sessions = unique(files.map(({ session }) => session))
   const [only] = sessions
   // A session's marks and attachments go with it, so they need no mention of their own.
@@ -138,6 +138,7 @@ function reasonsFor({ files, attachments, labels }: Lack): Text[] {
     ]
   return [
     ...(attachments > 0 ? [msg('prune.last-attachments', { attachments })] : []),
+    ...(setup.length > 0 ? [msg('setup.last-copy', { count: setup.length })] : []),
     ...(labels.length > 0 ? [msg('prune.last-labels')] : []),
   ]
 }

@@ -32,6 +32,8 @@ export const headSchema = z.object({
   incomplete: z.optional(z.boolean()),
   /** `remove --into` made it, so it may hold the only copy of sessions. No prune removes it. */
   coldStorage: z.optional(z.boolean()),
+  /** The set-up that the user has excluded, in case the machine forgets. */
+  excluded: z.optional(z.array(z.string())),
   /** Of the aggregate cache, to see whether it has changed. */
   cacheFingerprint: z.optional(z.string()),
 })
