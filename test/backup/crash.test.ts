@@ -11,6 +11,9 @@ import { recordPowerCuts } from '../support/power-cuts.js'
 import { backedUp, expectWhole, packsIn, payloadOf, restoredPayload, snapshotIds } from '../support/repositories.js'
 import { work } from '../support/roots.js'
 
+/** As on Windows, which flushes no folder. */
+const FEWEST_STEPS = 8
+
 /** Three snapshots. The prune drops the first, and moves what the others need of its pack. */
 async function prepared(kind: 'backup' | 'prune') {
   const { at, A, repository, night, plain, archived } = await backedUp()
@@ -46,14 +49,14 @@ describe.each(['backup', 'prune'] as const)('%s', (kind) => {
     const { job, expectUnharmed } = await prepared(kind)
     let nth = 1
     for (; (await withFault('ENOSPC', nth, job)).struck; nth++) await expectUnharmed()
-    expect(nth).toBeGreaterThan(10)
+    expect(nth).toBeGreaterThan(FEWEST_STEPS)
   })
 
   it('leaves every earlier snapshot whole when it is killed at any step', async () => {
     const { args, expectUnharmed } = await prepared(kind)
     let nth = 1
     for (; wasKilled(cliSignalledAt(nth, args)); nth++) await expectUnharmed()
-    expect(nth).toBeGreaterThan(10)
+    expect(nth).toBeGreaterThan(FEWEST_STEPS)
   })
 
   it('leaves every earlier snapshot whole after a power cut, and its own once it has said so', async (test) => {

@@ -90,7 +90,7 @@ it.each([0, 4, 5])('gives facts that can be stored and read again, whatever a v%
       for (const thorough of [false, true]) {
         const facts = await readFacts([await encodeFrames(['{}\n', line])], { version, compressed: true }, { thorough })
         const stored = factsSchema.safeParse(JSON.parse(JSON.stringify(facts)))
-        expect([stored.error, Number.isSafeInteger(facts.lastSeq + (facts.title?.seq ?? 0))], line).toEqual([
+        expect([stored.error, [facts.lastSeq, facts.title?.seq ?? 0].every(Number.isSafeInteger)], line).toEqual([
           undefined,
           true,
         ])
