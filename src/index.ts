@@ -26,6 +26,7 @@ export { doctor, type DoctorOptions, type DoctorResult } from './jobs/doctor/doc
 export type { Severity, ShownFinding as Finding } from './jobs/doctor/finding.js'
 export { type Decoded, decodeFrames } from './frames/decode.js'
 export { FrameScanner, type Scan, type ScanListener } from './frames/scanner.js'
+export type { Conflict, OnConflict } from './jobs/restore/conflict.js'
 export type { SessionOutcome } from './jobs/restore/draft.js'
 export { move, type MoveOptions, type MoveResult } from './jobs/restore/move.js'
 export type { Mapping } from './jobs/restore/path-map.js'

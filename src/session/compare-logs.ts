@@ -15,6 +15,8 @@ export interface Replacement {
   log: Log
   /** A title that only the other copy had, to append. */
   rename?: string
+  /** When that title was given. The default is now. */
+  renamedAt?: number
 }
 
 export interface LogComparison {

@@ -12,6 +12,7 @@ export interface Verdict {
   /** A clause about the session, with "here" for the local copy. */
   reason: Text
   localWork: boolean
+  incomingWork: boolean
   /** Empty on a conflict. */
   replacements: Replacement[]
   /** The highest local generation, if it stays and gains the other copy's title. */
@@ -30,7 +31,7 @@ export async function compareSessions(local: AnyLog[], incoming: Log[]): Promise
   const { all } = generations
   const localWork = all.some((each) => each.localWork)
   const incomingWork = all.some((each) => each.incomingWork)
-  const unchanged = { localWork, replacements: [], outdated: [], lostTitles: [] }
+  const unchanged = { localWork, incomingWork, replacements: [], outdated: [], lostTitles: [] }
   const conflict = (reason: Text): Verdict => ({ ...unchanged, outcome: 'conflict', reason })
 
   const clash = all.findLast((each) => each.localWork && each.incomingWork)

@@ -1,4 +1,5 @@
 import { type Command } from 'commander'
+import { CONFLICT_CHOICES } from '../../jobs/restore/conflict.js'
 import { parseMapping } from '../../jobs/restore/path-map.js'
 import { restore, type RestoreOptions } from '../../jobs/restore/restore.js'
 import { t } from '../language.js'
@@ -27,7 +28,7 @@ export function define(command: Command): void {
     .option('--map <old=new>', t('help.map'), repeatable)
     .option('--to <dir>', t('help.to'))
     .option('--setup', t('setup.help-restore'))
-    .option('--on-conflict <keep|replace>', t('help.on-conflict'), oneOf('--on-conflict', ['keep', 'replace']))
+    .option('--on-conflict <keep|replace|both>', t('help.on-conflict'), oneOf('--on-conflict', CONFLICT_CHOICES))
   addChangeOptions(addIdentity(addSnapshotChoice(addFolderOptions(command))))
   withExamples(
     command,
@@ -51,6 +52,7 @@ export function define(command: Command): void {
           selection: selectionOf(ids, flags),
           map: flags.map?.map(parseMapping),
           chooseFolder: prompts && (async (...question) => (await prompts()).askFolder(...question)),
+          chooseCopy: prompts && (async (conflict) => (await prompts()).askConflict(conflict)),
         })
       },
       (result) => {

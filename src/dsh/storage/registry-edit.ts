@@ -118,6 +118,27 @@ export function delist(registry: Registry, ids: ReadonlySet<string>): Registry {
   return withWorkspaces({ ...registry, global }, workspaces)
 }
 
+/** Undefined clears a session's mark. A list that does not change stays as it is, even absent. */
+export function setMarks(registry: Registry, marks: Map<string, Mark | undefined>): Registry {
+  if (marks.size === 0) return registry
+  const listOf = (mark: Mark, before: string[] = []): string[] => {
+    const staying = before.filter((id) => !marks.has(id) || marks.get(id) === mark)
+    return unique([...staying, ...[...marks.keys()].filter((id) => marks.get(id) === mark)])
+  }
+  const global = { ...registry.global, archivedSessionIds: listOf('archived', registry.global.archivedSessionIds) }
+  const pinned = listOf('pinned', global.pinnedSessionIds)
+  if (global.pinnedSessionIds || pinned.length > 0) global.pinnedSessionIds = pinned
+  return { ...registry, global }
+}
+
+/** `titles` go by the workspace's path. */
+export function setTitles(registry: Registry, titles: Map<string, string>): Registry {
+  if (titles.size === 0) return registry
+  const workspaces = workspacesOf(registry)
+  for (const [id, record] of workspaces) workspaces.set(id, { ...record, title: titles.get(record.path) ?? record.title })
+  return withWorkspaces(registry, workspaces)
+}
+
 /** Gives workspaces new paths. One that lands on another's path is merged into it. */
 export function repath(registry: Registry, newPathOf: (path: string) => string | undefined): Registry {
   const workspaces = workspacesOf(registry)

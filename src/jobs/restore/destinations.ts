@@ -30,7 +30,7 @@ export interface DestinationOptions {
   chooseFolder?: (from: string, likely: string[], isGone: boolean) => Promise<string | undefined>
 }
 
-interface Unplaced {
+export interface Unplaced {
   from: string
   sessions: number
   /** Where it is mapped to, if that does not exist. */
@@ -70,8 +70,8 @@ export class Destinations {
     return this.#given.filter(({ from }) => !folders.some((folder) => segmentsBeneath(from, folder)))
   }
 
-  /** Places the folders of these sessions, or throws with the flag to give for each that it cannot. */
-  async place(sessions: Session[]): Promise<void> {
+  /** Places the folders of these sessions, and returns those that it cannot. `hints` count if their folders exist. */
+  async place(sessions: Session[], hints: Mapping[] = []): Promise<Unplaced[]> {
     const unplaced: Unplaced[] = []
     const likeLocal = foldersOfKnownSessions(this.#source, this.#target)
     const workspaces = workspacesBySession(this.#source)
@@ -82,12 +82,17 @@ export class Destinations {
       const given = mapPath(this.#given, from)
       const to = given
         ? this.#accept(given, isGone)
-        : await this.#infer(from, [sameWorkspace, likeLocal.get(from)], isGone, members)
+        : await this.#infer(from, [sameWorkspace, likeLocal.get(from), mapPath(hints, from)], isGone, members)
       if (to) {
         this.#placed.set(from, to)
         this.#placedMappings.add({ from, to })
       } else if (!isGone) unplaced.push({ from, sessions: members.length, missing: given })
     }
+    return unplaced
+  }
+
+  /** Throws with the flag to give for each. */
+  refuse(unplaced: Unplaced[]): void {
     if (unplaced.length > 0) throw this.#unmapped(unplaced)
   }
 

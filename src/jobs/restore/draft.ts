@@ -1,30 +1,35 @@
-// What restore and move have in common: sessions arrive in folders, and the storages follow.
+// What restore, sync and move have in common: sessions arrive in folders, and the storages follow.
 import { logSteps } from '../../changes/log-steps.js'
-import type { Group } from '../../changes/plan.js'
+import type { Group, Step } from '../../changes/plan.js'
 import { cacheGroups, registryGroups } from '../../changes/storage-steps.js'
 import { byVersion } from '../../dsh/layout.js'
-import type { LogFile } from '../../dsh/log-file.js'
-import type { Log } from '../../dsh/log/log.js'
+import { LogFile } from '../../dsh/log-file.js'
+import type { Header } from '../../dsh/log/header.js'
+import type { AnyLog, Log } from '../../dsh/log/log.js'
 import { withFigures } from '../../dsh/storage/cache-figures.js'
 import { cacheFor, generationsOf, lastSeqIn, type SessionCache } from '../../dsh/storage/cache-record.js'
 import type { CacheEntry } from '../../dsh/storage/cache.js'
-import { admit, type Arrival, type Home, withHomes } from '../../dsh/storage/registry-edit.js'
-import type { Registry } from '../../dsh/storage/registry.js'
+import { admit, type Arrival, type Home, setMarks, setTitles, withHomes } from '../../dsh/storage/registry-edit.js'
+import type { Mark, Registry } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
 import type { Replacement } from '../../session/compare-logs.js'
 import { rewriteLog } from '../../session/rewrite.js'
+import { flatten, keyBy, unique } from '../../system/collections.js'
 import type { Job, Reporter } from '../../system/job.js'
 import type { ArrivalMender } from './mend-arrivals.js'
+import { type LocalCopy, localCopyOf } from './local-copy.js'
 import type { Target } from './target.js'
 
 export interface SessionOutcome {
   id: string
   title: string | null
-  action: 'add' | 'advance' | 'heal' | 'replace' | 'keep' | 'conflict' | 'skip' | 'move'
+  action: 'add' | 'advance' | 'heal' | 'replace' | 'fork' | 'keep' | 'conflict' | 'skip' | 'move'
   reason: string
   /** Its folder at the source, and here. */
   from: string | null
   to: string | null
+  /** Where both copies were kept: the id of the one that became a fork. */
+  fork?: string
 }
 
 export interface Installation {
@@ -33,8 +38,8 @@ export interface Installation {
   logs: Replacement[]
   /** A local generation that only gains a title. */
   retitled?: Replacement
-  /** Local files that the logs take the place of. */
-  outgoing: LogFile[]
+  /** The generations of `copyOf` that the logs take the place of. */
+  outgoing: AnyLog[]
   /** Local generations that stay. */
   staying?: Log[]
   /** From copies of the same history as the logs. */
@@ -44,40 +49,94 @@ export interface Installation {
   irreplaceable?: boolean
 }
 
+/** What is to become of one session's logs. */
+export interface StagedSession {
+  cwd: string | undefined
+  /** The files of the root that go. */
+  outgoing: LogFile[]
+  written: Log[]
+  irreplaceable?: boolean
+}
+
+/**
+ * What arrives in a root, as data. Several sources can be merged into it, since each meets the sessions as the earlier
+ * ones left them. `groups` makes file steps of it; a caller inside a running DSH applies the fields in its own way.
+ */
 export class Draft {
   readonly target: Target
-  readonly arrivals: Arrival[] = []
+  readonly staged = new Map<string, StagedSession>()
+  arrivals: Arrival[] = []
   readonly emptyWorkspaces: Home[] = []
-  readonly #groups: Group[] = []
+  /** Marks to set or to clear, whatever is there. */
+  readonly marks = new Map<string, Mark | undefined>()
+  /** New titles of workspaces, by their paths. */
+  readonly titles = new Map<string, string>()
+  /** Mends an arriving log that DSH would refuse. */
+  mender: ArrivalMender | undefined
+  /** The steps that keep the originals of mended logs, by path. */
+  readonly setAside = new Map<string, Step>()
   readonly #records = new Map<string, SessionCache>()
   readonly #generations = new Map<string, Log[]>()
 
   readonly #report: Reporter
 
-  readonly #mender: ArrivalMender | undefined
-
-  /** With a `mender`, an arriving log that DSH would refuse is mended. */
-  constructor(target: Target, report: Reporter, mender?: ArrivalMender) {
-    this.#mender = mender
+  constructor(target: Target, report: Reporter) {
     this.target = target
     this.#report = report
+  }
+
+  /** What the root would have of a session. */
+  async copyOf(id: string): Promise<LocalCopy | undefined> {
+    const found = await localCopyOf(this.target, id)
+    const staged = this.staged.get(id)
+    if (!staged) return found
+    const staying = found?.logs.filter((log) => !staged.outgoing.some((file) => file === log)) ?? []
+    return { logs: [...staying, ...staged.written].sort(byVersion), place: { cwd: staged.cwd } }
+  }
+
+  cacheOf(id: string, suffices?: (entry: CacheEntry) => boolean): CacheEntry[] {
+    const made = this.#records.get(id)
+    return made ? unique([made.newest, made.oldest]) : this.target.state.cache.entriesOf(id, suffices)
+  }
+
+  /** A header of each session that the root would have. */
+  headers(): Header[] {
+    const logs = [...this.target.sessions.values(), ...[...this.staged.values()].map(({ written }) => written)]
+    const headers = flatten<Log[], Header>(logs, (each) => each.map(({ header }) => header))
+    return [...keyBy(headers, ({ id }) => id).values()]
   }
 
   async install(installation: Installation): Promise<void> {
     const { id, cwd, logs, retitled, outgoing, staying = [], cache, mapInner, irreplaceable } = installation
     let written: Log[] = []
     let entries = cache
-    for (const { log, rename } of logs) written.push(await rewriteLog(log, { cwd, mapDirectory: mapInner, rename }))
+    for (const { log, ...title } of logs) written.push(await rewriteLog(log, { cwd, mapDirectory: mapInner, ...title }))
     const isTopArriving = !retitled && written.some(({ version }) => staying.every((log) => log.version < version))
-    if (this.#mender && isTopArriving) {
-      const { logs, isRewritten, steps } = await this.#mender.mend(written)
+    if (this.mender && isTopArriving) {
+      const { logs, isRewritten, steps } = await this.mender.mend(written)
       written = logs
       if (isRewritten) entries = []
-      if (steps.length > 0) this.#groups.push({ steps })
+      for (const step of steps) this.setAside.set(step.path, step)
     }
-    if (retitled) written.push(await rewriteLog(retitled.log, { cwd, rename: retitled.rename }))
-    this.#groups.push({ session: id, irreplaceable, steps: logSteps(this.target.state.path, outgoing, written) })
+    if (retitled) {
+      const { log, ...title } = retitled
+      written.push(await rewriteLog(log, { cwd, ...title }))
+    }
+    const earlier = this.staged.get(id) ?? { outgoing: [], written: [], irreplaceable: undefined }
+    const files = outgoing.filter((log) => !earlier.written.some((each) => each === log))
+    this.staged.set(id, {
+      cwd,
+      outgoing: [...earlier.outgoing, ...files.filter((log) => log instanceof LogFile)],
+      written: [...earlier.written.filter((log) => !outgoing.includes(log)), ...written],
+      irreplaceable: irreplaceable ?? earlier.irreplaceable,
+    })
     await this.cache(id, [...written, ...staying], entries)
+  }
+
+  /** Drops all that was planned for these sessions. */
+  discard(ids: Set<string>): void {
+    for (const id of ids) for (const planned of [this.staged, this.marks, this.#records]) planned.delete(id)
+    this.arrivals = this.arrivals.filter(({ id }) => !ids.has(id))
   }
 
   async cache(id: string, logs: Log[], entries: CacheEntry[]): Promise<void> {
@@ -96,14 +155,31 @@ export class Draft {
     }
   }
 
-  groups(registry: Registry = this.target.registry): Group[] {
+  /** The registry as it would be. */
+  registry(before: Registry = this.target.registry): Registry {
+    const admitted = withHomes(admit(before, this.arrivals), this.emptyWorkspaces)
+    return setTitles(setMarks(admitted, this.marks), this.titles)
+  }
+
+  /** `records` replaces those of the aggregate cache. */
+  groups(before?: Registry, records?: Map<string, unknown>): Group[] {
     const { state } = this.target
-    const admitted = withHomes(admit(registry, this.arrivals), this.emptyWorkspaces)
+    const logGroups = [...this.staged].map(([session, { outgoing, written, irreplaceable }]) => ({
+      session,
+      irreplaceable,
+      steps: logSteps(state.path, outgoing, written),
+    }))
     const isNeeded =
       state.registry.value !== undefined ||
+      this.marks.size > 0 ||
       this.emptyWorkspaces.length > 0 ||
       this.arrivals.some(({ home, mark }) => home ?? mark)
-    return [...this.#groups, ...(isNeeded ? registryGroups(state, admitted) : []), ...cacheGroups(state, this.#records)]
+    return [
+      ...[...this.setAside.values()].map((step) => ({ steps: [step] })),
+      ...logGroups,
+      ...(isNeeded ? registryGroups(state, this.registry(before)) : []),
+      ...cacheGroups(state, this.#records, records),
+    ]
   }
 }
 

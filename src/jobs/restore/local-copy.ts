@@ -1,5 +1,5 @@
 import { byVersion, sessionFolder } from '../../dsh/layout.js'
-import type { LogFile } from '../../dsh/log-file.js'
+import type { AnyLog } from '../../dsh/log/log.js'
 import { headerInFirstLine } from '../../dsh/recompressed.js'
 import { isInPlace, type LogFault } from '../../dsh/rules.js'
 import { workspacesOf } from '../../dsh/storage/registry.js'
@@ -9,7 +9,7 @@ import type { Target } from './target.js'
 /** What the target has of one session. */
 export interface LocalCopy {
   /** Lowest generation first, those with a damaged header included. */
-  logs: LogFile[]
+  logs: AnyLog[]
   /** Absent if every header is damaged and no workspace tells. */
   place?: { cwd: string | undefined }
   /** Why restore must not touch it before `doctor --fix` has. */

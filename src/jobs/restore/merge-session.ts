@@ -7,12 +7,11 @@ import { msg, type Text } from '../../messages/message.js'
 import type { Replacement } from '../../session/compare-logs.js'
 import { compareSessions, type Verdict } from '../../session/compare-sessions.js'
 import type { MapDirectory } from '../../session/directory-patches.js'
+import { isLater, lastRename } from '../../session/last-rename.js'
 import type { Session } from '../../session/session.js'
 import type { Draft, SessionOutcome } from './draft.js'
 import type { LocalCopy } from './local-copy.js'
 import { isWiderMode } from './permissions.js'
-
-export type OnConflict = 'keep' | 'replace'
 
 export interface Meeting {
   session: Session
@@ -20,15 +19,18 @@ export interface Meeting {
   /** The session's folder here. */
   cwd: string | undefined
   mapInner: MapDirectory
-  onConflict: OnConflict
+  /** Otherwise the title here wins, if both copies were renamed. */
+  latestTitleWins?: boolean
 }
 
-export interface Merge extends Pick<SessionOutcome, 'action'> {
+export interface Merge extends Pick<SessionOutcome, 'action' | 'fork'> {
   reason: Text
   /** Whether work stays that only the local copy has. */
-  hasLocalWork: boolean
+  hasLocalWork?: boolean
+  /** Whether the local copy gains work. */
+  gainsWork?: boolean
   /** What the user should know, as clauses about the session. */
-  notes: Text[]
+  notes?: Text[]
 }
 
 /** What a merge writes and takes away. */
@@ -43,46 +45,72 @@ const ACTIONS: Record<Verdict['outcome'], SessionOutcome['action']> = {
   conflict: 'conflict',
 }
 
+/** On a conflict, nothing is planned. */
 export async function mergeSession(draft: Draft, meeting: Meeting): Promise<Merge> {
-  const { session, local, onConflict } = meeting
+  const { session, local, latestTitleWins } = meeting
   const verdict = await compareSessions(local.logs, session.logs)
-  const { outcome, reason } = verdict
-  const notes: Text[] = verdict.lostTitles.map((title) => msg('restore.title-lost', { title }))
-  const isForced = outcome === 'conflict' && onConflict === 'replace'
-  const changes = isForced ? await forcedChanges(meeting) : verdict
+  const { outcome, reason, localWork, incomingWork } = verdict
+  if (outcome === 'conflict') return { action: 'conflict', reason, hasLocalWork: true }
 
+  const { replacements, retitled, lostTitles } = verdict
+  const mayRetitle = latestTitleWins && (replacements.length > 0 || retitled !== undefined || lostTitles.length > 0)
+  const changes = mayRetitle ? await withLatestTitle(meeting, verdict) : verdict
+  const notes: Text[] = mayRetitle ? [] : lostTitles.map((title) => msg('restore.title-lost', { title }))
+  const action = ACTIONS[outcome]
   if (changes.replacements.length === 0 && !changes.retitled) {
-    const hasLocalWork = verdict.localWork || outcome === 'conflict'
-    const isMoved = changesFolder(meeting)
-    if (isMoved) await install(draft, meeting, changes, false)
-    else if (outcome !== 'conflict') await titleIfUntitled(draft, meeting, outcome)
-    if (isMoved && outcome !== 'conflict')
-      return { action: 'move', reason: msg('restore.folder-given'), notes, hasLocalWork }
-    return { action: ACTIONS[outcome], reason, notes, hasLocalWork }
+    const unchanged = { notes, hasLocalWork: localWork }
+    if (await moveIfGiven(draft, meeting)) return { action: 'move', reason: msg('restore.folder-given'), ...unchanged }
+    await titleIfUntitled(draft, meeting, outcome)
+    return { action: 'keep', reason, ...unchanged }
   }
 
-  const staying = await install(draft, meeting, changes, isForced || outcome === 'healed')
-  const top = changes.replacements.at(-1)
-  const isTopReplaced = top && !changes.retitled && staying.every(({ header }) => header.version < top.log.version)
-  if (isTopReplaced) notes.push(...(await permissionNotes(local, top.log)))
-  const hasLocalWork = !isForced && outcome !== 'healed' && verdict.localWork
-  return { action: isForced ? 'replace' : ACTIONS[outcome], reason, notes, hasLocalWork }
+  const isHealed = outcome === 'healed'
+  notes.push(...(await install(draft, meeting, changes, isHealed)))
+  if (action === 'keep') return { action: 'advance', reason: msg('session.title-or-format'), hasLocalWork: localWork }
+  return { action, reason, notes, hasLocalWork: localWork && !isHealed, gainsWork: incomingWork }
 }
 
 function changesFolder({ local, cwd }: Meeting): boolean {
   return local.place !== undefined && local.place.cwd !== cwd
 }
 
-/** A higher generation that stayed would hide the copy that the user chose. */
-async function forcedChanges({ session, local }: Meeting): Promise<Changes> {
-  const replacements: Replacement[] = []
-  for (const log of session.logs) if (!(await log.facts()).fault) replacements.push({ log })
-  const highest = Math.max(...replacements.map(({ log }) => log.version))
-  return { replacements, outdated: local.logs.filter(({ version }) => version > highest) }
+/** Takes the local copy, as it is, to the folder that it has been given. False if it is there already. */
+export async function moveIfGiven(draft: Draft, meeting: Meeting): Promise<boolean> {
+  if (!changesFolder(meeting)) return false
+  await install(draft, meeting, { replacements: [], outdated: [] }, false)
+  return true
 }
 
-/** Returns the local generations whose events stay as they are. */
-async function install(draft: Draft, meeting: Meeting, changes: Changes, irreplaceable: boolean): Promise<Log[]> {
+/** The copy that the user chose takes the local one's place. A higher generation that stayed would hide it. */
+export async function replaceSession(draft: Draft, meeting: Meeting): Promise<Text[]> {
+  const replacements: Replacement[] = []
+  for (const log of meeting.session.logs) if (!(await log.facts()).fault) replacements.push({ log })
+  const highest = Math.max(...replacements.map(({ log }) => log.version))
+  const outdated = meeting.local.logs.filter(({ version }) => version > highest)
+  return install(draft, meeting, { replacements, outdated }, true)
+}
+
+/** The local copy has been kept as a fork, so all of it makes way. */
+export function yieldSession(draft: Draft, meeting: Meeting): Promise<Text[]> {
+  const replacements = meeting.session.logs.map((log) => ({ log }))
+  return install(draft, meeting, { replacements, outdated: meeting.local.logs }, false)
+}
+
+async function withLatestTitle({ session, local }: Meeting, verdict: Changes): Promise<Changes> {
+  const replacements: Replacement[] = verdict.replacements.map(({ log }) => ({ log }))
+  const changes = { replacements, outdated: verdict.outdated }
+  const staying = local.logs.filter(hasHeader).filter((log) => !changes.outdated.includes(log))
+  const top = [...staying, ...replacements.map(({ log }) => log)].sort(byVersion).at(-1)
+  const latest = await lastRename([...local.logs, ...session.logs])
+  if (!top || !latest || (await top.facts()).fault || !isLater(latest, await lastRename([top]))) return changes
+
+  const retitled = { log: top, rename: latest.title, renamedAt: latest.time }
+  if (staying.includes(top)) return { ...changes, retitled }
+  return { ...changes, replacements: replacements.map((each) => (each.log === top ? retitled : each)) }
+}
+
+/** Returns what the user should know. */
+async function install(draft: Draft, meeting: Meeting, changes: Changes, irreplaceable: boolean): Promise<Text[]> {
   const { session, local, cwd, mapInner } = meeting
   const { replacements, retitled, outdated } = changes
   const arriving = replacements.map(({ log }) => log)
@@ -98,7 +126,7 @@ async function install(draft: Draft, meeting: Meeting, changes: Changes, irrepla
     const version = generationsOf(record, all)[0]?.header.version
     return arriving.some((log) => log.version === version)
   }
-  const localEntries = draft.target.state.cache.entriesOf(session.id)
+  const localEntries = draft.cacheOf(session.id)
   await draft.install({
     id: session.id,
     cwd,
@@ -110,7 +138,8 @@ async function install(draft: Draft, meeting: Meeting, changes: Changes, irrepla
     mapInner,
     irreplaceable: irreplaceable || undefined,
   })
-  return kept
+  const top = arriving.at(-1)
+  return top !== undefined && top === all.at(-1) ? permissionNotes(local, top) : []
 }
 
 async function permissionNotes(local: LocalCopy, top: Log): Promise<Text[]> {
@@ -128,6 +157,6 @@ async function titleIfUntitled(draft: Draft, { session, local }: Meeting, outcom
   const header = local.logs.at(-1)?.header
   if (!header) return
   const fits = ({ record }: CacheEntry): boolean => identifies(record, header)
-  if (draft.target.state.cache.entriesOf(session.id, fits).some(fits)) return
+  if (draft.cacheOf(session.id, fits).some(fits)) return
   await draft.cache(session.id, local.logs.filter(hasHeader), outcome === 'same' ? session.cache : [])
 }

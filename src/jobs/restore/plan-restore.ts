@@ -1,4 +1,4 @@
-import type { Plan } from '../../changes/plan.js'
+import type { Group, Plan } from '../../changes/plan.js'
 import { dshOfHome } from '../../dsh/home-version.js'
 import type { Root } from '../../dsh/root.js'
 import { isSetToPlainLogs } from '../../dsh/rules.js'
@@ -10,25 +10,33 @@ import { noteTornTails, reportLogs } from '../../sources/problems.js'
 import type { Source } from '../../sources/source.js'
 import { sum, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
+import { adoptSubagents } from './adopt-subagents.js'
 import { type DestinationOptions, Destinations } from './destinations.js'
 import { Draft, type SessionOutcome } from './draft.js'
-import { type LocalCopy, localCopyOf } from './local-copy.js'
 import { withLostTitles } from './lost-titles.js'
 import { ArrivalMender } from './mend-arrivals.js'
-import type { OnConflict } from './merge-session.js'
 import { attachmentGroups, strayGroups } from './plan-files.js'
-import { SessionPlanner } from './plan-sessions.js'
+import { type ConflictOptions, type MergeRules, SessionPlanner } from './plan-sessions.js'
 import { planSetup, type RestoredSetup } from './plan-setup.js'
 import { reportPlaces } from './report-places.js'
 import { bringsPlainLogs } from './setup-files.js'
 import { sideFileGroups } from './side-files.js'
 import { targetOf } from './target.js'
 
-export interface MergeOptions extends DestinationOptions {
-  /** When both copies of a session have turns of their own. The default keeps the local one. */
-  onConflict?: OnConflict
+export interface MergeOptions extends DestinationOptions, ConflictOptions {
   /** Also restore the set-up, which can run code. A different file is replaced only if `onConflict` says so. */
   setup?: boolean
+}
+
+/** What one source adds to a draft. */
+export interface Merged {
+  sessions: SessionOutcome[]
+  /** The sessions that have work here which the source lacks. */
+  aheadHere: Set<string>
+  /** Attachments and files to set aside. They go before the draft's groups. */
+  files: Group[]
+  /** The files beside logs. They go after. */
+  sideFiles: Group[]
 }
 
 export async function planRestore(
@@ -39,55 +47,27 @@ export async function planRestore(
 ): Promise<{ plan: Plan; sessions: SessionOutcome[]; setup: RestoredSetup | null }> {
   const source = await inEncodingOf(state, chosen, options, job)
   const { location } = source
-  const { path: root } = state
   await learnFacts(source, job)
-  const target = targetOf(state)
-  const locals = new Map<string, LocalCopy | undefined>()
-  for (const { id } of source.sessions) locals.set(id, await localCopyOf(target, id))
-
-  const destinations = new Destinations(source, target, options)
+  const draft = new Draft(targetOf(state), job)
+  const destinations = new Destinations(source, draft.target, options)
   for (const { from } of destinations.unused) job.notes.push(msg('restore.unused-map', { from }))
-  await destinations.place(source.sessions.filter(({ id }) => !locals.get(id)?.place))
+  destinations.refuse(await destinations.place(await withoutPlace(draft, source.sessions)))
 
-  const mender = dshOfHome(state) === '0.2' ? new ArrivalMender(root, source.sessions, job) : undefined
-  const draft = new Draft(target, job, mender)
-  const planner = new SessionPlanner(source, draft, destinations, options.onConflict ?? 'keep', job)
-  const sessions: SessionOutcome[] = []
-  const comparedBytes = ({ id, size }: Session): number => (locals.get(id) ? size : 0)
-  job.begin('Comparing', sum(source.sessions, comparedBytes))
-  for (const session of inDisplayOrder(source)) {
-    sessions.push(await planner.plan(session, locals.get(session.id)))
-    await job.advance(comparedBytes(session))
-  }
-
+  const { sessions, files, sideFiles } = await mergeSource(draft, source, destinations, options, job)
+  await adoptSubagents(draft)
   await draft.addFigures(job)
-  mender?.finish()
-  reportLogs(source, job)
-  noteTornTails(source, job)
-  noteWhatTravels(source, sessions, job)
-  const restored = new Set(
-    sessions.filter(({ action }) => action !== 'skip' && action !== 'conflict').map(({ id }) => id),
-  )
+  const { target } = draft
   const replaces = options.onConflict === 'replace'
   const home = options.setup ? await planSetup({ source, target, destinations, replaces }, job) : undefined
   draft.emptyWorkspaces.push(...(home?.homes ?? []))
   reportPlaces({ source, state, destinations, options, outcomes: sessions, arriving: home?.arriving }, job)
-  const groups = [
-    ...(home?.groups ?? []),
-    ...(await attachmentGroups(source, root, restored, job)),
-    ...(await strayGroups(source, root, job)),
-    ...draft.groups(withLostTitles(source, target, destinations, job)),
-    ...(await sideFileGroups(source, root, sessions, replaces, job)),
-  ]
-  const summary = msg('restore.summary', {
-    count: sessions.filter(({ action }) => !['keep', 'conflict', 'skip'].includes(action)).length,
-    location,
-  })
+  const registry = withLostTitles(source, target, destinations, job)
+  const summary = msg('restore.summary', { count: sessions.filter(isChanged).length, location })
   return {
     plan: {
       kind: 'restore',
       summary: home ? msg('setup.summary', { sessions: summary }) : summary,
-      groups,
+      groups: [...(home?.groups ?? []), ...files, ...draft.groups(registry), ...sideFiles],
       folders: destinations.toMake,
       confirm: async () => source.checkUnread?.(job),
     },
@@ -96,8 +76,55 @@ export async function planRestore(
   }
 }
 
+function isChanged({ action }: SessionOutcome): boolean {
+  return !['keep', 'conflict', 'skip'].includes(action)
+}
+
+/** The sessions whose folder here has yet to be found. */
+export async function withoutPlace(draft: Draft, sessions: Session[]): Promise<Session[]> {
+  const unplaced: Session[] = []
+  for (const session of sessions) if (!(await draft.copyOf(session.id))?.place) unplaced.push(session)
+  return unplaced
+}
+
+/** The one merge. The source's facts must be known, and its folders placed. */
+export async function mergeSource(
+  draft: Draft,
+  source: Source,
+  destinations: Destinations,
+  rules: MergeRules,
+  job: Job,
+): Promise<Merged> {
+  const { state } = draft.target
+  const { path: root } = state
+  draft.mender = dshOfHome(state) === '0.2' ? new ArrivalMender(root, source.sessions, job) : undefined
+  const planner = new SessionPlanner(source, draft, destinations, rules, job)
+  const sessions: SessionOutcome[] = []
+  const comparedBytes = ({ id, size }: Session): number => (draft.target.sessions.has(id) ? size : 0)
+  job.begin('Comparing', sum(source.sessions, comparedBytes))
+  for (const session of inDisplayOrder(source)) {
+    sessions.push(await planner.plan(session))
+    await job.advance(comparedBytes(session))
+  }
+
+  draft.mender?.finish()
+  draft.mender = undefined
+  reportLogs(source, job)
+  noteTornTails(source, job)
+  noteWhatTravels(source, sessions, job)
+  const restored = new Set(
+    sessions.filter(({ action }) => action !== 'skip' && action !== 'conflict').map(({ id }) => id),
+  )
+  return {
+    sessions,
+    aheadHere: planner.aheadHere,
+    files: [...(await attachmentGroups(source, root, restored, job)), ...(await strayGroups(source, root, job))],
+    sideFiles: await sideFileGroups(source, root, sessions, rules.onConflict === 'replace', job),
+  }
+}
+
 /** A root with no log yet goes by DSH's settings, with those that arrive. */
-async function inEncodingOf(state: Root, source: Source, options: MergeOptions, job: Job): Promise<Source> {
+export async function inEncodingOf(state: Root, source: Source, options: MergeOptions, job: Job): Promise<Source> {
   const isEmpty = state.logs.length === 0
   const arePlainSettingsArriving =
     isEmpty && options.setup && (await bringsPlainLogs(source, state.path, options.onConflict === 'replace'))

@@ -55,7 +55,7 @@ export const help = translationOf<typeof english>()({
   'help.source': '存档、备份仓库、另一个 DSH 文件夹、ZIP 或 tar 包、日志，或 -（标准输入）',
   'help.map': '另一台电脑上的项目文件夹在本机的位置（可重复）',
   'help.to': '本机的项目文件夹（所有会话须属于同一个工作区）',
-  'help.on-conflict': '两份副本都有新对话时，如何处理本机的副本（默认：keep）',
+  'help.on-conflict': '两份副本都有新对话时：保留本机的、替换它，或两份都保留（默认：询问，无法询问时保留本机的）',
   'help.bench-files': '用于测量的日志（默认：自动生成一个）',
   'help.bench-size': '自动生成的日志的大小（默认：23MB）',
   'help.schedule-status': '显示各个每晚备份上次的运行情况',
