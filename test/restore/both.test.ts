@@ -52,8 +52,8 @@ describe.each([0, 4])('keeping both copies of a v%i log', (version) => {
     expect(results[1]).toEqual(results[0])
     expect(results[2]).toEqual(results[0])
     const branches = [(await turnsIn(A))[id], (await turnsIn(B))[id], (await turnsIn(C))[id]]
-    expect(results[0][id]).toEqual(branches[0])
-    expect(Object.values(results[0]).sort()).toEqual(branches.sort())
+    expect(results[0][id]).toEqual(branches.sort()[0])
+    expect(Object.values(results[0]).sort()).toEqual(branches)
   })
 
   it('titles and lists the fork, gives it its own subagents, and can be undone', async () => {

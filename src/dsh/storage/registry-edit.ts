@@ -135,7 +135,8 @@ export function setMarks(registry: Registry, marks: Map<string, Mark | undefined
 export function setTitles(registry: Registry, titles: Map<string, string>): Registry {
   if (titles.size === 0) return registry
   const workspaces = workspacesOf(registry)
-  for (const [id, record] of workspaces) workspaces.set(id, { ...record, title: titles.get(record.path) ?? record.title })
+  for (const [id, record] of workspaces)
+    workspaces.set(id, { ...record, title: titles.get(record.path) ?? record.title })
   return withWorkspaces(registry, workspaces)
 }
 

@@ -53,7 +53,8 @@ export const help = {
   'help.source': 'an archive, a backup repository, another DSH folder, a ZIP or tar, a log, or - for standard input',
   'help.map': 'where a project folder of the other machine is on this one (can be repeated)',
   'help.to': 'the project folder on this machine, if all the sessions are of one workspace',
-  'help.on-conflict': 'if both copies have new turns: keep the one here, replace it, or keep both (default: ask, or keep)',
+  'help.on-conflict':
+    'if both copies have new turns: keep the one here, replace it, or keep both (default: ask, or keep)',
   'help.bench-files': 'the logs to measure with (default: a generated log)',
   'help.bench-size': 'the size of the generated log (default: 23MB)',
   'help.schedule-status': 'Show the last run of each nightly backup',

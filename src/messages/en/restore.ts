@@ -64,11 +64,12 @@ export const restore = {
   'restore.skipped': 'Session {name} was skipped: {reason}.',
   'restore.conflict':
     'Session {name}: {reason}. The copy here was kept. To keep both, add --on-conflict both. To take only the other copy, add --on-conflict replace; `dsh-pack undo` can bring this one back.',
-  'restore.cannot-fork': "Session {name}: {reason}. The two cannot be kept side by side, because one is damaged or of a newer DSH. The copy here was kept. Run `dsh-pack doctor` on both machines.",
-  'restore.other-forked': "both copies were continued, so the other copy is now the session {fork} (\"{title}\")",
-  'restore.local-forked': "both copies were continued, so the copy that was here is now the session {fork} (\"{title}\")",
-  'restore.forked-before': "the other copy was made a session of its own before",
-  'restore.unarchived': "it is no longer archived, because the other copy was continued",
+  'restore.cannot-fork':
+    'Session {name}: {reason}. The two cannot be kept side by side, because one is damaged or of a newer DSH. The copy here was kept. Run `dsh-pack doctor` on both machines.',
+  'restore.other-forked': 'both copies were continued, so the other copy is now the session {fork} ("{title}")',
+  'restore.local-forked': 'both copies were continued, so the copy that was here is now the session {fork} ("{title}")',
+  'restore.forked-before': 'the other copy was made a session of its own before',
+  'restore.unarchived': 'it is no longer archived, because the other copy was continued',
   'restore.fix-first': '{obstacle}; run `dsh-pack doctor --fix` first',
   'restore.folder-gone':
     'its project folder {from} was already gone, and is not a path of this operating system; give it a folder with --map',

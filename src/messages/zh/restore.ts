@@ -57,11 +57,12 @@ export const restore = translationOf<typeof english>()({
   'restore.skipped': '已跳过会话 {name}：{reason}。',
   'restore.conflict':
     '会话 {name}：{reason}。已保留本机的副本。要保留两份，请加上 --on-conflict both。要改用另一份，请加上 --on-conflict replace；之后仍可用 `dsh-pack undo` 找回本机这份。',
-  'restore.cannot-fork': "会话 {name}：{reason}。其中一份已损坏或来自更新版本的 DSH，因此无法同时保留两份。已保留本机的副本。请在两台电脑上运行 `dsh-pack doctor`。",
-  'restore.other-forked': "两份副本都有新对话，因此另一份成为了会话 {fork}（“{title}”）",
-  'restore.local-forked': "两份副本都有新对话，因此本机原来的那份成为了会话 {fork}（“{title}”）",
-  'restore.forked-before': "另一份副本此前已成为单独的会话",
-  'restore.unarchived': "另一份副本有新对话，因此已取消归档",
+  'restore.cannot-fork':
+    '会话 {name}：{reason}。其中一份已损坏或来自更新版本的 DSH，因此无法同时保留两份。已保留本机的副本。请在两台电脑上运行 `dsh-pack doctor`。',
+  'restore.other-forked': '两份副本都有新对话，因此另一份成为了会话 {fork}（“{title}”）',
+  'restore.local-forked': '两份副本都有新对话，因此本机原来的那份成为了会话 {fork}（“{title}”）',
+  'restore.forked-before': '另一份副本此前已成为单独的会话',
+  'restore.unarchived': '另一份副本有新对话，因此已取消归档',
   'restore.fix-first': '{obstacle}；请先运行 `dsh-pack doctor --fix`',
   'restore.folder-gone': '它的项目文件夹 {from} 早已不存在，也不是本系统的路径；请用 --map 为它指定一个文件夹',
   'restore.letter-case':
