@@ -18,13 +18,14 @@ export async function checkSpares(
   const { path: root } = exam.state
   let merged = generations
   for (const folder of folders) {
-    for (const { path, stats, read } of flatten(exam.othersIn(folder), (other) => filesAt(root, other))) {
+    for (const found of flatten(exam.othersIn(folder), (other) => filesAt(root, other))) {
       await exam.job.advance()
       const log = await copyWithFurtherTurns(
-        { path, size: stats.size, read },
+        found,
         merged.map((each) => each.log),
       )
       if (!log) continue
+      const { path, stats } = found
       const file = new LogFile({ root, folder, path, stats, version: log.version, compressed: log.compressed }, {})
       merged = await settleSpare(exam, merged, { file, log, isSpare: true, isMended: true })
     }

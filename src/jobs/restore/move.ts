@@ -1,4 +1,3 @@
-import nodePath from 'node:path'
 import { type ChangeOptions, type ChangeResult, changeRoot } from '../../changes/change-root.js'
 import type { Plan } from '../../changes/plan.js'
 import { requireRoot, resolveRoot } from '../../dsh/layout.js'
