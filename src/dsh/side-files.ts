@@ -6,6 +6,7 @@ import { isPortableName } from '../system/paths.js'
 import { type FileStats, listIfReadable, readFile, slimStats } from '../system/read.js'
 import type { SourceFile } from '../system/source-file.js'
 import { inRoot, isPassingFile, parseLogName, SESSIONS } from './layout.js'
+import { foldPath, isCredentialPath } from './setup.js'
 
 export interface RootFile extends SourceFile {
   stats: FileStats
@@ -13,9 +14,9 @@ export interface RootFile extends SourceFile {
 
 const IN_SESSION = new RegExp(`^${SESSIONS}/[^/]+/[^/]+/(.+)$`, 's')
 
-/** Names under which programs keep passwords, tokens and private keys. */
+/** Beside DSH's own, the names under which programs keep passwords, tokens and private keys. */
 const CREDENTIAL_NAMES = [
-  /^\.(?:env|envrc|netrc|npmrc|pypirc|pgpass|git-credentials|ssh|aws|gnupg|anonymous-user-id)(?:\.|$)/i,
+  /^\.(?:envrc|netrc|npmrc|pypirc|pgpass|git-credentials|ssh|aws|gnupg|anonymous-user-id)(?:\.|$)/i,
   /^\.?(?:credentials?|secrets?|passwords?|token|auth|cookies|dsh-ssh)(?:\.|$)/i,
   /^id_(?:rsa|dsa|ecdsa|ed25519)/i,
   /\.(?:env|pem|key|p12|pfx|ppk|kdbx)$/i,
@@ -48,13 +49,14 @@ export function nameInSession(path: string): string | undefined {
 
 /** By any part of a path with forward slashes. */
 export function isCredential(name: string): boolean {
-  return name.split('/').some((part) => CREDENTIAL_NAMES.some((pattern) => pattern.test(part)))
+  const parts = foldPath(name).split('/')
+  return isCredentialPath(name) || parts.some((part) => CREDENTIAL_NAMES.some((pattern) => pattern.test(part)))
 }
 
 /** A name from outside, as every system can write it. Undefined if it leaves the folder, or could pass for DSH's own file. */
 export function safeName(name: string): string | undefined {
   const parts = name.split('/').map((part) => part.replace(/[\\<>:"|?*]/g, '_'))
-  const folded = parts.map((part) => part.normalize('NFKC').toLowerCase())
+  const folded = parts.map(foldPath)
   const [first = ''] = folded
   if (parseLogName(first) || isShortName(first) || folded.some(isPassingFile)) return undefined
   return parts.every(isPortableName) ? parts.join('/') : undefined

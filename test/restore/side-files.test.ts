@@ -37,6 +37,8 @@ describe("a plugin's files", () => {
     } = await twoMachines()
     for (const name of ['notes.md', '草稿/plan.txt']) put(beside(A, id, name), name)
     for (const name of ['.env', 'keys/deploy.pem']) put(beside(A, id, name), 'hunter2')
+    put(join(A, '.credentials.yaml'), 'hunter2')
+    fs.linkSync(join(A, '.credentials.yaml'), beside(A, id, 'harmless.txt'))
     const source = await exportAll(A)
     expect(fs.readFileSync(source).includes('hunter2')).toBe(false)
     await restore({ source, root: B, ...toB })
@@ -78,6 +80,7 @@ describe("a plugin's files", () => {
     'Session.V9.jsonl.zstd',
     'ſession.jsonl',
     'session.jsonl/x',
+    'sess\u200cion.jsonl',
     'session.jsonl.',
     'SESSIO~1.ZST',
     'session.lock',
