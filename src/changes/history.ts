@@ -54,7 +54,10 @@ export function emptyFreedEntry(root: string, id: number): void {
     if (name !== 'freed.json') removeFile(inRoot(root, `${HISTORY}/${id}/${name}`))
 }
 
+export function hasUnfinishedChange(root: string): boolean {
+  return entryIds(root).some((id) => hasStage(root, id, 'staging'))
+}
+
 export function noteUnfinishedChange(root: string, job: Job): void {
-  if (!entryIds(root).some((id) => hasStage(root, id, 'staging'))) return
-  job.notes.push(msg('changes.unfinished', { root }))
+  if (hasUnfinishedChange(root)) job.notes.push(msg('changes.unfinished', { root }))
 }

@@ -4,7 +4,7 @@ import { msg, type Text } from '../messages/message.js'
 import type { Chunks } from '../system/chunks.js'
 import { type FileStats, statOf } from '../system/read.js'
 
-export const CHANGE_KINDS = ['restore', 'move', 'remove', 'repair', 'undo'] as const
+export const CHANGE_KINDS = ['restore', 'sync', 'move', 'remove', 'repair', 'undo'] as const
 
 /** Writes, replaces or removes one file of the root. */
 export interface Step {

@@ -13,6 +13,7 @@ export const COMMANDS: Record<CommandName, Load> = {
   inspect: () => import('./commands/inspect.js'),
   verify: () => import('./commands/verify.js'),
   restore: () => import('./commands/restore.js'),
+  sync: () => import('./commands/sync.js'),
   move: () => import('./commands/move.js'),
   remove: () => import('./commands/remove.js'),
   usage: () => import('./commands/usage.js'),

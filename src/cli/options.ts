@@ -90,6 +90,25 @@ export function addSetupChoices(command: Command): Command {
     .option('--exclude <path>', t('setup.help-exclude'), repeatable)
 }
 
+/** What `schedule install` gives the job, which has none of the user's environment. */
+export interface ScheduledFlags {
+  statusFile?: string
+  rclone?: string
+  rcloneConfig?: string
+}
+
+export function addScheduledRun(command: Command): Command {
+  return command
+    .option('--status-file <file>', t('help.status-file'))
+    .option('--rclone <program>', t('help.rclone'))
+    .option('--rclone-config <file>', t('help.rclone-config'))
+}
+
+export function useRclone({ rclone, rcloneConfig }: ScheduledFlags): void {
+  if (rclone) process.env.DSH_PACK_RCLONE = rclone
+  if (rcloneConfig) process.env.RCLONE_CONFIG = rcloneConfig
+}
+
 export function addIdentity(command: Command): Command {
   return command.option('--identity <file>', t('help.identity'), repeatable)
 }

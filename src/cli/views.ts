@@ -4,7 +4,7 @@ import type { ChangeResult } from '../changes/change-root.js'
 import { shortId } from '../dsh/layout.js'
 import type { Pruning } from '../jobs/backup/prune/prune-origin.js'
 import type { SessionOutcome } from '../jobs/restore/draft.js'
-import { msg, sentences } from '../messages/message.js'
+import { type Message, msg, sentences } from '../messages/message.js'
 import type { SessionInfo } from '../sources/describe.js'
 import { groupBy, sum } from '../system/collections.js'
 import { formatTime } from '../system/dates.js'
@@ -15,7 +15,7 @@ import { table } from './terminal/table.js'
 import type { Line } from './terminal/text.js'
 
 /** Beyond this, a finished restore or move prints its totals only. */
-const MAX_OUTCOME_ROWS = 40
+export const MAX_OUTCOME_ROWS = 40
 
 export function markedTitle({ title, mark, parent }: SessionInfo): string {
   const name = title ?? t(parent === null ? 'cli.untitled' : 'cli.subagent')
@@ -58,21 +58,29 @@ export function sessionTotals(sessions: SessionInfo[]): string {
   return subagents > 0 ? t('cli.totals-with-subagents', { ...totals, subagents }) : t('cli.totals', totals)
 }
 
-export function outcomeView(
-  { sessions, root, dryRun, change }: ChangeResult & { sessions: SessionOutcome[] },
-  rootFlag: string,
-): View {
-  const affected = sessions.filter(({ action }) => action !== 'keep')
-  const rows = table(affected, [
+export function outcomeRows(sessions: SessionOutcome[]): Line[] {
+  if (sessions.length === 0) return []
+  return table(sessions, [
     { title: 'ID', cell: ({ id }) => shortId(id) },
     { title: t('cli.column-title'), cell: ({ title }) => title ?? t('cli.untitled'), shrink: 'end' },
     { title: t('cli.column-action'), cell: ({ action }) => t(`cli.action-${action}`) },
     { title: t('cli.column-why'), cell: ({ reason }) => reason, shrink: 'end' },
   ])
-  const moves = new Set(affected.flatMap(({ from, to }) => (from && to && from !== to ? `${from} -> ${to}` : [])))
-  const totals = [...groupBy(sessions, ({ action }) => action)].map(([action, { length }]) =>
+}
+
+export function outcomeTotals(sessions: SessionOutcome[]): Message[] {
+  return [...groupBy(sessions, ({ action }) => action)].map(([action, { length }]) =>
     msg(`cli.total-${action}`, { count: length }),
   )
+}
+
+export function outcomeView(
+  { sessions, root, dryRun, change }: ChangeResult & { sessions: SessionOutcome[] },
+  rootFlag: string,
+): View {
+  const affected = sessions.filter(({ action }) => action !== 'keep')
+  const moves = new Set(affected.flatMap(({ from, to }) => (from && to && from !== to ? `${from} -> ${to}` : [])))
+  const totals = outcomeTotals(sessions)
   const summary = sentences(
     msg(dryRun ? 'cli.outcome-dry' : 'cli.outcome', {
       root,
@@ -82,7 +90,7 @@ export function outcomeView(
   )
   const showsRows = affected.length > 0 && (dryRun || affected.length <= MAX_OUTCOME_ROWS)
   return {
-    lines: [...(showsRows ? rows : []), ...moves, say(summary)],
+    lines: [...(showsRows ? outcomeRows(affected) : []), ...moves, say(summary)],
     next: dryRun ? t('cli.run-for-real') : change !== null && t('cli.start-or-undo', { flags: rootFlag }),
   }
 }

@@ -36,6 +36,13 @@ export interface PlainFile {
   folderId?: string
 }
 
+/** Where a root keeps what `sync` tells other machines. Every snapshot carries it, and no restore writes it. */
+export const SYNC_LEDGER = '.dsh-pack/sync/ledger.json.gz'
+
+export function isSetupFile({ path, session }: Pick<PlainFile, 'path' | 'session'>): boolean {
+  return session === undefined && path !== SYNC_LEDGER
+}
+
 /** A file that DSH would take for a log, but that is no generation of a session. */
 export interface Stray extends PlainFile {
   session: string
@@ -105,7 +112,7 @@ export function narrow(source: Source, sessions: Session[], strays = source.stra
 }
 
 export function setupOf({ files }: Source): PlainFile[] {
-  return files.filter(({ session }) => session === undefined)
+  return files.filter(isSetupFile)
 }
 
 export function hasBytes({ link, omitted }: PlainFile): boolean {

@@ -1,31 +1,38 @@
 import type { Command } from 'commander'
-import { backup, type BackupOptions, type BackupResult } from '../../jobs/backup/backup.js'
-import { recordedBackup } from '../../jobs/schedule/recorded-backup.js'
+import { backUp, backup, type BackupOptions, type BackupResult } from '../../jobs/backup/backup.js'
+import { recordedRun } from '../../jobs/schedule/recorded-run.js'
 import { formatBytes, shellWord } from '../../system/words.js'
 import { t } from '../language.js'
-import { addDryRun, addNew, addOrigin, addRetention, addSetupChoices, withExamples } from '../options.js'
+import {
+  addDryRun,
+  addNew,
+  addOrigin,
+  addRetention,
+  addScheduledRun,
+  addSetupChoices,
+  type ScheduledFlags,
+  useRclone,
+  withExamples,
+} from '../options.js'
 import { run, type View } from '../run.js'
 import { setupLines } from '../setup-views.js'
 import { pruningLines, sameFlagsOf } from '../views.js'
 
-type Flags = Omit<BackupOptions, 'repository'> & { statusFile?: string; rclone?: string; rcloneConfig?: string }
+type Flags = Omit<BackupOptions, 'repository'> & ScheduledFlags
 
 export function define(command: Command): void {
   command.argument('<repo>', t('help.new-repo')).option('--rehash', t('help.rehash'))
-  addDryRun(addNew(addOrigin(addRetention(addSetupChoices(command)))))
-    .option('--status-file <file>', t('help.status-file'))
-    .option('--rclone <program>', t('help.rclone'))
-    .option('--rclone-config <file>', t('help.rclone-config'))
+  addScheduledRun(addDryRun(addNew(addOrigin(addRetention(addSetupChoices(command))))))
   withExamples(command, 'backup ~/dsh-backup', 'backup rclone:offsite:dsh --keep-daily 7 --keep-monthly 12')
 
-  command.action((repository: string, { statusFile, rclone, rcloneConfig, ...flags }: Flags) =>
+  command.action((repository: string, { statusFile, ...flags }: Flags) =>
     run(
       command,
       ({ common }) => {
-        if (rclone) process.env.DSH_PACK_RCLONE = rclone
-        if (rcloneConfig) process.env.RCLONE_CONFIG = rcloneConfig
+        useRclone(flags)
         const options = { ...flags, ...common, repository }
-        return statusFile === undefined ? backup(options) : recordedBackup(statusFile, options)
+        if (statusFile === undefined) return backup(options)
+        return recordedRun(statusFile, options, (job) => backUp({ ...options, unattended: true }, job))
       },
       (result) => backupView(result, sameFlagsOf(command)),
     ),

@@ -52,6 +52,7 @@ function addInstall(schedule: Command): void {
       t('help.scheduler', { choices: SCHEDULER_NAMES }),
       oneOf('--scheduler', SCHEDULER_NAMES),
     )
+    .option('--sync', t('help.schedule-sync'))
     .option('--print', t('help.print'))
   withExamples(
     addNew(addOrigin(addRetention(command))),

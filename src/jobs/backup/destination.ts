@@ -33,6 +33,7 @@ export interface DestinationOptions {
 }
 
 export interface Destination {
+  repository: Repository
   origin: Origin
   /** The repository was made just now or, in a dry run, would be. */
   created: boolean
@@ -101,7 +102,7 @@ export async function openForBackup(root: string, options: DestinationOptions, j
   if (created)
     job.notes.push(msg(options.dryRun ? 'backup.would-make-repository' : 'backup.made-repository', { location }))
   else if (options.new && (await hasSnapshots(origin))) job.notes.push(msg('backup.new-not-needed', { location }))
-  return { origin, created, expectsSnapshots }
+  return { repository, origin, created, expectsSnapshots }
 }
 
 async function hasSnapshots(origin: Origin): Promise<boolean> {

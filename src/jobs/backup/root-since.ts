@@ -1,5 +1,6 @@
 // Opens a root for a backup, reading nothing that has not changed since the last snapshot.
 import type { KnownHeader } from '../../dsh/inventory.js'
+import { filesAt } from '../../dsh/side-files.js'
 import type { Session } from '../../session/session.js'
 import { readCaches } from '../../sources/describe.js'
 import { NO_RECORDS, type Records } from '../../sources/repository/format/records.js'
@@ -14,6 +15,7 @@ import {
   type WithSetup,
   withSetup,
 } from '../../sources/setup/with-setup.js'
+import { isSetupFile, SYNC_LEDGER } from '../../sources/source.js'
 import { flatten, keyBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { fingerprintOf } from '../../system/read.js'
@@ -51,7 +53,8 @@ export async function openRootSince(
   await readCaches(sessions, job)
   reportStorages(root, job)
   const hasRegistryFault = root.registry.fault !== undefined
-  const whole = await withSetup({ ...source, sessions }, path, options, job, previous && setupIn(previous))
+  const files = [...source.files, ...filesAt(path, SYNC_LEDGER).map((file) => ({ file, path: file.path }))]
+  const whole = await withSetup({ ...source, sessions, files }, path, options, job, previous && setupIn(previous))
   return { ...whole, hasRegistryFault, cacheFingerprint, cacheFingerprints }
 }
 
@@ -75,5 +78,5 @@ export interface BackedUpSetup extends SetupListing {
 
 export function backedUpSetup({ source, leftOut }: WithSetup, previous: Snapshot | undefined): BackedUpSetup {
   const earlier = [...(previous?.records.files.values() ?? [])]
-  return { ...listingOf(source, leftOut), isFirst: earlier.every(({ session }) => session !== undefined) }
+  return { ...listingOf(source, leftOut), isFirst: !earlier.some(isSetupFile) }
 }

@@ -18,6 +18,8 @@ export interface InstallScheduleOptions extends RootOptions, Omit<DestinationOpt
   at?: string
   /** The default is this system's own. */
   scheduler?: SchedulerName
+  /** Run `sync` in place of `backup`. */
+  sync?: boolean
   /** Only return the definitions. */
   dryRun?: boolean
 }
@@ -39,14 +41,14 @@ function refuseControlCharacters(words: string[]): void {
   throw new PackError('usage', msg('schedule.control-character', { path: odd }))
 }
 
-/** Has the system's scheduler run `backup` every night. A job for the same root and repository is replaced. */
+/** Has the system's scheduler run `backup`, or `sync`, every night. A job for the same root and repository is replaced. */
 export function installSchedule(options: InstallScheduleOptions): Promise<InstallScheduleResult> {
   return runJob(options, async (job) => {
     const { dryRun = false } = options
     const [root, repository] = [resolveRoot(options.root), resolveLocation(options.repository)]
     const time = parseClock(options.at ?? '03:00')
     const name = `dsh-pack-${textChecksum(foldCase(`${root}\n${repository}`)).slice(0, 8)}`
-    const start = [lastingNodePath(), launcherPath(), 'backup', repository, '--root', root]
+    const start = [lastingNodePath(), launcherPath(), options.sync ? 'sync' : 'backup', repository, '--root', root]
     const flags = [
       ...retentionFlags(options),
       ...(isRemoteLocation(repository) ? rcloneFlags(repository, job) : []),

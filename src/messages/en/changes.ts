@@ -3,6 +3,7 @@ export const changes = {
     '{folder} is old, but it is kept, because it may hold the only copy of some turns or files. To delete it, run `{command}`.',
   'changes.history-not-cleared': 'The change is done, but old history could not be deleted: {reason}',
   'changes.kind-restore': 'restore',
+  'changes.kind-sync': 'sync',
   'changes.kind-move': 'move',
   'changes.kind-remove': 'removal',
   'changes.kind-repair': 'repair',

@@ -20,6 +20,7 @@ export const help = {
   'help.command-remove': 'Take sessions out of the DSH folder, or move them to cold storage',
   'help.command-usage': 'Show what takes the room, and how to free it',
   'help.command-undo': 'Take back the last restore, move, removal or repair',
+  'help.command-sync': "Take other machines' work from a backup repository, and put this machine's there",
   'help.command-backup': 'Save a snapshot of all sessions, and check it',
   'help.command-snapshots': 'List the snapshots in a backup repository',
   'help.command-prune': 'Remove old snapshots',
@@ -74,6 +75,10 @@ export const help = {
   'help.verify-deep': 'also decompress every log',
   'help.new-repo': 'the backup repository: a folder, or rclone:REMOTE:PATH; the first backup makes it',
   'help.rehash': 'read every file, even one that looks unchanged',
+  'help.sync-repo':
+    'the backup repository that the machines share: a folder, or rclone:REMOTE:PATH (default: the one used last)',
+  'help.wait': 'if DSH is running, wait until it quits and sync again',
+  'help.schedule-sync': "run `sync`, which also takes other machines' work, in place of `backup`",
   'help.status-file': 'for nightly backups: write the result to this file, and never make a new repository',
   'help.rclone': 'the rclone program, if it is not on the PATH',
   'help.rclone-config': "rclone's configuration file",

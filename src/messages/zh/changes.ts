@@ -6,6 +6,7 @@ export const changes = translationOf<typeof english>()({
     '{folder} 已经很旧，但其中可能有别处没有的对话或文件，因此仍然保留。要删除它，请运行 `{command}`。',
   'changes.history-not-cleared': '更改已完成，但无法删除旧的历史记录：{reason}',
   'changes.kind-restore': '恢复',
+  'changes.kind-sync': '同步',
   'changes.kind-move': '移动',
   'changes.kind-remove': '移除',
   'changes.kind-repair': '修复',

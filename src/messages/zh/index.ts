@@ -18,6 +18,7 @@ import { schedule } from './schedule.js'
 import { session } from './session.js'
 import { setup } from './setup.js'
 import { sources } from './sources.js'
+import { sync } from './sync.js'
 import { system } from './system.js'
 import { tree } from './tree.js'
 import { usage } from './usage.js'
@@ -44,6 +45,7 @@ export const chinese = {
   ...session,
   ...setup,
   ...sources,
+  ...sync,
   ...system,
   ...usage,
   ...tree,

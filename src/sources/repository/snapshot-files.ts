@@ -63,7 +63,7 @@ export class SnapshotFiles {
     const firstRotten = ranges.findIndex((range) => faults.has(keyOf(range)))
     const sound = ranges.slice(0, firstRotten)
     if (sound.length <= 1) return { fault }
-    const start = log.with({ size: lengthOf(sound), read: (reading) => this.#read(sound, reading) })
+    const start = log.with({ size: lengthOf(sound), read: (reading) => this.read(sound, reading) })
     await start.facts()
     return { fault, start }
   }
@@ -78,7 +78,7 @@ export class SnapshotFiles {
       const content = contents.get(path)
       if (!content) return undefined
       const { ranges, facts } = content
-      return { path, size: lengthOf(ranges), facts, read: (reading) => this.#read(ranges, reading) }
+      return { path, size: lengthOf(ranges), facts, read: (reading) => this.read(ranges, reading) }
     }
     return { location: this.location, find, damaged: (cause) => this.damaged(cause) }
   }
@@ -137,7 +137,8 @@ export class SnapshotFiles {
     return new PackError('bad-repository', msg('repository.cannot-restore', { location: this.location, reason: cause }))
   }
 
-  #read(ranges: Range[], reading?: Reading): Chunks {
+  /** Throws if a range is not as it was stored. */
+  read(ranges: Range[], reading?: Reading): Chunks {
     const fetched = this.#fetched
     if (fetched && ranges.every((range) => fetched.has(range))) return fetched.read(ranges, reading)
     return this.#packs.read(ranges, (fault) => this.damaged(this.#packs.origin.explain(fault)), reading)

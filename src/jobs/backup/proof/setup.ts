@@ -1,4 +1,5 @@
 // Tells a set-up file that was edited from one that was lost. An old version of an edited file is the policy's to drop.
+import { isSetupFile } from '../../../sources/source.js'
 import type { PlainEntry } from '../../../sources/catalog/catalog.js'
 import type { SnapshotRef } from '../../../sources/repository/format/names.js'
 import type { Range } from '../../../sources/repository/format/range.js'
@@ -17,7 +18,7 @@ export function setupFilesAmong({ ref, records }: Snapshot, contents: ReadonlyMa
   const files: StoredSetupFile[] = []
   for (const entry of contents.size > 0 ? records.files.values() : []) {
     const ranges = contents.get(entry.file)?.ranges
-    if (ranges && entry.session === undefined && entry.size > 0) files.push({ snapshot: ref, entry, ranges })
+    if (ranges && isSetupFile(entry) && entry.size > 0) files.push({ snapshot: ref, entry, ranges })
   }
   return files
 }

@@ -1,0 +1,66 @@
+// What sync remembers about a root in the state folder. Losing it costs time, and the arguments have to be given again.
+import fs from 'node:fs'
+import { join } from 'node:path'
+import * as z from 'zod/mini'
+import { msg } from '../../messages/message.js'
+import { attempt, messageOf } from '../../system/errors.js'
+import type { Job } from '../../system/job.js'
+import { jsonBytes, parseJson } from '../../system/json.js'
+import { idOfRoot, stateFolder } from '../../system/state-folder.js'
+import { saveFile } from '../../system/write.js'
+
+const mappings = z.array(z.object({ from: z.string(), to: z.string() }))
+
+const memorySchema = z.partial(
+  z.object({
+    repository: z.string(),
+    /** From `--map`. */
+    map: mappings,
+    /** Folders that the user gave when asked, and those for which they gave none. */
+    answers: mappings,
+    declined: z.array(z.string()),
+    /** The newest snapshot that a sync of this root made. */
+    snapshot: z.string(),
+    /** Stands for the root and its folder of the repository, just after that. */
+    published: z.string(),
+    /** Stands for the root and the whole repository, at a time when nothing was left to do. */
+    idle: z.string(),
+  }),
+)
+export type Memory = z.infer<typeof memorySchema>
+
+const settledSchema = z.array(z.string())
+
+function pathOf(root: string, name: string): string {
+  return join(stateFolder(), 'sync', idOfRoot(root), name)
+}
+
+function read<Value>(schema: z.ZodMiniType<Value>, path: string): Value | undefined {
+  return attempt(() => parseJson(schema, fs.readFileSync(path)).value)
+}
+
+async function save(path: string, bytes: Buffer, job: Job): Promise<void> {
+  if (attempt(() => fs.readFileSync(path).equals(bytes))) return
+  try {
+    await saveFile(path, bytes)
+  } catch (error) {
+    job.notes.push(msg('sync.not-remembered', { reason: messageOf(error) }))
+  }
+}
+
+export function readMemory(root: string): Memory {
+  return read(memorySchema, pathOf(root, 'memory.json')) ?? {}
+}
+
+export function saveMemory(root: string, memory: Memory, job: Job): Promise<void> {
+  return save(pathOf(root, 'memory.json'), jsonBytes(memory, 2), job)
+}
+
+/** Each stands for another machine's copy of a family and the copy here, which have been merged. */
+export function readSettled(root: string): Set<string> {
+  return new Set(read(settledSchema, pathOf(root, 'settled.json')))
+}
+
+export function saveSettled(root: string, settled: string[], job: Job): Promise<void> {
+  return save(pathOf(root, 'settled.json'), jsonBytes(settled.toSorted()), job)
+}

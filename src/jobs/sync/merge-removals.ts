@@ -1,0 +1,106 @@
+// A removal travels until it meets a copy with work that it had not seen. That copy then comes back everywhere.
+import { hasWorkBeyond, readRemovals, type Removal } from '../../changes/removals.js'
+import { type Header, parentOf } from '../../dsh/log/header.js'
+import type { AnyLog } from '../../dsh/log/log.js'
+import { msg } from '../../messages/message.js'
+import { type Family, familiesOf, withSubagents } from '../../session/group.js'
+import { keyBy } from '../../system/collections.js'
+import type { Job } from '../../system/job.js'
+import type { Draft } from '../restore/draft.js'
+import { changedTo, type Ledger, type Versioned } from './ledger.js'
+
+type Entry = Versioned<Removal[]>
+
+interface Copy {
+  header: Header
+  logs: AnyLog[]
+}
+
+/** Of two with one version, a removal wins, since it still loses to any new work. */
+function newer(left: Entry, right: Entry): Entry {
+  const [low, high] = left.version > right.version ? [right, left] : [left, right]
+  if (high.version > low.version && high.value.length === 0) return high
+  const copies = keyBy([...low.value, ...high.value], ({ removedAt }) => removedAt)
+  return { version: high.version, value: [...copies.values()].sort((a, b) => a.removedAt - b.removedAt) }
+}
+
+/** The newest word of any machine on each session. */
+export class Removals {
+  readonly entries: Ledger['removals']
+  readonly #own: Ledger
+
+  constructor(own: Ledger, others: Ledger[]) {
+    this.#own = own
+    this.entries = new Map(own.removals)
+    for (const { removals } of others)
+      for (const [id, entry] of removals) this.entries.set(id, newer(this.entries.get(id) ?? entry, entry))
+  }
+
+  has(id: string): boolean {
+    return Boolean(this.entries.get(id)?.value.length)
+  }
+
+  /** Those of these copies that removals take, each with its record. A session goes with all its subagents, or stays. */
+  async covering(copies: Copy[]): Promise<Map<string, Removal>> {
+    const covered = new Map<string, Removal>()
+    for (const family of this.#familiesAmong(copies))
+      for (const record of (await this.#recordsOf(family)) ?? []) covered.set(record.id, record)
+    return covered
+  }
+
+  /**
+   * Decides on what the root would have, takes what is removed out of the draft, and brings the ledger up to date.
+   * Returns the records of all that goes. The removal of a session that `mustWait` is left for a later sync.
+   */
+  async settle(draft: Draft, mustWait: (id: string) => boolean, job: Job): Promise<Map<string, Removal>> {
+    const going = new Map<string, Removal>()
+    const headers = draft.headers().map((header) => ({ header }))
+    const undecided = new Set([...draft.target.strays.keys()].filter((id) => !draft.staged.has(id)))
+    for (const { head, members } of this.#familiesAmong(headers)) {
+      const ids = members.map(({ header }) => header.id)
+      if (ids.some((id) => mustWait(id) || undecided.has(id))) {
+        for (const id of ids) undecided.add(id)
+        continue
+      }
+      const copies: Copy[] = []
+      for (const { header } of members) copies.push({ header, logs: (await draft.copyOf(header.id))?.logs ?? [] })
+      const records = await this.#recordsOf({ head, members: copies })
+      for (const record of records ?? []) going.set(record.id, record)
+      if (records) continue
+      for (const id of ids) if (this.has(id)) this.entries.set(id, changedTo([], this.entries.get(id)))
+      job.notes.push(msg('sync.removal-lost', { id: head.header.id }))
+    }
+    draft.discard(new Set(going.keys()))
+
+    const recorded = readRemovals(draft.target.state.path)
+    for (const [id, entry] of this.entries) {
+      // Until the session is back, its record here would pass for a new removal.
+      const isAwaited = entry.value.length === 0 && recorded.has(id) && !(await draft.copyOf(id))
+      if (!isAwaited && !undecided.has(id)) this.#own.removals.set(id, entry)
+    }
+    return going
+  }
+
+  #familiesAmong<Each extends { header: Header }>(all: Each[]): Family<Each>[] {
+    const named = all.filter(({ header }) => this.has(header.id))
+    return named.length === 0 ? [] : familiesOf(withSubagents(named, all))
+  }
+
+  /** Undefined if any member stays. A subagent that a fork has taken over since was not removed on its own. */
+  async #recordsOf({
+    head,
+    members,
+  }: Pick<Family<{ header: Header }>, 'head'> & { members: Copy[] }): Promise<Removal[] | undefined> {
+    const records: Removal[] = []
+    for (const { header, logs } of members) {
+      let record: Removal | undefined
+      for (const each of this.entries.get(header.id)?.value ?? []) {
+        const isOfThisCopy = each.id === header.id && (header !== head.header || each.parent === parentOf(header))
+        if (isOfThisCopy && !(await hasWorkBeyond(each, logs))) record = each
+      }
+      if (!record) return undefined
+      records.push(record)
+    }
+    return records
+  }
+}
