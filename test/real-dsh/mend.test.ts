@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { put, RootBuilder } from '../../fixtures/root-builder.js'
+import { RootBuilder } from '../../fixtures/root-builder.js'
 import { doctor } from '../../src/index.js'
 import { copy, folder, scratch } from '../support/files.js'
 import { event } from '../support/histories.js'
@@ -36,7 +36,6 @@ describe.each(DSHS)('DSH $version', ({ version, logVersion, serve }) => {
       sessions.push({ name: kind.name, id, messages: messagesIn(await linesOf(path)) })
     }
     const root = builder.save()
-    if (version === '0.2') put(at('home', '.credentials.yaml'), 'version: 1\n')
 
     const unmended = await serve(copy(root, at('unmended')))
     const resuming = []
