@@ -1,11 +1,10 @@
 // In v0 and v1 a reply is logged twice: as the chunks that were streamed, and as a message that cites them.
-import { isDeepStrictEqual } from 'node:util'
-import { field, listIn } from '../../system/json.js'
+import { field, isSameJson, listIn } from '../../system/json.js'
 import type { Event } from '../log/rows.js'
+import { CHUNK_TYPES } from './event-types.js'
 import type { Rule } from './order-rules.js'
 
-const PACKED_TYPES = new Set(['text-chunks', 'reasoning-chunks', 'tool-call-chunks'])
-const ENDS_OF_A_TRY = new Set(['step/end', 'turn/end', 'llm/retry', 'llm/retry-started'])
+const ENDS_OF_A_TRY = ['step/end', 'turn/end', 'llm/retry', 'llm/retry-started']
 
 type Run = [first: number, last: number]
 
@@ -46,11 +45,11 @@ class Stream {
 
   /** The content of a reply that was cut short is not compared. */
   agreesWith({ data }: Event): boolean {
-    if (!isDeepStrictEqual(data?.usage, this.#usage)) return false
+    if (!isSameJson(data?.usage, this.#usage)) return false
     const blocks = [...this.#blocks.values()]
     const isCutShort = data?.interrupted === true || field(field(this.finish, 'reason'), 'kind') === 'max-tokens'
     const content = listIn(field(data?.message, 'content'))
-    const isSame = (block: unknown, at: number): boolean => block === undefined || isDeepStrictEqual(block, content[at])
+    const isSame = (block: unknown, at: number): boolean => block === undefined || isSameJson(block, content[at])
     return isCutShort || (blocks.length === content.length && blocks.every(isSame))
   }
 }
@@ -58,21 +57,19 @@ class Stream {
 /** A reply cites all the chunks of the last try and says what they say, or else it cites an empty list. */
 export function citedChunks(): Rule {
   let stream: Stream | undefined
-  return (event) => {
-    const { type, sourceEventSeqs: cited } = event
-    if (type === 'assistant/chunk' || PACKED_TYPES.has(type)) {
+  function accepts(event: Event): boolean {
+    if (CHUNK_TYPES.includes(event.type)) {
       if (!stream || stream.finish) stream = new Stream()
       stream.add(event)
+      return true
     }
-    if (ENDS_OF_A_TRY.has(type)) stream = undefined
-    if (type !== 'assistant/message') return undefined
-
     const streamed = stream
     stream = undefined
-    if (!Array.isArray(cited)) return streamed && 'uncited-chunks'
-    if (cited.length === 0) return undefined
-    return isDeepStrictEqual(streamed?.runs, runsOf(cited)) && streamed?.agreesWith(event)
-      ? undefined
-      : 'uncited-chunks'
+    if (event.type !== 'assistant/message') return true
+    const cited = event.sourceEventSeqs
+    if (!Array.isArray(cited)) return streamed === undefined
+    if (cited.length === 0) return true
+    return streamed !== undefined && isSameJson(streamed.runs, runsOf(cited)) && streamed.agreesWith(event)
   }
+  return { name: 'uncited-chunks', types: [...CHUNK_TYPES, ...ENDS_OF_A_TRY, 'assistant/message'], accepts }
 }

@@ -1,9 +1,10 @@
+import { memoize } from '../../system/collections.js'
 import { isSubagent } from '../log/header.js'
 import type { Event } from '../log/rows.js'
 import { shapeFaultsOf, typeOf } from './check-shape.js'
 import { citedChunks } from './cited-chunks.js'
 import { isEarlyForm } from './early-forms.js'
-import { type FindImage, wrongReferences } from './images.js'
+import { type FindImage, imagesAsReferred } from './images.js'
 import {
   earlierSources,
   promptQueues,
@@ -20,7 +21,7 @@ function rulesOf(reader: Reader, findImage: FindImage | undefined): Rule[] {
   const rules = [earlierSources()]
   // 0.1 shows a subagent without replaying its queues.
   if (reader.name !== '0.1' || !isSubagent(reader.header)) rules.push(promptQueues(reader))
-  if (findImage) rules.push((event) => (wrongReferences(event, findImage).length > 0 ? 'media-type' : undefined))
+  if (findImage) rules.push(imagesAsReferred(findImage))
   if (reader.name === '0.1') return rules
   rules.push(systemMessageFirst(reader), turnsAndSteps(reader), toolCalls(), titleSources(), receipts(reader))
   return reader.header.version < 2 ? [...rules, citedChunks()] : rules
@@ -30,12 +31,13 @@ function rulesOf(reader: Reader, findImage: FindImage | undefined): Rule[] {
 export class EventChecker {
   refusal: Refusal | undefined
   readonly #reader: Reader
-  #rules: Rule[]
+  #rulesFor: (type: string) => Rule[]
   #hasForkMark = false
 
   constructor(reader: Reader, findImage?: FindImage) {
     this.#reader = reader
-    this.#rules = rulesOf(reader, findImage)
+    const rules = rulesOf(reader, findImage)
+    this.#rulesFor = memoize((type: string) => rules.filter(({ types }) => types.includes(type)))
   }
 
   check(event: Event): void {
@@ -47,15 +49,12 @@ export class EventChecker {
     if (fault) this.refusal = { rule: fault.rule, seq, type, member: fault.path.join('.') || undefined }
     if (fault || !typeOf(event, this.#reader)) return
     this.#hasForkMark ||= type === 'session/end-seed' && data?.inherited === true
-    for (const rule of this.#rules) {
-      const broken = rule(event)
-      if (broken) this.refusal ??= { rule: broken, seq, type }
-    }
+    for (const rule of this.#rulesFor(type)) if (!rule.accepts(event)) this.refusal ??= { rule: rule.name, seq, type }
   }
 
   /** For an event that cannot be judged. What it opens or closes is unknown, so later events are judged one by one. */
   skip(): void {
-    this.#rules = []
+    this.#rulesFor = () => []
   }
 
   /** A fork, and only a fork, says where the events that it inherited end. */

@@ -347,3 +347,8 @@ export const EVENT_TYPES = new Map(
     'team/message/delivered': { upgrade: named('version', 'teamId', 'messageId', 'targetId') },
   }),
 )
+
+export const MESSAGE_TYPES = [...EVENT_TYPES].filter(([, { isMessage }]) => isMessage).map(([type]) => type)
+
+/** The rows in which v0 and v1 log a reply as it streams. */
+export const CHUNK_TYPES = ['assistant/chunk', 'text-chunks', 'reasoning-chunks', 'tool-call-chunks']

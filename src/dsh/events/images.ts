@@ -8,6 +8,7 @@ import { readWhole } from '../../system/read.js'
 import { attachmentPaths } from '../attachments.js'
 import { inRoot } from '../layout.js'
 import type { Event } from '../log/rows.js'
+import type { Rule } from './order-rules.js'
 
 export interface ImageFacts {
   mediaType: string
@@ -70,4 +71,9 @@ export function wrongReferences(event: Event, findImage: FindImage): { reference
     const differs = image && Object.entries(image).some(([key, value]) => field(reference, key) !== value)
     return differs ? [{ reference: reference as object, image }] : []
   })
+}
+
+export function imagesAsReferred(findImage: FindImage): Rule {
+  const accepts = (event: Event): boolean => wrongReferences(event, findImage).length === 0
+  return { name: 'media-type', types: ['user/message', 'tool/result', 'agent/inbox/spliced'], accepts }
 }

@@ -36,7 +36,7 @@ function mendMember(event: Event, { rule, path }: ShapeFault): void {
 }
 
 export async function* withMendedEvents(events: Events, reader: Reader, mends: EventMends): Events {
-  const checkChunks = reader.name === 'upgrade' && reader.header.version < 2 ? citedChunks() : undefined
+  const chunks = reader.name === 'upgrade' && reader.header.version < 2 ? citedChunks() : undefined
   for await (const event of events) {
     if (mends.findImage)
       for (const { reference, image } of wrongReferences(event, mends.findImage)) Object.assign(reference, image)
@@ -47,7 +47,7 @@ export async function* withMendedEvents(events: Events, reader: Reader, mends: E
     }
     for (const fault of faults) mendMember(event, fault)
     // With an empty list, an upgrade keeps the reply as it is, and its chunks as a try that came to nothing.
-    if (checkChunks?.(event)) event.sourceEventSeqs = []
+    if (chunks?.types.includes(event.type) && !chunks.accepts(event)) event.sourceEventSeqs = []
     yield event
   }
 }

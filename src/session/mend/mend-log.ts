@@ -1,6 +1,6 @@
 // Finds out whether a DSH refuses the events of a log, and makes a log that it accepts.
 import { EventChecker } from '../../dsh/events/event-checker.js'
-import { EVENT_TYPES } from '../../dsh/events/event-types.js'
+import { MESSAGE_TYPES } from '../../dsh/events/event-types.js'
 import type { FindImage } from '../../dsh/events/images.js'
 import { readerOf, type Refusal } from '../../dsh/events/reader.js'
 import type { DshVersion } from '../../dsh/home-version.js'
@@ -53,7 +53,7 @@ export async function hasOldDescriptor(log: Log): Promise<boolean> {
 
 /** Whether the first message of a v3 or v4 log is not the system's. This reads no further. */
 export async function lacksSystemMessage(log: Log): Promise<boolean> {
-  for await (const { type } of log.events((type) => EVENT_TYPES.get(type)?.isMessage === true))
+  for await (const { type } of log.events((type) => MESSAGE_TYPES.includes(type)))
     return type !== 'system/message'
   return false
 }

@@ -1,5 +1,6 @@
 // Gives a conversation the start that 0.2 demands: a step, and in it the system's message, before any other message.
 import { typeOf } from '../../dsh/events/check-shape.js'
+import { headOf } from '../../dsh/events/order-rules.js'
 import type { Reader } from '../../dsh/events/reader.js'
 import type { Event } from '../../dsh/log/rows.js'
 import { renumbered } from './renumber.js'
@@ -29,7 +30,7 @@ function reorder(held: Event[], step: Event, reader: Reader): { events: Event[];
 
 /** It holds back events of one turn at most. If the first message's turn has no step, nothing changes. */
 export async function* withOpening(events: Events, reader: Reader): Events {
-  const head = reader.name === 'upgrade' ? 'step/start' : 'system/message'
+  const head = headOf(reader)
   const held: Event[] = []
   let step: Event | undefined
   let seqOf: ((old: number) => number) | undefined
