@@ -179,7 +179,10 @@ export const EVENT_TYPES = new Map(
 
     // Turns, steps and requests
     'turn/start': { upgrade: exactly({ turn: count }), v0: reading('turn', z.nullable(count)) },
-    'turn/end': { upgrade: turnEnd, v0: z.union([turnEnd, z.unknown().check(z.refine((data) => !fits(anyObject, data)))]) },
+    'turn/end': {
+      upgrade: turnEnd,
+      v0: z.union([turnEnd, z.unknown().check(z.refine((data) => !fits(anyObject, data)))]),
+    },
     'step/start': { upgrade: exactly(STEP), v0: notNull },
     'step/end': { upgrade: exactly(STEP), v0: notNull },
     'request/header': {
@@ -189,7 +192,8 @@ export const EVENT_TYPES = new Map(
     },
     'request/context': {
       upgrade: exactly(ROUTE, { contextWindow: positive }),
-      v0: reading('contextWindow', positive), v4: atLeast({}, { contextWindow: positive }),
+      v0: reading('contextWindow', positive),
+      v4: atLeast({}, { contextWindow: positive }),
     },
     'assistant/chunk': { until: 1, upgrade: atLeast({ ...STEP, chunk }), v0: atLeast({ chunk: v0Chunk }) },
     'text-chunks': { until: 1, row: packedRow('texts') },

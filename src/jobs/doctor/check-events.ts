@@ -48,7 +48,7 @@ async function reportUnmended(exam: Examination, reading: Reading, symptom: Symp
   const types = await typesToIgnore(exam, reading)
   if (types.length > 0) {
     const command = exam.command('doctor', '--deep', '--fix', ...types.flatMap((type) => ['--ignore-event', type]))
-    return exam.unrepairable({ ...symptom, fix: msg('events.fix-by-ignoring'), choices: [command] })
+    return exam.unrepairable({ ...symptom, fix: msg('events.fix-by-ignoring', { types }), choices: [command] })
   }
   const mayOpenIn01 = reading.dsh === '0.2' && reading.generation.log.version === 0
   const restore = exam.restoreAdvice(reading.generation.log.header.id)

@@ -19,8 +19,7 @@ export const events = {
   'events.fix-beside': '--fix writes a mended copy beside it, with every message. The original stays.',
   'events.fix-in-place': '--fix mends it, with every message, and quarantines the original.',
   'events.fix-by-ignoring':
-    'If a plugin wrote it, DSH may open the session once that plugin is installed. Or have DSH pass over such events:',
-  'events.fix-by-upgrading': 'A later DSH may know the type.',
+    'It has events of an unknown type: {types}. DSH may know them once the plugin that wrote them is installed, or DSH is updated. Or have DSH pass over them:',
   'events.fix-with-01': 'DSH 0.1 may still open it.',
   'events.overlap': '{path}: a second DSH closed a turn that the first went on with, so event numbers repeat.',
   'events.fix-overlap':
@@ -32,7 +31,7 @@ export const events = {
   'events.mended-ahead':
     'DSH 0.1 goes on with the original logs. If you continue one of these sessions before you upgrade, run this again: {command}',
   'events.restored-mended':
-    '{count|# session was|# sessions were} mended so that DSH 0.2 opens {count|it|them}, such as {example}. No message was changed or left out, and the source keeps the originals.',
+    '{count|# session was|# sessions were} mended so that DSH 0.2 opens {count|it|them}, such as {example}. No message was changed or left out, and the originals are kept.',
   'events.restored-refused':
     'Session {session} was restored, but DSH 0.2 will refuse it: {cause}. For the ways out, run: {command}',
   'events.ignore-needs-fix': ['--ignore-event goes with --fix.', 'Add --fix, and --dry-run to only see its effect.'],

@@ -20,8 +20,8 @@ export const events = translationOf<typeof english>()({
   'events.refused': 'DSH {dsh} 拒绝读取 {path}：{cause}。',
   'events.fix-beside': '--fix 会在旁边写入一份修复后的副本，保留全部消息。原文件不变。',
   'events.fix-in-place': '--fix 会修复它并保留全部消息，原文件移入隔离区。',
-  'events.fix-by-ignoring': '如果它是插件写入的，安装该插件后 DSH 也许就能打开这个会话。也可以让 DSH 跳过这类事件：',
-  'events.fix-by-upgrading': '更新版本的 DSH 也许能识别这种类型。',
+  'events.fix-by-ignoring':
+    '其中有未知类型的事件：{types}。安装写入它们的插件或更新 DSH 后，DSH 也许就能识别。也可以让 DSH 跳过这些事件：',
   'events.fix-with-01': 'DSH 0.1 也许仍能打开它。',
   'events.overlap': '{path}：第二个 DSH 结束了第一个 DSH 仍在进行的对话轮次，导致事件编号重复。',
   'events.fix-overlap': '--fix 会去掉第二个 DSH 补写的事件，原文件移入隔离区。所有对话轮次都会保留。',
@@ -30,7 +30,7 @@ export const events = translationOf<typeof english>()({
     'DSH 0.2 将无法打开此 DSH 文件夹中的 {count} 个会话，例如 {example}。请在即将升级时退出 DSH 并运行：{command}',
   'events.mended-ahead': 'DSH 0.1 仍会使用原来的日志。如果升级前又继续了其中某个会话，请再运行一次：{command}',
   'events.restored-mended':
-    '已修复 {count} 个会话，使 DSH 0.2 能够打开，例如 {example}。没有改动或遗漏任何消息，原始日志仍保留在来源中。',
+    '已修复 {count} 个会话，使 DSH 0.2 能够打开，例如 {example}。没有改动或遗漏任何消息，原始日志均已保留。',
   'events.restored-refused': '会话 {session} 已恢复，但 DSH 0.2 无法打开它：{cause}。查看解决办法请运行：{command}',
   'events.ignore-needs-fix': ['--ignore-event 须与 --fix 一起使用。', '请加上 --fix；只想查看效果可再加 --dry-run。'],
   'events.ignore-unused': '--ignore-event {type} 没有产生任何改动：可修复的日志中没有这类事件。',

@@ -53,8 +53,7 @@ export async function hasOldDescriptor(log: Log): Promise<boolean> {
 
 /** Whether the first message of a v3 or v4 log is not the system's. This reads no further. */
 export async function lacksSystemMessage(log: Log): Promise<boolean> {
-  for await (const { type } of log.events((type) => MESSAGE_TYPES.includes(type)))
-    return type !== 'system/message'
+  for await (const { type } of log.events((type) => MESSAGE_TYPES.includes(type))) return type !== 'system/message'
   return false
 }
 
