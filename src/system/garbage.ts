@@ -19,6 +19,11 @@ export function preferSmallHeap(): void {
   collect = vm.runInNewContext('gc') as Collect
 }
 
+/** For a job that parses every line. It is faster with a young generation that may grow by some 15 MB. */
+export function expectMuchGarbage(): void {
+  v8.setFlagsFromString('--semi-space-growth-factor=2')
+}
+
 /** Called for each buffer of a stream. Collecting the young ones takes about a millisecond, and keeps memory flat. */
 export function noteAllocation(bytes: number): void {
   bytesSinceCollection += bytes

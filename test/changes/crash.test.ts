@@ -17,8 +17,8 @@ import { copy, editJson, folder, scratch, tree } from '../support/files.js'
 import { needs } from '../support/platform.js'
 import { type PowerCutOptions, recordPowerCuts } from '../support/power-cuts.js'
 import {
+  butRefusals,
   carry,
-  expectHealthy,
   expectStartable,
   exportAll,
   IMAGE,
@@ -179,7 +179,7 @@ describe('when DSH runs between a crash and the next command', () => {
       registryOf(B).global.archivedSessionIds,
       logsOf(B, added.id).length,
     ]).toEqual([worked, [id], 1])
-    await expectHealthy(B)
+    expect(butRefusals((await doctor({ root: B, deep: true })).findings)).toEqual([])
   })
 
   it.each([
@@ -194,7 +194,7 @@ describe('when DSH runs between a crash and the next command', () => {
     expect((await listSessions({ root: B })).sessions).toMatchObject([
       { cwd: to, turns, generations: [0, ...generations] },
     ])
-    await expectHealthy(B)
+    expect(butRefusals((await doctor({ root: B, deep: true })).findings)).toEqual([])
   })
 })
 

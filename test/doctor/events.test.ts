@@ -104,6 +104,19 @@ describe('on a home of 0.1', () => {
   })
 })
 
+it.each(["a plugin's ignorable event", 'an unknown source', 'a prompt before its step'])(
+  'restore mends a log with %s',
+  async (name) => {
+    const { at, root, id } = await homeWith(
+      '0.1',
+      REFUSED.find((kind) => kind.name === name),
+    )
+    expect((await carry(root, at('new'))).problems).toEqual([])
+    expect(namesOf(at('new'), id)).toHaveLength(2)
+    expect((await doctor({ root: at('new'), deep: true })).problems).toEqual([])
+  },
+)
+
 it('restore gives a converted log its system message, and takes the source for the same work afterwards', async () => {
   const { at, root, id } = await homeWith(
     '0.2',
@@ -157,8 +170,8 @@ describe('what is not mended', () => {
     expect(actionOf(await carry(root, other), id)).toBe('conflict')
   })
 
-  it('a log whose turns are out of order is named by doctor and by restore, and left as it is', async () => {
-    const { at, root } = await homeWith('0.2', { change: (events) => (events[0].data.turn = 7) })
+  it('a log that lacks a member is named by doctor and by restore, and left as it is', async () => {
+    const { at, root } = await homeWith('0.2', { spec: { then: event('plan/mode') } })
     const { findings, change } = await doctor({ root, fix: true })
     expect([findings, change]).toMatchObject([[{ code: 'refused-upgrade', repairable: false }], null])
     expect(codesOf(await carry(root, at('new')))).toEqual(['refused-log'])

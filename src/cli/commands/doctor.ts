@@ -3,6 +3,7 @@ import { doctor, type DoctorOptions, type DoctorResult } from '../../jobs/doctor
 import type { ShownFinding, Severity } from '../../jobs/doctor/finding.js'
 import { msg, sentences } from '../../messages/message.js'
 import { groupBy } from '../../system/collections.js'
+import { expectMuchGarbage } from '../../system/garbage.js'
 import { formatBytes } from '../../system/words.js'
 import { addChangeOptions, repeatable, withExamples } from '../options.js'
 import { run, type View } from '../run.js'
@@ -25,7 +26,10 @@ export function define(command: Command): void {
   command.action((flags: DoctorOptions) =>
     run(
       command,
-      ({ common }) => doctor({ ...flags, ...common }),
+      ({ common }) => {
+        if (flags.deep) expectMuchGarbage()
+        return doctor({ ...flags, ...common })
+      },
       (result) => doctorView(result, flags, rootFlagOf(command)),
     ),
   )

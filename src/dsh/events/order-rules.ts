@@ -3,7 +3,7 @@ import { field, listIn } from '../../system/json.js'
 import type { Header } from '../log/header.js'
 import type { Event } from '../log/rows.js'
 import { CHUNK_TYPES, MESSAGE_TYPES } from './event-types.js'
-import type { Reader, RuleName } from './reader.js'
+import type { FormatReader, Reader, RuleName } from './reader.js'
 
 export interface Rule {
   name: RuleName
@@ -107,7 +107,7 @@ export function toolCalls(): Rule {
 }
 
 /** The event that no other message may precede. An upgrade makes the system's message up, at the first step. */
-export function headOf({ name }: Reader): string {
+export function headOf({ name }: FormatReader): string {
   return name === 'upgrade' ? 'step/start' : 'system/message'
 }
 

@@ -6,13 +6,16 @@ import type { Header } from '../log/header.js'
 /** 0.2 upgrades a log of this format, or of an earlier one, only if it knows every event and every member. */
 export const LAST_STRICT_VERSION = 2
 
-export interface Reader {
+export interface Reader<Known = Header> {
   /** `upgrade` is 0.2 on a log that it reads strictly. */
   name: '0.1' | 'upgrade' | '0.2'
-  header: Header
+  header: Known
 }
 
-export function readerOf(dsh: DshVersion, header: Header): Reader {
+/** Enough to judge one event alone. */
+export type FormatReader = Reader<{ version: number }>
+
+export function readerOf<Known extends { version: number }>(dsh: DshVersion, header: Known): Reader<Known> {
   const isUpgrade = dsh === '0.2' && header.version <= LAST_STRICT_VERSION
   return { name: isUpgrade ? 'upgrade' : dsh, header }
 }

@@ -31,6 +31,10 @@ export const factsSchema = z.object({
   sandboxMode: z.optional(z.string()),
   /** One that was chosen in place of the header's. */
   agentPreset: z.optional(z.string()),
+  /** Whether the event has come that DSH 0.2 wants before any other message. */
+  hasHead: z.optional(z.boolean()),
+  /** Whether it shows a sign that DSH 0.2 will refuse it. */
+  isSuspect: z.optional(z.boolean()),
   attachments: z.array(attachmentRefSchema),
   /** The ids or names of the first few attachments that no file can stand for. */
   oddAttachments: z.optional(z.array(z.string())),

@@ -2,6 +2,7 @@ import { type Batch, Batcher } from '../../frames/batcher.js'
 import { decodeAtOnce, decodeFrames, decodeSingly } from '../../frames/decode.js'
 import { msg, type Text } from '../../messages/message.js'
 import type { Chunks } from '../../system/chunks.js'
+import { suspicion } from '../events/suspicion.js'
 import { type LogFormat, NEWEST_KNOWN_VERSION } from '../layout.js'
 import { AttachmentRefs } from './attachment-refs.js'
 import { type DirectoryEvent, factsOfHeader, type LogFacts } from './facts.js'
@@ -88,6 +89,7 @@ class TextReader {
   )
   badLine: { start: number; cause: Text } | undefined
   readonly #attachments: AttachmentRefs
+  readonly #suspect: ReturnType<typeof suspicion> | undefined
   readonly #thorough: boolean
   readonly #judgesSeq: boolean
   readonly #onEvent: FactsOptions['onEvent']
@@ -104,6 +106,7 @@ class TextReader {
     this.#thorough = thorough || !compressed
     // A later format may number its events in another way.
     this.#judgesSeq = version <= NEWEST_KNOWN_VERSION
+    this.#suspect = version <= NEWEST_KNOWN_VERSION ? suspicion(this.facts, version) : undefined
     this.#onEvent = onEvent
     this.#onRow = onRow
     this.#onOtherLine = onRow && onOtherLine
@@ -139,6 +142,7 @@ class TextReader {
     if (!row) return this.#onOtherLine?.(line)
     this.facts.lastSeq = row.lastSeq
     this.#learn(row, line)
+    this.#suspect?.(row.type, line)
     this.#onRow?.(row, line)
   }
 

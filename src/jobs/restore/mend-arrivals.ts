@@ -1,14 +1,14 @@
 // A restored session has to open, so a log that DSH 0.2 would refuse is mended on its way in.
 import type { Step } from '../../changes/plan.js'
 import { quarantineStep } from '../../changes/quarantine.js'
-import { causeOf, LAST_STRICT_VERSION } from '../../dsh/events/reader.js'
+import { causeOf } from '../../dsh/events/reader.js'
 import { inRoot, logName, sessionFolder } from '../../dsh/layout.js'
 import { parentOf } from '../../dsh/log/header.js'
 import type { Log } from '../../dsh/log/log.js'
 import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../../dsh/log/work-marks.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg } from '../../messages/message.js'
-import { lacksSystemMessage, mendLog, refusalIn } from '../../session/mend/mend-log.js'
+import { mendLog, refusalIn } from '../../session/mend/mend-log.js'
 import { fillSubagentRows } from '../../session/mend/subagent-rows.js'
 import type { Session } from '../../session/session.js'
 import { checksumOf } from '../../system/checksum.js'
@@ -69,9 +69,9 @@ export class ArrivalMender {
     return (await fillSubagentRows(accepted ?? log, subagents))?.log ?? accepted
   }
 
-  /** An old log is read through. Of a later one, which 0.2 does not read so strictly, only the start is. */
+  /** A log whose facts raise no suspicion is not decoded. */
   async #acceptedCopyOf(log: Log): Promise<Log | undefined> {
-    const isSuspect = log.version <= LAST_STRICT_VERSION || (await lacksSystemMessage(log))
+    const { isSuspect } = await log.facts()
     const refusal = isSuspect ? await refusalIn(log, { dsh: '0.2' }) : undefined
     if (!refusal) return undefined
     const mended = await mendLog(log, { dsh: '0.2' })

@@ -1,6 +1,5 @@
 // Finds out whether a DSH refuses the events of a log, and makes a log that it accepts.
 import { EventChecker } from '../../dsh/events/event-checker.js'
-import { MESSAGE_TYPES } from '../../dsh/events/event-types.js'
 import type { FindImage } from '../../dsh/events/images.js'
 import { readerOf, type Refusal } from '../../dsh/events/reader.js'
 import type { DshVersion } from '../../dsh/home-version.js'
@@ -48,12 +47,6 @@ export async function hasOldDescriptor(log: Log): Promise<boolean> {
   const isWanted = (type: string): boolean => type === 'subagent/descriptor' || type === 'step/start'
   for await (const { type, seq = 0, data } of log.events(isWanted))
     if (seq >= (log.header.seedLength ?? 0)) return type === 'subagent/descriptor' && data?.version !== 3
-  return false
-}
-
-/** Whether the first message of a v3 or v4 log is not the system's. This reads no further. */
-export async function lacksSystemMessage(log: Log): Promise<boolean> {
-  for await (const { type } of log.events((type) => MESSAGE_TYPES.includes(type))) return type !== 'system/message'
   return false
 }
 
