@@ -29,6 +29,8 @@ describe.each(fs.readdirSync(RELEASED).filter((name) => /^\d/.test(name)))('what
       })
       for (const [id, body] of Object.entries(expected.bodies))
         expect(bodyOf(fs.readFileSync(logOf(at('root'), id))).toString('base64')).toBe(body)
+      // The fixture's made-up replies do not cite all their chunks, which DSH 0.2 refuses.
+      await doctor({ root: at('root'), fix: true })
       await expectHealthy(at('root'))
     },
   )
