@@ -19,6 +19,7 @@ await build({
   external: [
     '@secretlint/*',
     'yaml',
+    'markdown-it',
     'age-encryption',
     '@clack/core',
     '@clack/prompts',

@@ -9,6 +9,8 @@ type Load = () => Promise<{ define(command: Command): void }>
 /** Each command's file, which is loaded only if the command is named. */
 export const COMMANDS: Record<CommandName, Load> = {
   list: () => import('./commands/list.js'),
+  search: () => import('./commands/search.js'),
+  show: () => import('./commands/show.js'),
   export: () => import('./commands/export.js'),
   inspect: () => import('./commands/inspect.js'),
   verify: () => import('./commands/verify.js'),

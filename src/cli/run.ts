@@ -8,7 +8,8 @@ import { preferSmallHeap } from '../system/garbage.js'
 import type { JobOptions, Report } from '../system/job.js'
 import { language, t } from './language.js'
 import { ProgressBar } from './terminal/progress.js'
-import { harmlessJson, type Line, writeLines } from './terminal/text.js'
+import { hasReaderLeft, printJson } from './terminal/print.js'
+import { type Line, writeLines } from './terminal/text.js'
 
 // With nowhere to say anything, the status still has to be the job's.
 process.stderr.on('error', () => {})
@@ -40,7 +41,7 @@ export function reportFailure(cause: unknown, json: boolean): void {
   const failure = toPackError(cause)
   const { code, exitStatus } = failure
   const { message, hint } = failure.inLanguage(language)
-  if (json) process.stdout.write(`${harmlessJson({ error: { code, message, hint } })}\n`)
+  if (json) printJson({ error: { code, message, hint } })
   writeLines(process.stderr, [{ text: t('cli.error', { message }), style: 'red' }, ...hint.map((line) => `  ${line}`)])
   process.exitCode = exitStatus
 }
@@ -87,11 +88,11 @@ export async function run<Result extends Report>(
     bar.clear()
     process.exitCode = exitStatusOf(result)
     process.stdout.once('error', reportLostResult)
-    if (json) process.stdout.write(`${harmlessJson(result)}\n`)
+    if (json) printJson(result)
     else show(result, view(result))
   } catch (error) {
     bar.clear()
-    reportFailure(error, json)
+    if (!hasReaderLeft()) reportFailure(error, json)
   }
 }
 

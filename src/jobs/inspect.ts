@@ -1,8 +1,11 @@
 import { attachmentUses, describeSessions, type SessionInfo } from '../sources/describe.js'
 import { type StoredOptions, withSource } from '../sources/open-source.js'
+import { withHistory } from '../sources/open-to-read.js'
 import { reportStored } from '../sources/problems.js'
-import { hasBytes, logsOf, type Machine, setupOf, type Source } from '../sources/source.js'
+import { select, type Selection } from '../sources/select.js'
+import { hasBytes, logsOf, type Machine, narrow, setupOf, type Source } from '../sources/source.js'
 import { unique } from '../system/collections.js'
+import { hasCode } from '../system/errors.js'
 import { type Job, type Report, runJob } from '../system/job.js'
 
 export interface InspectResult extends Report {
@@ -16,6 +19,34 @@ export interface InspectResult extends Report {
   attachments: number
   /** The paths of its set-up files. */
   setup: string[]
+  /** Of a repository, unless a snapshot or ids are named: the sessions that only earlier snapshots hold. */
+  deleted: DeletedSession[]
+}
+
+export interface DeletedSession extends SessionInfo {
+  /** The last that holds it. */
+  snapshot: string
+}
+
+/** A workspace may well have no deleted session. */
+async function selectIfAny(source: Source, selection: Selection, job: Job): Promise<Source> {
+  try {
+    return await select(source, selection, job)
+  } catch (error) {
+    if (hasCode(error, 'no-match')) return narrow(source, [])
+    throw error
+  }
+}
+
+async function deletedSessions(options: StoredOptions, job: Job): Promise<DeletedSession[]> {
+  const { source: from, selection = {} } = options
+  if (selection.ids?.length) return []
+  const found = await withHistory({ ...options, from }, {}, job, async (all, history) => {
+    const deleted = all.sessions.filter(({ id }) => history.placeOf(id)?.isDeleted)
+    const chosen = await selectIfAny(narrow(all, deleted), selection, job)
+    return describeSessions(chosen).map((info) => ({ ...info, snapshot: history.placeOf(info.id)?.snapshot ?? '' }))
+  })
+  return found ?? []
 }
 
 /** A source that records no facts has to be read. */
@@ -47,6 +78,7 @@ export function inspect(options: StoredOptions): Promise<InspectResult> {
         setup: setupOf(found)
           .filter(hasBytes)
           .map(({ path }) => path),
+        deleted: await deletedSessions(options, job),
       }
     }),
   )

@@ -29,7 +29,7 @@ export function resolveExisting(typed: string): string {
   return path
 }
 
-function isRepository(location: string): boolean {
+export function isRepository(location: string): boolean {
   return isRemoteLocation(location) || listFolder(location).some(({ name }) => isRepositoryMarker(name))
 }
 

@@ -33,7 +33,7 @@ export function define(command: Command): void {
           selection: selectionOf(ids, flags),
         })
       },
-      ({ source: location, createdAt, origin, workspaces, sessions, attachments, setup }) => ({
+      ({ source: location, createdAt, origin, workspaces, sessions, attachments, setup, deleted }) => ({
         lines: [
           origin.host === ''
             ? t('tree.last-written', { location, time: formatTime(createdAt) })
@@ -42,6 +42,7 @@ export function define(command: Command): void {
           ...sessionTable(sessions),
           t('cli.with-attachments', { totals: sessionTotals(sessions), count: attachments }),
           ...heldSetupLines(setup),
+          ...(deleted.length > 0 ? ['', t('inspect.deleted'), ...sessionTable(deleted)] : []),
         ],
         next: t('cli.after-inspect'),
       }),

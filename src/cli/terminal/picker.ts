@@ -4,11 +4,11 @@ import { limitOptions, S_BAR, S_BAR_END, S_CHECKBOX_INACTIVE, S_CHECKBOX_SELECTE
 import type { SessionInfo } from '../../sources/describe.js'
 import { groupBy, unique } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
+import { harmless } from '../../system/harmless.js'
 import { formatBytes } from '../../system/words.js'
 import { t } from '../language.js'
 import { markedTitle } from '../views.js'
 import { fit } from './table.js'
-import { harmless } from './text.js'
 
 const output = process.stderr
 /** Of the bar, the pointer and the box before a label. */

@@ -3,13 +3,13 @@ import * as clack from '@clack/prompts'
 import type { Conflict, OnConflict, Prompt } from '../../jobs/restore/conflict.js'
 import type { SessionInfo } from '../../sources/describe.js'
 import { formatTime } from '../../system/dates.js'
+import { harmless } from '../../system/harmless.js'
 import { interrupted } from '../../system/job.js'
 import { resolveTyped } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
 import { t } from '../language.js'
 import { typeFolder } from './folder-input.js'
 import { pickFrom, rowsOf } from './picker.js'
-import { harmless } from './text.js'
 
 const output = process.stderr
 

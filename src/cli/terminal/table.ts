@@ -1,6 +1,7 @@
 import stringWidth from 'fast-string-width'
 import { memoize } from '../../system/collections.js'
-import { harmless, type Line } from './text.js'
+import { harmless } from '../../system/harmless.js'
+import type { Line } from './text.js'
 
 export interface Column<Row> {
   title: string

@@ -24,11 +24,13 @@ export class LineSplitter {
   readonly #onLine: (line: Line) => void
   readonly #line: Line = { bytes: NO_BYTES, start: 0, end: 0, clipped: false, position: 0 }
   readonly #onLongPart: (part: Buffer) => void
+  readonly #maxKeptBytes: number
   #kept: Buffer[] = []
   #isClipped = false
 
   /** `onLongPart` gets all of a line that is clipped, part by part, before `onLine` gets its start. */
-  constructor(onLine: (line: Line) => void, onLongPart: (part: Buffer) => void = () => {}) {
+  constructor(onLine: (line: Line) => void, onLongPart: (part: Buffer) => void = () => {}, maxKeptBytes = MAX_KEPT_BYTES) {
+    this.#maxKeptBytes = maxKeptBytes
     this.#onLine = onLine
     this.#onLongPart = onLongPart
   }
@@ -49,7 +51,7 @@ export class LineSplitter {
   }
 
   #keep(part: Buffer): void {
-    if (this.size - this.wholeBytes < MAX_KEPT_BYTES) {
+    if (this.size - this.wholeBytes < this.#maxKeptBytes) {
       this.#kept.push(part)
       return
     }

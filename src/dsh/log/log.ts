@@ -4,7 +4,7 @@ import { type Chunks, collect, concat, type Reading, slice } from '../../system/
 import type { Job } from '../../system/job.js'
 import type { SourceFile } from '../../system/source-file.js'
 import type { LogFormat } from '../layout.js'
-import { eventsIn } from './events.js'
+import { eventsIn, linesIn, type LogLine, type TypeFilter } from './events.js'
 import { factsOfHeader, isCurrent, type LogFacts, shiftedFacts } from './facts.js'
 import { encodeHeader, type Header, readHeader } from './header.js'
 import { type FactsOptions, readFacts } from './read-facts.js'
@@ -65,9 +65,14 @@ export class Log<OwnHeader extends Header | undefined = Header> implements Sourc
     return textOf(this.body(), this)
   }
 
-  /** The rows of the body, parsed, as far as it decodes. Those of other types than the wanted ones cost little. */
-  events(isWanted?: (type: string) => boolean): AsyncGenerator<Event> {
-    return eventsIn(this.text(), isWanted)
+  /** The lines of the body, and a gap for whatever cannot be read. Those of other types than the wanted cost little. */
+  lines(isWanted: TypeFilter = () => true): AsyncGenerator<LogLine[]> {
+    return linesIn(this.body(), this.compressed, isWanted)
+  }
+
+  /** The same, parsed and with no word of gaps. It is for a log whose facts show it to be whole. */
+  events(isWanted?: TypeFilter): AsyncGenerator<Event> {
+    return eventsIn(this.lines(isWanted))
   }
 
   /** What is known without reading. Facts that an older dsh-pack recorded are good enough to show, but not to act on. */

@@ -19,8 +19,10 @@ export interface Row {
   lastSeq: number
 }
 
+type LineBytes = Pick<Line, 'bytes' | 'start' | 'end'>
+
 /** Undefined if the line is not JSON. */
-export function parseLine({ bytes, start, end }: Line): unknown {
+export function parseLine({ bytes, start, end }: LineBytes): unknown {
   return attempt((): unknown => JSON.parse(bytes.toString('utf8', start, end)))
 }
 
@@ -29,7 +31,7 @@ function asEvent(value: unknown): Event | undefined {
   return typeof event?.type === 'string' ? (event as Event) : undefined
 }
 
-export function parseEvent(line: Line): Event | undefined {
+export function parseEvent(line: LineBytes): Event | undefined {
   return asEvent(parseLine(line))
 }
 

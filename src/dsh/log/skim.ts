@@ -77,6 +77,10 @@ function countGaps(line: Line, from: number): number | undefined {
   return undefined
 }
 
+export function skimType(line: Line): string | undefined {
+  return openingOf(line)?.type
+}
+
 /** Some twenty times faster than parsing. It does not check the rest of the line. */
 export function skimRow(line: Line): Row | undefined {
   const opening = openingOf(line)

@@ -8,6 +8,7 @@ import { doctor } from './doctor.js'
 import { dsh } from './dsh.js'
 import { events } from './events.js'
 import { exporting } from './export.js'
+import { find } from './find.js'
 import { frames } from './frames.js'
 import { help } from './help.js'
 import { prune } from './prune.js'
@@ -35,6 +36,7 @@ export const english = {
   ...dsh,
   ...events,
   ...exporting,
+  ...find,
   ...frames,
   ...help,
   ...prune,
