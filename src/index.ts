@@ -47,6 +47,7 @@ export { type ExportOptions, type ExportResult, exportSessions } from './jobs/ex
 export { type DeletedSession, inspect, type InspectResult } from './jobs/inspect.js'
 export { type ListOptions, type ListResult, listSessions } from './jobs/list.js'
 export { type Hit, search, type SearchOptions, type SearchResult, type SessionMatch } from './jobs/search/search.js'
+export { share, type ShareOptions, type ShareResult } from './jobs/share/share.js'
 export { type ShowOptions, type ShowResult, showSession } from './jobs/show/show.js'
 export type { Entry as TranscriptEntry, Part as TranscriptPart } from './session/transcript/entry.js'
 export type { StoredOptions } from './sources/open-source.js'

@@ -11,6 +11,7 @@ export const COMMANDS: Record<CommandName, Load> = {
   list: () => import('./commands/list.js'),
   search: () => import('./commands/search.js'),
   show: () => import('./commands/show.js'),
+  share: () => import('./commands/share.js'),
   export: () => import('./commands/export.js'),
   inspect: () => import('./commands/inspect.js'),
   verify: () => import('./commands/verify.js'),

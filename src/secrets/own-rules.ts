@@ -4,6 +4,12 @@ import type { Secret } from './secret.js'
 const DEEPSEEK_KEY = /sk-[0-9a-f]{32}(?![0-9A-Za-z])/g
 const OTHER_MODEL_KEY = /(?<![0-9A-Za-z])sk-(?=[\w-]{0,80}\d)[\w-]{24,200}/g
 const BEARER_TOKEN = /\bBearer (?=[\w.~+/-]{0,80}\d)([\w.~+/-]{20,4000}=*)/g
+const JSON_WEB_TOKEN = /\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{16,2000}/g
+const CLOUD_KEY = /\b(?:AIza[\w-]{35}|(?:AKIA|ASIA)[A-Z2-7]{16}|LTAI[0-9A-Za-z]{12,20}|AKID[0-9A-Za-z]{32})(?![\w-])/g
+const BASIC_CREDENTIALS = /\bAuthorization["']?: ["']?Basic ([A-Za-z0-9+/]{12,4000}=*)/gi
+const PASSWORD_IN_ADDRESS = /:\/\/[^\s:/@"']{0,200}:([^\s/@"']{6,4000})@/g
+/** Its end may be missing, as when a tool printed the first lines of the file. */
+const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:\s{1,40}(?:\d{1,6}[:\t] ?)?[A-Za-z0-9+/=]{40,}){1,200})/g
 
 const SECRET_NAME = String.raw`(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key|密码)`
 const QUOTED_SETTING = new RegExp(String.raw`${SECRET_NAME}["']?[ \t]*[:=][ \t]*(["'])([^\s"']{6,4000})\1`, 'gi')
@@ -12,18 +18,35 @@ const BARE_SETTING = new RegExp(
   String.raw`${SECRET_NAME}(?:[:=：]|: | = )(?=[^\s]{0,80}\d)([^\s"'(){}[\],;]{8,4000})[ \t]*$`,
   'gim',
 )
-const PLACEHOLDER = /^(?:[$%<{[*]|[\d._]+$|x+$|your|example|changeme|process\.env)/i
+/** As on a command line, where more may follow. */
+const VARIABLE_OR_FLAG = new RegExp(
+  String.raw`(?:${SECRET_NAME}=|--${SECRET_NAME} |密码(?:是|为|[:：]) ?)(?=[!-~]{0,80}\d)([\w!#%*+./=?@^~-]{8,4000})(?![!#$%(*-/\w[])`,
+  'gi',
+)
+const PLACEHOLDER =
+  /^(?:[$%<{[*]|[\d._]+$|x+$|your|example|changeme|process\.env|(?:string|number|password|secret|required|optional)$)/i
 
 function matches(text: string, pattern: RegExp, kind: string): Secret[] {
   return [...text.matchAll(pattern)].map((match) => ({ kind, value: match.at(-1) ?? match[0] }))
 }
 
 export function findByOwnRules(text: string): Secret[] {
-  const settings = [...matches(text, QUOTED_SETTING, 'password'), ...matches(text, BARE_SETTING, 'password')]
+  const settings = [QUOTED_SETTING, BARE_SETTING, VARIABLE_OR_FLAG, PASSWORD_IN_ADDRESS].flatMap((pattern) =>
+    matches(text, pattern, 'password'),
+  )
   return [
     ...matches(text, DEEPSEEK_KEY, 'deepseek'),
     ...matches(text, OTHER_MODEL_KEY, 'api-key'),
+    ...matches(text, CLOUD_KEY, 'api-key'),
     ...matches(text, BEARER_TOKEN, 'bearer-token'),
+    ...matches(text, JSON_WEB_TOKEN, 'jwt'),
+    ...matches(text, BASIC_CREDENTIALS, 'basicauth'),
+    ...matches(text, PRIVATE_KEY, 'privatekey').map(({ kind, value }) => ({ kind, value: value.trim() })),
     ...settings.filter(({ value }) => !PLACEHOLDER.test(value)),
   ]
+}
+
+/** Of an address with a password, only the password is secret. The host may be named all over a text. */
+export function withoutAddress(secret: Secret): Secret {
+  return matches(secret.value, PASSWORD_IN_ADDRESS, secret.kind)[0] ?? secret
 }

@@ -16,6 +16,10 @@ it.each([
   ['aws', AWS, `AWS_SECRET_ACCESS_KEY=${AWS}\n`],
   ['password', 'horse-staple', '{"host":"build","password": "horse-staple"}'],
   ['password', 'horse7staple', 'ssh:\r\n  password: horse7staple\r\n'],
+  ['password', 'horse7staple', 'DB_PASSWORD=horse7staple npm start'],
+  ['password', 'horse7staple', '数据库密码是horse7staple，请连接'],
+  ['basicauth', 'horse-staple', 'git clone https://me:horse-staple@github.com/a/b'],
+  ['privatekey', made('', 64), `-----BEGIN OPENSSH PRIVATE KEY-----\n${made('', 64)}\n[cut off]`],
   ['bearer-token', made('', 30), `curl -H "Authorization: Bearer ${made('', 30)}"`],
 ])('finds all of a secret of the kind %s', async (kind, value, text) => {
   expect(await new SecretScanner(scratch()()).find(text)).toEqual([{ kind, value }])
@@ -25,6 +29,7 @@ it.each([
   'const token = await nextToken(stream2)',
   'apiKey: "${DEEPSEEK_API_KEY}"',
   'password: process.env.DB_PASSWORD_2',
+  'connect(token=next_token2(stream), password: "string")',
   'maxToken: 10000000',
   'the task-runner-for-the-second-stage-2 folder',
 ])('finds none in %s', async (text) => {

@@ -2,10 +2,10 @@
 import { join, sep } from 'node:path'
 import { createInterface } from 'node:readline'
 import { attempt } from '../../system/errors.js'
+import { harmless } from '../../system/harmless.js'
 import { interrupted } from '../../system/job.js'
 import { foldCase, realFolder, resolveTyped } from '../../system/paths.js'
 import { listFolder } from '../../system/read.js'
-import { harmless } from './text.js'
 
 /** The folders that the last name of a typed path may stand for, and that name. */
 export function completeFolder(line: string): [string[], string] {

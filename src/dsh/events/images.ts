@@ -30,7 +30,7 @@ const MEDIA_TYPES = new Map([
 /** From this EXIF orientation on, the picture lies on its side. */
 const FIRST_SIDEWAYS = 5
 
-function imageFactsOf(image: Buffer): ImageFacts | undefined {
+export function imageFactsOf(image: Buffer): ImageFacts | undefined {
   const { type = '', width, height, orientation = 1 } = attempt(() => imageMeta(image)) ?? {}
   const mediaType = MEDIA_TYPES.get(type)
   if (!mediaType || !width || !height) return undefined

@@ -55,7 +55,7 @@ function refuseMisleadingName(name: string): void {
 export function outputTo(
   destination: string | Writable,
   root: string,
-  { overwrite = false, signal }: { overwrite?: boolean; signal?: AbortSignal },
+  { overwrite = false, signal, isArchive = true }: { overwrite?: boolean; signal?: AbortSignal; isArchive?: boolean },
 ): Output {
   if (typeof destination !== 'string')
     return { path: null, isFile: false, write: (chunks) => pipe(chunks, destination, { end: false, signal }) }
@@ -68,7 +68,7 @@ export function outputTo(
   // A device or a named pipe is written to, never replaced.
   if (found && !found.isFile())
     return { path, isFile: false, write: (chunks) => pipe(chunks, fs.createWriteStream(path), { end: true, signal }) }
-  refuseMisleadingName(basename(path))
+  if (isArchive) refuseMisleadingName(basename(path))
   refuseExisting(path, overwrite)
   if (process.platform === 'win32' && !isPortableName(basename(path)))
     throw new PackError('usage', msg('export.bad-name', { name: basename(path) }))

@@ -8,13 +8,15 @@ import { type ReadOptions, withChosen, withHistory } from '../../sources/open-to
 import type { History, Place } from '../../sources/repository/history.js'
 import type { Selection } from '../../sources/select.js'
 import { type Source, workspacesBySession } from '../../sources/source.js'
-import { keyBy, sum } from '../../system/collections.js'
-import { filesAtOnce, mapConcurrently } from '../../system/concurrency.js'
+import { keyBy } from '../../system/collections.js'
+import { mapConcurrently } from '../../system/concurrency.js'
 import { PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
 import { Query } from './query.js'
 
 const USUAL_HITS = 3
+/** With more, decoded text waits long enough to need full collections, which cost more than the search. */
+const SESSIONS_AT_ONCE = 4
 
 export interface SearchOptions extends ReadOptions {
   text: string
@@ -77,8 +79,7 @@ class Searcher {
     const matches: SessionMatch[] = []
     let next = 0
 
-    const atOnce = filesAtOnce(sum(sessions, ({ size }) => size), sessions.length)
-    await mapConcurrently([...sessions.entries()], atOnce, async ([index, session]) => {
+    await mapConcurrently([...sessions.entries()], SESSIONS_AT_ONCE, async ([index, session]) => {
       const { hits, title } = await this.#searchSession(session, history)
       const info = describeSession(session, workspaces.get(session.id))
       const match = {

@@ -9,5 +9,5 @@ export const exporting = {
   ],
   'export.needs-repository': ['--snapshot and --origin need a backup repository.', 'Add --from REPO.'],
   'export.holds-secrets':
-    'An archive hides nothing. It holds your prompts, your code and any secret that the agent saw. A forked session also holds the turns of its parent. This note is shown only once.',
+    'An archive hides nothing. It holds your prompts, your code and any secret that the agent saw. A forked session also holds the turns of its parent. For other people, use `dsh-pack share`, which masks secrets. This note is shown only once.',
 } as const

@@ -12,5 +12,5 @@ export const exporting = translationOf<typeof english>()({
   ],
   'export.needs-repository': ['--snapshot 和 --origin 需要配合备份仓库使用。', '请加上 --from REPO。'],
   'export.holds-secrets':
-    '存档不会隐去任何内容：其中有你的提示词、代码，以及智能体见过的所有机密；分叉出的会话还包含原会话的对话。本提示只显示一次。',
+    '存档不会隐去任何内容：其中有你的提示词、代码，以及智能体见过的所有机密；分叉出的会话还包含原会话的对话。要交给他人，请使用会遮盖机密的 `dsh-pack share`。本提示只显示一次。',
 })
