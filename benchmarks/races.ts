@@ -9,7 +9,7 @@ import type { GeneratedRoot } from './roots.js'
 export interface Race {
   job: string
   /** Our time over the peer's, on heavy and on many. */
-  targets?: [number, number]
+  targets?: [heavy: number, many?: number]
   /** Before each round, for both sides. */
   before?(): unknown
   /** What either side reads, beside the root. */
@@ -109,6 +109,20 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     prepare: () => remove(TAR),
     commands: () => [['tar', 'cf', TAR, '-C', root.path, '.'], ['sync', TAR], ['sha256sum', TAR], testLogs],
   }
+  // No log has the text, so both sides read everything, and end with status 1.
+  const findsNothing = (command: Command) => only(shell('"$@" || [ $? = 1 ]', ...command))
+  const searchRace = (job: string, [text, ...flags]: string[], targets?: Race['targets']): Race => ({
+    job,
+    targets,
+    ours: {
+      ...findsNothing(pack('search', text!, ...flags, '--root', root.path)),
+      check: (output) => {
+        const { searched, matches, problems } = JSON.parse(output)
+        assert.deepEqual([searched, matches, problems], [root.sessions, [], []])
+      },
+    },
+    peers: { 'rg -z -i': findsNothing(['rg', '-z', '-i', text!, join(root.path, 'sessions')]) },
+  })
 
   return [
     {
@@ -224,6 +238,27 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
       ours: {
         ...only(pack('export', root.smallSession, '-o', join(OUT, 'one'), '--overwrite', '--root', root.path)),
         check: (output) => assert.equal(JSON.parse(output).sessions.length, 1),
+      },
+      peers: node,
+    },
+    searchRace('search', ['Kubernetes'], [0.4, 0.33]),
+    searchRace('search, Chinese', ['登录超时'], [0.4, 0.33]),
+    searchRace('search --regex', ['kuber.etes', '--regex']),
+    {
+      job: 'show the largest log, first screen',
+      targets: [5],
+      isShort: true,
+      ours: {
+        ...only(shell('"$@" | head -n 50', ...DSH_PACK, 'show', root.largestSession, '--root', root.path)),
+        check: (output) => assert.match(output, /^## User/m),
+      },
+      peers: node,
+    },
+    {
+      job: 'show the largest log, all of it',
+      ours: {
+        ...only([...DSH_PACK, 'show', root.largestSession, '--root', root.path]),
+        check: (output) => assert.match(output, /^## Assistant/m),
       },
       peers: node,
     },

@@ -77,6 +77,7 @@ export interface GeneratedRoot {
   projects: string
   sessions: number
   smallSession: string
+  largestSession: string
   /** Appends a night's frames, and returns how many bytes that was. */
   grow(): Promise<number>
   /** Takes back what `grow` added. */
@@ -158,5 +159,12 @@ export async function generatedRoot(name: string, times = 1): Promise<GeneratedR
     return added
   }
   reset()
-  return { ...facts, path: join(base, 'root'), projects: join(base, 'projects'), grow, reset }
+  return {
+    ...facts,
+    largestSession: growing[0]!.header.id,
+    path: join(base, 'root'),
+    projects: join(base, 'projects'),
+    grow,
+    reset,
+  }
 }

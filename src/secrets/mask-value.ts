@@ -23,7 +23,8 @@ function maskedMember(holder: object, key: string, value: unknown, masker: Maske
 
 export function maskedValue<Value>(value: Value, masker: Masker, isDone: IsDone = () => false): Value {
   if (typeof value !== 'object' || value === null) return value
-  if (Array.isArray(value)) return value.map((item, at) => maskedMember(value, String(at), item, masker, isDone)) as Value
+  if (Array.isArray(value))
+    return value.map((item, at) => maskedMember(value, String(at), item, masker, isDone)) as Value
   const members = Object.entries(value).map(([key, member]) => [
     PLAIN_KEY.test(key) ? key : masker.mask(key),
     maskedMember(value, key, member, masker, isDone),

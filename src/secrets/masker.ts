@@ -101,7 +101,10 @@ export class Masker {
     const innerSpans = inner === text ? [] : this.#findIn(inner, depth - 1)
     if (innerSpans.length === 0) return found
     const positionOf = positionsIn(text)
-    return [...found, ...innerSpans.map(({ start, end, owner }) => ({ start: positionOf(start), end: positionOf(end), owner }))]
+    return [
+      ...found,
+      ...innerSpans.map(({ start, end, owner }) => ({ start: positionOf(start), end: positionOf(end), owner })),
+    ]
   }
 
   /** The first few characters of a secret, with which the text ends. */

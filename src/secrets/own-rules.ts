@@ -9,7 +9,8 @@ const CLOUD_KEY = /\b(?:AIza[\w-]{35}|(?:AKIA|ASIA)[A-Z2-7]{16}|LTAI[0-9A-Za-z]{
 const BASIC_CREDENTIALS = /\bAuthorization["']?: ["']?Basic ([A-Za-z0-9+/]{12,4000}=*)/gi
 const PASSWORD_IN_ADDRESS = /:\/\/[^\s:/@"']{0,200}:([^\s/@"']{6,4000})@/g
 /** Its end may be missing, as when a tool printed the first lines of the file. */
-const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:\s{1,40}(?:\d{1,6}[:\t] ?)?[A-Za-z0-9+/=]{40,}){1,200})/g
+const PRIVATE_KEY =
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:\s{1,40}(?:\d{1,6}[:\t] ?)?[A-Za-z0-9+/=]{40,}){1,200})/g
 
 const SECRET_NAME = String.raw`(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key|密码)`
 const QUOTED_SETTING = new RegExp(String.raw`${SECRET_NAME}["']?[ \t]*[:=][ \t]*(["'])([^\s"']{6,4000})\1`, 'gi')

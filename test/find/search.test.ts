@@ -16,7 +16,8 @@ async function found(options: SearchOptions) {
   return matches.flatMap(({ hits }) => hits.map(({ kind, line }) => `${kind}: ${line}`))
 }
 
-const inEscapes = (json: string) => json.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+const inEscapes = (json: string) =>
+  json.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
 
 describe.each([0, 1, 2, 3, 4])('format version %i', (version) => {
   it('finds what people wrote and read, and the workings on request', async () => {
@@ -50,7 +51,14 @@ it('rules out no line that holds the text, however it is spelled', async () => {
   const letters = [...'kK\u212asSſσςΣßẞıIiİéÉ中文"\\/\t𐐀𐐨😀.*(']
   const word = (length: number) => Array.from({ length }, () => random.pick(letters)).join('')
   const words = Array.from({ length: 150 }, () => `§${word(8)}`)
-  const spellings = [(json: string) => json, inEscapes, (json: string) => json.replace(/(?<=§.*)[/kK](?=.*"\}\],"source")/g, (c) => (c === '/' ? '\\/' : `\\u00${c === 'k' ? '6B' : '4b'}`))]
+  const spellings = [
+    (json: string) => json,
+    inEscapes,
+    (json: string) =>
+      json.replace(/(?<=§.*)[/kK](?=.*"\}\],"source")/g, (c) =>
+        c === '/' ? '\\/' : `\\u00${c === 'k' ? '6B' : '4b'}`,
+      ),
+  ]
   const { root } = await rootWith({ then: (log) => words.map((each) => random.pick(spellings)(prompt(log, each))) })
   let hits = 0
   for (let round = 0; round < 60; round++) {
@@ -66,14 +74,19 @@ it('rules out no line that holds the text, however it is spelled', async () => {
 })
 
 it('gives the newest first, and work that only a lower generation has', async () => {
-  const { root, builder, id, at } = await rootWith({ then: (log) => ['1', '2', '3', '4'].map((n) => prompt(log, `zebra ${n}`)) })
+  const { root, builder, id, at } = await rootWith({
+    then: (log) => ['1', '2', '3', '4'].map((n) => prompt(log, `zebra ${n}`)),
+  })
   await builder.session({ id, cwd: at('project'), version: 4 })
   const newer = await builder.session({ cwd: at('project'), then: (log) => [reply(log, 'zebra 5')] })
   builder.save()
   const streamedIds: string[] = []
   const { matches } = await search({ root, text: 'zebra', onMatch: ({ session }) => void streamedIds.push(session.id) })
   expect(streamedIds).toEqual([newer.id, id])
-  expect(matches[1]).toMatchObject({ hits: [{ line: 'zebra 4' }, { line: 'zebra 3' }, { line: 'zebra 2' }], hasMore: true })
+  expect(matches[1]).toMatchObject({
+    hits: [{ line: 'zebra 4' }, { line: 'zebra 3' }, { line: 'zebra 2' }],
+    hasMore: true,
+  })
   expect(await found({ root, text: 'zebra', selection: { ids: [newer.id] } })).toEqual(['reply: zebra 5'])
 })
 

@@ -39,12 +39,28 @@ async function leakyRoot(version: number) {
       log.event('approval/policy', { policy: 'never' }),
     ],
     then: (log) => [
-      prompt(log, 'Speak like a pirate', { kind: 'agent-instructions', form: 'instructions', baseline: true, changes: [] }),
+      prompt(log, 'Speak like a pirate', {
+        kind: 'agent-instructions',
+        form: 'instructions',
+        baseline: true,
+        changes: [],
+      }),
       ...streamed(log, `Take ${SECRETS.streamed} for it`, true),
       ...streamed(log, `Or ${SECRETS.onlyInDeltas} then`, false),
-      toolUse(log, `{"command":"echo ${escapes}"}`, `     1\t-----BEGIN RSA PRIVATE KEY-----\n     2\t${SECRETS.pem}\n`),
-      toolUse(log, { body: JSON.stringify({ is: SECRETS.own }) }, `postgres://me:${SECRETS.inAddress}@db.example.org/app`),
-      reply(log, `On db.example.org it is ${SECRETS.namedInSubagent}, or ${SECRETS.ownCutShort.slice(0, 14)} and so on`),
+      toolUse(
+        log,
+        `{"command":"echo ${escapes}"}`,
+        `     1\t-----BEGIN RSA PRIVATE KEY-----\n     2\t${SECRETS.pem}\n`,
+      ),
+      toolUse(
+        log,
+        { body: JSON.stringify({ is: SECRETS.own }) },
+        `postgres://me:${SECRETS.inAddress}@db.example.org/app`,
+      ),
+      reply(
+        log,
+        `On db.example.org it is ${SECRETS.namedInSubagent}, or ${SECRETS.ownCutShort.slice(0, 14)} and so on`,
+      ),
       log.event('plugin:note', { [SECRETS.streamed]: SECRETS.streamed }, { ignorable: true }),
       prompt(log, `${'word '.repeat(version === 0 ? 1e6 : 1)}${SECRETS.inLongLine}`),
     ],
@@ -80,7 +96,12 @@ describe.skipIf(lacks('tar', 'zstd')).each([0, 4])('format version %i', (version
 it('makes a fork that lives beside its source, with its image and without a file that cannot be searched', async () => {
   const file = { name: 'a.zip', bytes: Buffer.from('PK\0\0packed') }
   const { root, id, at } = await rootWith({ version: 4, image: IMAGE, file, mark: 'archived' })
-  const { output, fork, notes } = await share({ root, id, output: at('a.dshpack'), alsoMask: ['assistant1', 'completed'] })
+  const { output, fork, notes } = await share({
+    root,
+    id,
+    output: at('a.dshpack'),
+    alsoMask: ['assistant1', 'completed'],
+  })
   expect(notes.join()).toMatch(/a\.zip is left out.*1 image.*No scanner/)
   const { problems, sessions } = await restore({ source: output, root })
   expect([problems, sessions]).toMatchObject([[], [{ id: fork, title: 'A title' }]])
@@ -120,5 +141,6 @@ it('masks the same however a text is cut into parts, and in the spellings that t
   expect(masker.mask(text)).toBe('a [masked-1] b [masked-1] c [masked-1]…')
   for (let size = 1; size < 30; size++)
     expect(masker.maskParts(text.match(new RegExp(`.{1,${size}}`, 'g'))!).join('')).toBe(masker.mask(text))
-  for (const user of ['a:', 'ab:', 'abc:']) expect(masker.mask(btoa(user + secret))).toMatch(/^.{0,8}\[masked-1\].{0,4}$/)
+  for (const user of ['a:', 'ab:', 'abc:'])
+    expect(masker.mask(btoa(user + secret))).toMatch(/^.{0,8}\[masked-1\].{0,4}$/)
 })

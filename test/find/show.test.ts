@@ -63,7 +63,10 @@ it('lets no text act in a terminal or a Markdown viewer, or reach beyond its mes
   ]
   const { root, id } = await rootWith({
     title: '<b>x</b>\n# y',
-    then: (log) => [...texts.flatMap((each) => [reply(log, each), toolUse(log, { each }, each)]), reply(log, '`<T>` **end**')],
+    then: (log) => [
+      ...texts.flatMap((each) => [reply(log, each), toolUse(log, { each }, each)]),
+      reply(log, '`<T>` **end**'),
+    ],
   })
   const { markdown } = await shown({ root, id })
   expect(markdown.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u)

@@ -15,7 +15,11 @@ export function prompt(log: Transcript, words: string, source: object = { kind: 
 }
 
 export function reply(log: Transcript, words: string, more: object = {}) {
-  return log.event('assistant/message', { ...STEP, message: { role: 'assistant', content: [text(words)] }, ...more }, SHOWN)
+  return log.event(
+    'assistant/message',
+    { ...STEP, message: { role: 'assistant', content: [text(words)] }, ...more },
+    SHOWN,
+  )
 }
 
 export function toolUse(log: Transcript, args: object | string, result: string) {
@@ -58,7 +62,8 @@ export async function shown(options: ShowOptions) {
 }
 
 function stringsIn(value: unknown): string[] {
-  if (typeof value === 'object' && value !== null) return Object.entries(value).flatMap(([key, inner]) => [key, ...stringsIn(inner)])
+  if (typeof value === 'object' && value !== null)
+    return Object.entries(value).flatMap(([key, inner]) => [key, ...stringsIn(inner)])
   if (typeof value !== 'string') return []
   try {
     return [value, ...stringsIn(JSON.parse(value))]
@@ -72,9 +77,13 @@ export function decodedByOthers(archive: string) {
   const into = folder(`${archive}.out`)
   if (spawnSync('tar', ['xf', archive, '-C', into]).status !== 0) throw new Error('tar failed')
   const texts = filesIn(into).flatMap((path) => {
-    const bytes = path.endsWith('.zstd') ? spawnSync('zstd', ['-dc', path], { maxBuffer: Infinity }).stdout : fs.readFileSync(path)
+    const bytes = path.endsWith('.zstd')
+      ? spawnSync('zstd', ['-dc', path], { maxBuffer: Infinity }).stdout
+      : fs.readFileSync(path)
     const lines = path.startsWith(join(into, 'sessions')) ? String(bytes).trimEnd().split('\n') : []
-    const deltas = String(bytes).matchAll(/"(?:texts|args)":(\[(?:"(?:[^"\\]|\\.)*",?)*\])|-delta",.*?"(?:text|argumentsDelta)":("(?:[^"\\]|\\.)*")/g)
+    const deltas = String(bytes).matchAll(
+      /"(?:texts|args)":(\[(?:"(?:[^"\\]|\\.)*",?)*\])|-delta",.*?"(?:text|argumentsDelta)":("(?:[^"\\]|\\.)*")/g,
+    )
     const joined = [...deltas].flatMap(([, list, one]) => JSON.parse(list ?? one!)).join('')
     return [String(bytes), bytes.toString('utf16le'), joined, ...lines.flatMap(stringsIn)]
   })

@@ -21,14 +21,20 @@ describe.each(DSHS)('DSH $version', ({ recorded, dsh, serve, sessionsInDsh }) =>
     expect(JSON.stringify(await linesOf(logOf(root, idOf('parent'))))).toContain('pirate')
     const { matches } = await search({ root, text: '"正则" [RUN' })
     expect(matches).toMatchObject([{ session: { id: idOf('parent') }, hits: [{ kind: 'prompt' }] }])
-    expect((await shown({ root, id: idOf('parent') })).markdown).toMatch(/Tool call · bash[^]*Tool said: sk-[^]*# Subagent/)
+    expect((await shown({ root, id: idOf('parent') })).markdown).toMatch(
+      /Tool call · bash[^]*Tool said: sk-[^]*# Subagent/,
+    )
 
     const theirs = at('theirs')
     const forks: string[] = []
     for (const kind of ['parent', 'image', 'fork']) {
       const { output, fork, masked } = await share({ root, id: idOf(kind), output: at(`${kind}.dshpack`) })
       const content = decodedByOthers(output)
-      expect([masked.length, piecesIn(content, KEY), content.includes('pirate')]).toEqual([kind === 'parent' ? 1 : 0, [], false])
+      expect([masked.length, piecesIn(content, KEY), content.includes('pirate')]).toEqual([
+        kind === 'parent' ? 1 : 0,
+        [],
+        false,
+      ])
       await restore({ source: output, root: theirs, map: [{ from: projects(), to: at('b') }], mkdir: true })
       forks.push(fork!)
     }
@@ -44,6 +50,8 @@ describe.each(DSHS)('DSH $version', ({ recorded, dsh, serve, sessionsInDsh }) =>
     const modes = events.filter(({ type }) => type === 'sandbox/mode').map(({ data }) => data.mode)
     expect(new Set(modes)).toEqual(new Set(['workspace-write']))
     expect(JSON.stringify(events)).toContain('in verse')
-    expect(fs.readFileSync((await share({ root, id: idOf('image'), output: at('a.html') })).output, 'utf8')).toContain('<img')
+    expect(fs.readFileSync((await share({ root, id: idOf('image'), output: at('a.html') })).output, 'utf8')).toContain(
+      '<img',
+    )
   })
 })

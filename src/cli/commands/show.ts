@@ -18,7 +18,13 @@ export function define(command: Command): void {
       (context) => {
         const listener = context.json ? { onEntry: printEntry } : { onMarkdown: print }
         // A progress bar would be drawn into the text.
-        return showSession({ ...readOptionsOf(flags, context), onProgress: undefined, id, tools: flags.tools, ...listener })
+        return showSession({
+          ...readOptionsOf(flags, context),
+          onProgress: undefined,
+          id,
+          tools: flags.tools,
+          ...listener,
+        })
       },
       () => ({ lines: [] }),
     ),

@@ -29,7 +29,11 @@ export class LineSplitter {
   #isClipped = false
 
   /** `onLongPart` gets all of a line that is clipped, part by part, before `onLine` gets its start. */
-  constructor(onLine: (line: Line) => void, onLongPart: (part: Buffer) => void = () => {}, maxKeptBytes = MAX_KEPT_BYTES) {
+  constructor(
+    onLine: (line: Line) => void,
+    onLongPart: (part: Buffer) => void = () => {},
+    maxKeptBytes = MAX_KEPT_BYTES,
+  ) {
     this.#maxKeptBytes = maxKeptBytes
     this.#onLine = onLine
     this.#onLongPart = onLongPart

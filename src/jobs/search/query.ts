@@ -22,7 +22,11 @@ function contextOf(text: string, at: number): string {
   const nextBreak = text.indexOf('\n', at + 1)
   const lineEnd = nextBreak < 0 ? text.length : nextBreak
   const end = Math.min(lineEnd, start + CONTEXT_LENGTH)
-  const words = text.slice(start, end).replace(/\p{Cs}/gu, '').replace(/\s+/g, ' ').trim()
+  const words = text
+    .slice(start, end)
+    .replace(/\p{Cs}/gu, '')
+    .replace(/\s+/g, ' ')
+    .trim()
   // A slice would keep the whole message in memory, and a copy does not.
   return Buffer.from(`${start > lineStart ? '…' : ''}${words}${end < lineEnd ? '…' : ''}`).toString()
 }

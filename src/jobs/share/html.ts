@@ -32,7 +32,10 @@ function textHtml({ kind }: Entry, text: string): string {
 
 function previewOf(entry: Entry): string {
   const text = entry.arguments?.[0]?.text ?? textsOf(entry)[0] ?? ''
-  return text.slice(0, MAX_PREVIEW_LENGTH).replace(/\p{Cs}/gu, '').replace(/\s+/g, ' ')
+  return text
+    .slice(0, MAX_PREVIEW_LENGTH)
+    .replace(/\p{Cs}/gu, '')
+    .replace(/\s+/g, ' ')
 }
 
 export class HtmlPage {

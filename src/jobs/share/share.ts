@@ -14,7 +14,13 @@ import { statOf } from '../../system/read.js'
 import { Spool } from '../../system/spool.js'
 import { writeArchive } from '../export/export.js'
 import { type Output, outputTo } from '../export/output.js'
-import { type Conversation, type ConversationOptions, type Section, sectionsOf, withConversation } from '../show/conversation.js'
+import {
+  type Conversation,
+  type ConversationOptions,
+  type Section,
+  sectionsOf,
+  withConversation,
+} from '../show/conversation.js'
 import { markdownOf } from '../show/markdown.js'
 import { sharedFork } from './shared-fork.js'
 
@@ -93,7 +99,12 @@ async function* maskedEntries({ entries }: Section, masker: Masker): AsyncGenera
 }
 
 /** The cache can miss a rename, and its title may be one that the user took back. */
-async function maskedSections(conversation: Conversation, options: ShareOptions, masker: Masker, job: Job): Promise<Section[]> {
+async function maskedSections(
+  conversation: Conversation,
+  options: ShareOptions,
+  masker: Masker,
+  job: Job,
+): Promise<Section[]> {
   const titles = new Map<string, string | undefined>()
   for (const { log, info } of conversation.members) titles.set(info.id, (await log.facts()).title?.text)
   return sectionsOf(conversation, options, job).map((section) => {
@@ -110,7 +121,13 @@ async function writeText(texts: AsyncIterable<string>, output: Output): Promise<
   return output.write(bytes(), () => Promise.resolve())
 }
 
-async function writeFork(conversation: Conversation, options: ShareOptions, masker: Masker, output: Output, job: Job): Promise<Written> {
+async function writeFork(
+  conversation: Conversation,
+  options: ShareOptions,
+  masker: Masker,
+  output: Output,
+  job: Job,
+): Promise<Written> {
   const spool = new Spool()
   try {
     const fork = await sharedFork(conversation, { masker, isStrict: options.scan !== false }, spool, job)
@@ -134,7 +151,8 @@ export function share(options: ShareOptions): Promise<ShareResult> {
     const write = async (conversation: Conversation, masker: Masker): Promise<Written> => {
       if (format === 'archive') return writeFork(conversation, options, masker, output, job)
       const sections = await maskedSections(conversation, options, masker, job)
-      if (format === 'markdown') return { size: await writeText(markdownOf(sections, job), output), fork: null, images: 0 }
+      if (format === 'markdown')
+        return { size: await writeText(markdownOf(sections, job), output), fork: null, images: 0 }
       const page = new (await import('./html.js')).HtmlPage(conversation.source, job)
       return { size: await writeText(page.write(sections, language), output), fork: null, images: page.images }
     }
@@ -148,7 +166,15 @@ export function share(options: ShareOptions): Promise<ShareResult> {
       })
       if (images > 0) job.notes.push(msg('share.images', { count: images }))
       job.notes.push(msg(options.scan === false ? 'share.not-scanned' : 'share.no-scanner-finds-all'))
-      return { output: file.path ?? options.output, format, dryRun, size, session: conversation.head.info, fork, masked }
+      return {
+        output: file.path ?? options.output,
+        format,
+        dryRun,
+        size,
+        session: conversation.head.info,
+        fork,
+        masked,
+      }
     })
   })
 }

@@ -76,7 +76,8 @@ async function* sharedLines(log: Log, masker: Masker, files: ReplacedFiles, job:
     },
     job,
   )
-  for await (const events of groups) yield Buffer.concat(sharedEvents(events, masker, files).map((event) => jsonBytes(event)))
+  for await (const events of groups)
+    yield Buffer.concat(sharedEvents(events, masker, files).map((event) => jsonBytes(event)))
 }
 
 async function requireForkable(log: Log): Promise<void> {
@@ -90,7 +91,12 @@ async function requireForkable(log: Log): Promise<void> {
 }
 
 /** It holds one log and its attachments, and nothing else of the source: no cache rows, marks or other files. */
-export async function sharedFork(conversation: Conversation, masking: Masking, spool: Spool, job: Job): Promise<Source> {
+export async function sharedFork(
+  conversation: Conversation,
+  masking: Masking,
+  spool: Spool,
+  job: Job,
+): Promise<Source> {
   const { source, head, members } = conversation
   const { masker } = masking
   const { header, path, compressed } = head.log

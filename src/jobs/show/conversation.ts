@@ -51,7 +51,12 @@ async function conversationIn(source: Source, id: string, job: Job): Promise<Con
   }
   const [head] = members
   const strays = source.strays.map((stray) => strayProblem(stray, msg('sources.stray-left-out')))
-  if (!head) throw new PackError('no-match', msg('show.no-log', { id }), strays.map(({ message }) => message))
+  if (!head)
+    throw new PackError(
+      'no-match',
+      msg('show.no-log', { id }),
+      strays.map(({ message }) => message),
+    )
   job.problems.push(...strays)
   return { source, head, members }
 }
@@ -85,7 +90,11 @@ async function* withoutTitles(transcript: Transcript): AsyncGenerator<Entry[]> {
   for await (const entries of transcript.read()) yield entries.filter(({ kind }) => kind !== 'title')
 }
 
-export function sectionsOf({ head, members }: Conversation, { tools = true }: ConversationOptions, job: Job): Section[] {
+export function sectionsOf(
+  { head, members }: Conversation,
+  { tools = true }: ConversationOptions,
+  job: Job,
+): Section[] {
   return (tools ? members : [head]).map((member) => ({
     session: member.info,
     isHead: member === head,

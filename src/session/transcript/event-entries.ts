@@ -114,7 +114,11 @@ function command(event: Event): Entry[] {
 function failure(event: Event): Entry[] {
   const reason = event.data?.reason
   if (field(reason, 'kind') !== 'error') return []
-  return entryOf('failure', event, stringIn(field(field(reason, 'error') ?? field(reason, 'failure') ?? reason, 'message')))
+  return entryOf(
+    'failure',
+    event,
+    stringIn(field(field(reason, 'error') ?? field(reason, 'failure') ?? reason, 'message')),
+  )
 }
 
 function summary(event: Event): Entry[] {

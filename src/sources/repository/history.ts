@@ -111,7 +111,9 @@ export async function openHistory(location: string, originName: string | undefin
     hasAttachment: () => false,
     attachment: () => Promise.resolve('missing'),
   }
-  const letGo = repository.store.hold?.(flatten(everyPacks, ({ names, origin }) => names.map((name) => origin.pathOf(name))))
+  const letGo = repository.store.hold?.(
+    flatten(everyPacks, ({ names, origin }) => names.map((name) => origin.pathOf(name))),
+  )
   return {
     source,
     placeOf: (id) => latest.get(id)?.copy.place,
