@@ -73,9 +73,7 @@ describe.each(DSHS)('DSH $version', ({ version, call, dsh, pwdOf, recorded, serv
       const at = scratch()
       const [A, B] = [copyTo(at('root-a')), at('root-b')]
       const ids = ['parent', 'image', ...(version === '0.2' ? ['file'] : [])].map((kind) => idOf(kind))
-      const source = await serve(A)
-      for (const id of ids) expect((await dsh('zip', source.url, id, at(`${id}.zip`))).error).toBeUndefined()
-      await source.stop()
+      for (const id of ids) expect((await dsh('zip', A, id, at(`${id}.zip`))).error).toBeUndefined()
       const to = folder(at('新 place'))
       for (const id of ids) {
         expect(cliJson(['restore', at(`${id}.zip`), '--root', B, '--to', to]).status).toBe(0)

@@ -7,7 +7,7 @@ import { describe, expect, it } from 'vitest'
 import { put, RootBuilder } from '../../fixtures/root-builder.js'
 import { exportSessions, inspect, listSessions, restore, verify } from '../../src/index.js'
 import { decodeName } from '../../src/sources/tree/entry-name.js'
-import { flipped, folder, scratch, tree } from '../support/files.js'
+import { copy, flipped, folder, scratch, tree } from '../support/files.js'
 import {
   bodyOf,
   carry,
@@ -34,6 +34,7 @@ function saved(path: string, bytes: Buffer) {
 describe('another DSH folder', () => {
   it.each<[string, (A: string) => Promise<string | Readable> | string]>([
     ['as it is', (A) => A],
+    ['deep in a folder', (A) => dirname(dirname(dirname(copy(A, join(`${A}-disk`, 'Users', 'me', '.dsh')))))],
     ['in a ZIP', async (A) => saved(`${A}.zip`, await zipOf(entriesOf(A, 'Users/me/.dsh/')))],
     ['in a tar', async (A) => saved(`${A}.bin`, await tarOf(entriesOf(A, './')))],
     ['in a piped tar.gz', async (A) => Readable.from([gzipSync(await tarOf(entriesOf(A, '旧的/')))])],

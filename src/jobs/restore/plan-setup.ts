@@ -5,7 +5,7 @@ import { inRoot, resolveRoot } from '../../dsh/layout.js'
 import type { ArrivingSetup } from '../../dsh/presets.js'
 import { isPatchFile, profileListedIn, whyNotSetup } from '../../dsh/setup.js'
 import type { Home } from '../../dsh/storage/registry-edit.js'
-import { workspacesOf } from '../../dsh/storage/registry.js'
+import { emptyRegistry, readRegistry, workspacesOf } from '../../dsh/storage/registry.js'
 import { msg, type Text } from '../../messages/message.js'
 import { hasBytes, type PlainFile, setupOf, type Source } from '../../sources/source.js'
 import { collect } from '../../system/chunks.js'
@@ -40,7 +40,15 @@ export function suggestSetup(source: Source, root: string, job: Job): void {
   const isMissing = ({ path, file }: PlainFile): boolean =>
     isSafePath(path) && !whyNotSetup(path) && attempt(() => statOf(inRoot(root, path)))?.size !== file.size
   const count = setupOf(source).filter(hasBytes).filter(isMissing).length
-  if (count > 0) job.notes.push(msg('setup.suggested', { count }))
+  const empty = source.workspaces.filter(({ sessionIds }) => sessionIds.length === 0)
+  const local = workspacesOf(readRegistry(root).value ?? emptyRegistry(false))
+  const titles = new Set([...local.values()].map(({ title }) => title))
+  const workspaces = empty.filter(({ id, title }) => !local.has(id) && !titles.has(title)).length
+  const missing = [
+    ...(count > 0 ? [msg('setup.suggested-files', { count })] : []),
+    ...(workspaces > 0 ? [msg('setup.total-workspaces', { count: workspaces })] : []),
+  ]
+  if (missing.length > 0) job.notes.push(msg('setup.suggested', { missing }))
 }
 
 export interface SetupPlan {

@@ -46,7 +46,8 @@ export const setup = {
   'setup.differs':
     '{path} is different here, so it was kept. To replace it, add --on-conflict replace; `dsh-pack undo` brings it back.',
   'setup.suggested':
-    'The source also has {count|# set-up file|# set-up files} (skills, presets, settings, the plugin list) that this DSH folder lacks. Set-up can run code. If you trust the source, run the same command with --setup.',
+    'The source also has set-up that this DSH folder lacks: {missing}. Set-up can run code. If you trust the source, run the same command with --setup.',
+  'setup.suggested-files': '{count|# file|# files} (such as skills, presets, settings and the plugin list)',
   'setup.none': '--setup found no set-up files in {location}.',
   'setup.alone': 'The archive holds the set-up and no session. To take sessions too, add --all or choose some.',
   'setup.workspace-not-found':

@@ -45,7 +45,8 @@ export const setup = translationOf<typeof english>()({
   'setup.differs':
     '本机的 {path} 内容不同，已保留。如需替换，请加上 --on-conflict replace；之后可用 `dsh-pack undo` 撤销。',
   'setup.suggested':
-    '来源中还有 {count} 个本机没有的配置文件（技能、预设、设置、插件列表）。配置可以运行代码；如果你信任这个来源，请加上 --setup 再运行一次。',
+    '来源中还有本机没有的配置：{missing}。配置可以运行代码；如果你信任这个来源，请加上 --setup 再运行一次。',
+  'setup.suggested-files': '{count} 个文件（如技能、预设、设置和插件列表）',
   'setup.none': '--setup 在 {location} 中没有找到配置文件。',
   'setup.alone': '存档中只有配置，没有会话。如需同时导出会话，请加上 --all 或选择一些会话。',
   'setup.workspace-not-found':

@@ -1,6 +1,15 @@
 import fs from 'node:fs'
 import { basename, posix, relative, sep } from 'node:path'
-import { ATTACHMENTS, homeAbove, homesBelow, inRoot, isHome, refuseSqliteRoot, STORAGES } from '../../dsh/layout.js'
+import {
+  ATTACHMENTS,
+  homeAbove,
+  homesBelow,
+  inRoot,
+  isHome,
+  refuseSqliteRoot,
+  SESSIONS,
+  STORAGES,
+} from '../../dsh/layout.js'
 import { isCredentialPath, isInstalled, whyNotSetup } from '../../dsh/setup.js'
 import { msg } from '../../messages/message.js'
 import type { Reading } from '../../system/chunks.js'
@@ -57,20 +66,26 @@ async function listed(
       if (!stats) return
       if (stats.isSymbolicLink()) tree.add(linkAt(base, path, stats))
       else if (stats.isFile()) tree.add(fileAt(base, path, stats))
-      else if (stats.isDirectory() && depth < maxDepth && !isPassedOver(path))
-        for (const name of fs.readdirSync(inRoot(base, path))) await visit(posix.join(path, name), depth + 1)
+      else if (stats.isDirectory() && depth < maxDepth && !isPassedOver(path, maxDepth === Infinity))
+        await visitFolder(path, depth)
     } catch (error) {
       if (!isSystemError(error) || path === '') throw error
       const message = msg('tree.unreadable', { path: inRoot(base, path), reason: reasonOf(error) })
       job.problems.push({ code: 'unreadable-log', path, message })
     }
   }
+  const visitFolder = async (path: string, depth: number): Promise<void> => {
+    const names = fs.readdirSync(inRoot(base, path))
+    const isReadToTheEnd = names.includes(SESSIONS) && isHome(inRoot(base, path))
+    for (const name of names) await visit(posix.join(path, name), isReadToTheEnd ? -Infinity : depth + 1)
+  }
   for (const start of starts) if (!starts.some((other) => start.startsWith(`${other}/`))) await visit(start, 0)
   return tree
 }
 
-function isPassedOver(folder: string): boolean {
-  return isInstalled(folder) || folder === '.dsh-pack' || whyNotSetup(folder) === 'rebuilt'
+function isPassedOver(folder: string, isInHome: boolean): boolean {
+  if (isInstalled(folder) || posix.basename(folder) === '.dsh-pack') return true
+  return isInHome && whyNotSetup(folder) === 'rebuilt'
 }
 
 function identityOf({ dev, ino }: fs.BigIntStats): string {
