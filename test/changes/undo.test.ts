@@ -18,6 +18,7 @@ import {
   recordOf,
   registryOf,
   reheader,
+  carryPlain,
   twoMachines,
   work,
   workspaceAt,
@@ -139,7 +140,7 @@ describe('undo, whatever the clock says', () => {
     const half = `{"type":"user/message","data":"${randomBytes(40_000).toString('hex')}`
     if (torn) fs.appendFileSync(plain.path, compressed ? (await encodeFrames([half])).subarray(0, -9) : half)
     const tornBytes = fs.statSync(plain.path).size - whole
-    await carry(A, B, toB)
+    await (compressed ? carry(A, B, toB) : carryPlain(A, B, toB))
     if (journal === '0.1.0')
       editJson(join(B, '.dsh-pack/history/1/done.json'), ({ groups }) => {
         for (const step of groups.flatMap(({ steps }) => steps))

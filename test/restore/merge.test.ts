@@ -11,6 +11,7 @@ import {
   bodyOf,
   butRefusals,
   carry,
+  carryPlain,
   codesOf,
   expectHealthy,
   linesOf,
@@ -178,7 +179,7 @@ it.each([
   ['conflict', twoTurns],
 ])('a damaged plain log with a turn of its own ends in %s', async (action, there) => {
   const { A, B, toB, plain } = await twoMachines({ compressed: false })
-  await carry(A, B, toB)
+  await carryPlain(A, B, toB)
   await work(A, plain.id, there)
   await work(B, plain.id)
   const whole = await linesOf(logOf(B, plain.id))

@@ -36,6 +36,13 @@ export async function carry(from: string, root: string, options: Partial<Restore
   return restore({ source: await exportAll(from), root, ...options })
 }
 
+/** A restore compresses the logs for a new root, unless that is set otherwise. */
+export async function carryPlain(from: string, root: string, options: Partial<RestoreOptions> = {}) {
+  const patch = join(root, 'cordis.patch.yml')
+  put(patch, '- id: session-persistence-jsonl\n  config: { compression: none }\n')
+  return carry(from, root, options).finally(() => fs.unlinkSync(patch))
+}
+
 export function actionOf(result: { sessions: { id: string; action: string }[] }, id: string) {
   return result.sessions.find((session) => session.id === id)?.action
 }
