@@ -1,11 +1,9 @@
 // Which DSH uses a home. No file says so outright, so this goes by what each leaves behind.
 import { attempt } from '../system/errors.js'
 import { readWhole, statOf } from '../system/read.js'
+import type { DshVersion } from './dsh-version.js'
 import { inRoot, SESSION_LOCK } from './layout.js'
 import type { Root } from './root.js'
-
-/** `0.1` writes v0 logs and one cache file. `0.2` migrates logs to v4, and keeps a cache file for each session. */
-export type DshVersion = '0.1' | '0.2'
 
 /** 0.2 gives its credentials file a `version`, and 0.1 does not start on such a file. Nothing else of it is looked at. */
 function hasVersionedCredentials(root: string): boolean {

@@ -1,7 +1,7 @@
 // What a fault under sessions/ does to one version of DSH. rules.ts finds the faults, for all of them.
 import nodePath from 'node:path'
 import { isAbsoluteOn } from '../system/paths.js'
-import type { DshVersion } from './home-version.js'
+import type { DshVersion } from './dsh-version.js'
 import { byVersion, NEWEST_KNOWN_VERSION } from './layout.js'
 import { refusalOf } from './log/header-rules.js'
 import { type LogFault, type LogPlace, stopsDsh } from './rules.js'

@@ -1,6 +1,6 @@
 // DSH has three readers of a log's events, and each refuses other things.
 import { msg, type Text } from '../../messages/message.js'
-import type { DshVersion } from '../home-version.js'
+import type { DshVersion } from '../dsh-version.js'
 import type { Header } from '../log/header.js'
 
 /** 0.2 upgrades a log of this format, or of an earlier one, only if it knows every event and every member. */

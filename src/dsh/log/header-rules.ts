@@ -1,6 +1,6 @@
 // What each DSH demands of a header beyond the keys that we need to read a log.
 import { msg, type Text } from '../../messages/message.js'
-import type { DshVersion } from '../home-version.js'
+import type { DshVersion } from '../dsh-version.js'
 import { NEWEST_KNOWN_VERSION } from '../layout.js'
 import { type Header, isSubagent, naturalSchema } from './header.js'
 

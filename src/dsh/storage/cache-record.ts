@@ -1,6 +1,6 @@
 // What a cache record says about a session, and how one is made to fit a log.
 import { flatten } from '../../system/collections.js'
-import type { DshVersion } from '../home-version.js'
+import type { DshVersion } from '../dsh-version.js'
 import type { Header } from '../log/header.js'
 import type { Log } from '../log/log.js'
 import { CACHE_FILE_VERSION, type CacheEntry, type CacheRecord } from './cache.js'

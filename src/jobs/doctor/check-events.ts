@@ -1,6 +1,6 @@
 // Logs that decode, and whose events DSH refuses.
+import type { DshVersion } from '../../dsh/dsh-version.js'
 import { causeOf, LAST_STRICT_VERSION, type Refusal } from '../../dsh/events/reader.js'
-import type { DshVersion } from '../../dsh/home-version.js'
 import type { Log } from '../../dsh/log/log.js'
 import { msg, sentences } from '../../messages/message.js'
 import { hasOldDescriptor, mendLog } from '../../session/mend/mend-log.js'

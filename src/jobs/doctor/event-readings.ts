@@ -1,6 +1,6 @@
+import type { DshVersion } from '../../dsh/dsh-version.js'
 import { type FindImage, imagesOf } from '../../dsh/events/images.js'
 import type { Refusal } from '../../dsh/events/reader.js'
-import type { DshVersion } from '../../dsh/home-version.js'
 import { parentOf } from '../../dsh/log/header.js'
 import { hasHeader, type Log } from '../../dsh/log/log.js'
 import type { Root } from '../../dsh/root.js'

@@ -1,5 +1,5 @@
 import type { Group } from '../../changes/plan.js'
-import type { DshVersion } from '../../dsh/home-version.js'
+import type { DshVersion } from '../../dsh/dsh-version.js'
 import type { Root } from '../../dsh/root.js'
 import { marksOf } from '../../dsh/storage/registry.js'
 import { withSubagents } from '../../session/group.js'

@@ -1,8 +1,8 @@
 // Finds out whether a DSH refuses the events of a log, and makes a log that it accepts.
+import type { DshVersion } from '../../dsh/dsh-version.js'
 import { EventChecker } from '../../dsh/events/event-checker.js'
 import type { FindImage } from '../../dsh/events/images.js'
 import { readerOf, type Refusal } from '../../dsh/events/reader.js'
-import type { DshVersion } from '../../dsh/home-version.js'
 import { NEWEST_KNOWN_VERSION } from '../../dsh/layout.js'
 import { isSubagent } from '../../dsh/log/header.js'
 import type { Log } from '../../dsh/log/log.js'

@@ -1,7 +1,7 @@
 // A log and its mended copy differ in their text, and are the same work. Their normal forms are equal.
+import type { DshVersion } from '../../dsh/dsh-version.js'
 import { imageReferencesOf } from '../../dsh/events/images.js'
 import { readerOf } from '../../dsh/events/reader.js'
-import type { DshVersion } from '../../dsh/home-version.js'
 import type { Log } from '../../dsh/log/log.js'
 import { withMendedEvents } from './mend-event.js'
 import { withOpening } from './opening.js'
