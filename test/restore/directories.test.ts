@@ -10,6 +10,7 @@ import {
   aTurn,
   bodyOf,
   carry,
+  carryPlain,
   expectHealthy,
   linesOf,
   logOf,
@@ -70,7 +71,7 @@ describe('a session that changed directory', () => {
     const { A, B, id, path, to, mapped } = await roamed({ compressed })
     const before = await linesOf(path)
     await alter(path)
-    await carry(A, B, { to })
+    await (compressed ? carry : carryPlain)(A, B, { to })
     expect((await linesOf(logOf(B, id))).slice(1)).toEqual(mapped(before))
     expect([(await carry(A, B)).change, (await carry(B, A)).change]).toEqual([null, null])
   })
