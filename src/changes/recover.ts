@@ -9,7 +9,7 @@ import { groupBy } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 import { removeFile, writeAtomically } from '../system/write.js'
 import { abandon, commit, sweep } from './conclude.js'
-import { deleteEntry, emptyFreedEntry, entryIds, hasStage } from './history.js'
+import { deleteEntry, emptyFreedEntry, entryIds, hasStage, STATE_FOLDER } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, readJournal, writeJournal } from './journal.js'
 import { nameOfKind } from './plan.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
@@ -57,9 +57,9 @@ async function finish(root: string, journal: Journal, job: Job): Promise<void> {
       // These groups follow those of the logs, so the sessions that stay are known by now.
       unused ??= await stillUnused(root, journal, job)
       steps = unused.has(digest)
-        ? await finishGroup(root, journal, group, [])
+        ? await finishGroup(root, journal, group, [], false)
         : await putBack(root, journal.id, group.steps)
-    } else if (!skipped.has(session)) steps = await finishGroup(root, journal, group, logs.get(session) ?? [])
+    } else steps = await finishGroup(root, journal, group, logs.get(session) ?? [], skipped.has(session))
     if (steps.length > 0) groups.push({ ...group, steps })
     else if (session && group.steps.some(({ path }) => logFormatAt(path))) skipped.add(session)
   }
@@ -91,12 +91,16 @@ async function putBack(root: string, id: number, steps: JournalStep[]): Promise<
   return []
 }
 
-/** Returns the steps that are in place afterwards. */
+/**
+ * Returns the steps that are in place afterwards. A power cut may keep later steps and lose earlier ones, so even the
+ * group of a session that `isLeftAlone` may have begun.
+ */
 async function finishGroup(
   root: string,
   { id }: Journal,
   { steps, topVersion = -1 }: JournalGroup,
   sessionLogs: LogFile[],
+  isLeftAlone: boolean,
 ): Promise<JournalStep[]> {
   const progress = new Map(steps.map((step) => [step, progressOf(root, id, step)]))
   const those = (state: string): JournalStep[] => steps.filter((step) => progress.get(step) === state)
@@ -104,9 +108,10 @@ async function finishGroup(
   const hasNewLog =
     steps.some(({ path }) => logFormatAt(path)) &&
     sessionLogs.some(({ path, version }) => version > topVersion && !steps.some((step) => step.path === path))
-  const isVisible = those('done').some(({ after }) => after !== undefined) || those('done').length === steps.length
+  const hasShownFile = those('done').some(({ path, after }) => after !== undefined && !path.startsWith(STATE_FOLDER))
+  const isVisible = hasShownFile || those('done').length === steps.length
 
-  if (!isVisible && (hasNewLog || those('stale').length > 0)) return putBack(root, id, steps)
+  if (!isVisible && (isLeftAlone || hasNewLog || those('stale').length > 0)) return putBack(root, id, steps)
   for (const step of those('waiting')) await switchStep(root, id, step, steps)
   return steps.filter((step) => progress.get(step) !== 'stale')
 }

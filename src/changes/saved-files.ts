@@ -1,10 +1,17 @@
 // The files that finished changes replaced or removed, and that the history still keeps.
-import { flatten } from '../system/collections.js'
+import { posix, relative } from 'node:path'
+import { inRoot, logFormatAt } from '../dsh/layout.js'
+import { type LogFile, readLogFile } from '../dsh/log-file.js'
+import { digestInPath } from '../dsh/unused-attachments.js'
+import { flatten, groupBy } from '../system/collections.js'
 import { attempt } from '../system/errors.js'
+import { statOf } from '../system/read.js'
 import { emptyFreedEntry, entryIds, hasStage } from './history.js'
 import { readJournal, savedPath, writeJournal } from './journal.js'
 
 export interface SavedFile {
+  /** The number of the change. */
+  change: number
   session: string | undefined
   /** Where it was, in the root. */
   original: string
@@ -21,9 +28,36 @@ export function savedFiles(root: string): SavedFile[] {
     flatten(groups, ({ session, steps, irreplaceable = false }) =>
       steps
         .filter(({ before }) => before !== undefined)
-        .map((step) => ({ session, original: step.path, path: savedPath(root, id, step), irreplaceable })),
+        .map((step) => ({ change: id, session, original: step.path, path: savedPath(root, id, step), irreplaceable })),
     ),
   )
+}
+
+/** The logs among them that may be the only copy of some turns. */
+export async function irreplaceableLogs(root: string, files: SavedFile[]): Promise<LogFile[]> {
+  const logs: LogFile[] = []
+  for (const { original, path, irreplaceable } of files) {
+    const format = irreplaceable ? logFormatAt(original) : undefined
+    const log = format && (await readLogFile(root, posix.dirname(original), relative(root, path), format))
+    if (log) logs.push(log)
+  }
+  return logs
+}
+
+/** The first earlier change whose logs use an attachment that this change took out of the root. */
+export async function changeThatNeeds(root: string, id: number): Promise<number | undefined> {
+  const files = savedFiles(root)
+  const taken = files.filter(({ change, original }) => change === id && !statOf(inRoot(root, original)))
+  const digests = new Set(taken.flatMap(({ original }) => digestInPath(original) ?? []))
+  if (digests.size === 0) return undefined
+  const earlier = files.filter(({ change }) => change < id)
+  for (const [change, saved] of groupBy(earlier, (file) => file.change)) {
+    for (const log of await irreplaceableLogs(root, saved)) {
+      const { attachments } = await log.facts()
+      if (attachments.some(({ sha256 }) => digests.has(sha256))) return change
+    }
+  }
+  return undefined
 }
 
 /**

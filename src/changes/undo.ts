@@ -10,6 +10,7 @@ import { deleteEntry, noteUnfinishedChange } from './history.js'
 import { readJournal } from './journal.js'
 import { planUndo } from './plan-undo.js'
 import { withRootLock } from './root-lock.js'
+import { changeThatNeeds } from './saved-files.js'
 
 export interface UndoResult extends ChangeResult, Report {
   /** Null if all that was left to do was to deal with an interrupted change. */
@@ -68,18 +69,26 @@ export function clearHistory(options: ClearHistoryOptions = {}): Promise<History
     if (id !== undefined && !Number.isInteger(id)) throw new PackError('usage', msg('changes.clear-takes-number'))
     const root = resolveRoot(options.root)
     requireRoot(root)
-    const clear = (): Promise<{ changes: ShownHistoryEntry[]; dryRun: boolean }> => {
+    const clear = async (): Promise<{ changes: ShownHistoryEntry[]; dryRun: boolean }> => {
       const history = readHistory(root)
       const changes = history.filter((entry) => (id === undefined ? entry.onlyCopyOf.length === 0 : entry.id === id))
       if (id !== undefined && changes.length === 0)
         throw new PackError('no-match', msg('changes.no-such-change', { root, id }))
+      if (id !== undefined) await refuseIfNeeded(root, id)
       for (const kept of id === undefined ? history.filter(({ onlyCopyOf }) => onlyCopyOf.length > 0) : [])
         job.notes.push(
           msg('changes.kept', { id: kept.id, command: commandFor(root, 'undo', '--clear', String(kept.id)) }),
         )
       if (!dryRun) for (const entry of changes) deleteEntry(root, entry.id)
-      return Promise.resolve({ changes: changes.map((entry) => showEntry(entry, job)), dryRun })
+      return { changes: changes.map((entry) => showEntry(entry, job)), dryRun }
     }
     return dryRun ? clear() : withRootLock(root, clear)
   })
+}
+
+async function refuseIfNeeded(root: string, id: number): Promise<void> {
+  const earlier = await changeThatNeeds(root, id)
+  if (earlier === undefined) return
+  const command = commandFor(root, 'undo', '--clear', String(earlier))
+  throw new PackError('unsafe-plan', msg('changes.attachment-needed', { id, earlier, command }))
 }

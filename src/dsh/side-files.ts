@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { flatten } from '../system/collections.js'
 import { attempt } from '../system/errors.js'
 import { isPortableName } from '../system/paths.js'
-import { type FileStats, listIfReadable, readFile, slimStats } from '../system/read.js'
+import { type FileStats, listFolder, readFile, slimStats } from '../system/read.js'
 import type { SourceFile } from '../system/source-file.js'
 import { inRoot, isPassingFile, parseLogName, SESSIONS } from './layout.js'
 import { foldPath, isCredentialPath } from './setup.js'
@@ -30,11 +30,16 @@ export function fileInRoot(root: string, path: string, stats: fs.Stats): RootFil
   return { path, size, stats: slimStats(stats), read: (reading) => readFile(inRoot(root, path), 0, size, reading) }
 }
 
-/** The file at this path, or those beneath the folder there. Links are not followed. */
+/**
+ * The file at this path, or those beneath the folder there. Links are not followed. A folder that cannot be listed
+ * counts as a file, so that whatever copies it fails to read it and says so.
+ */
 export function filesAt(root: string, path: string): RootFile[] {
   const stats = attempt(() => fs.lstatSync(inRoot(root, path)))
   if (stats?.isFile()) return [fileInRoot(root, path, stats)]
-  const entries = stats?.isDirectory() ? listIfReadable(inRoot(root, path)) : []
+  if (!stats?.isDirectory()) return []
+  const entries = attempt(() => listFolder(inRoot(root, path)))
+  if (!entries) return [fileInRoot(root, path, stats)]
   return flatten(entries, ({ name }) => (isPassingFile(name) ? [] : filesAt(root, `${path}/${name}`)))
 }
 

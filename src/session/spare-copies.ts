@@ -7,12 +7,18 @@ import type { SourceFile } from '../system/source-file.js'
 import { isSystemError } from '../system/system-errors.js'
 import { encodeLines } from './patch.js'
 
-/** The file as a log, if it starts with a header of this session. Its name and encoding do not matter. */
+/** The file as a log, if it starts with a header of this session. */
 export async function spareLogOf(file: SourceFile, session: string): Promise<Log | undefined> {
+  const log = await logByContent(file)
+  return log?.header.id === session ? log : undefined
+}
+
+/** The file as a log, if it starts with a header. Its name and encoding do not matter. */
+export async function logByContent(file: SourceFile): Promise<Log | undefined> {
   const start = await startOf(file)
   for (const compressed of [true, false]) {
     const { header, headerBytes = 0 } = await readHeader(start, compressed)
-    if (header?.id !== session) continue
+    if (!header) continue
     const { path, size } = file
     return new Log<Header>({
       path,

@@ -4,13 +4,14 @@ import type { Job, JobOptions } from '../system/job.js'
 import { resolveTyped } from '../system/paths.js'
 import { listFolder, statOf } from '../system/read.js'
 import type { DecryptionOptions } from './archive/age.js'
+import { othersLogsIn } from './beside-logs.js'
 import { withoutBlank } from './blank.js'
 import { openFile } from './open-file.js'
 import { isRepositoryMarker } from './repository/format/repository.js'
 import { openSnapshot, type SnapshotChoice } from './repository/open-snapshot.js'
 import { isRemoteLocation } from './repository/stores/open-store.js'
 import { isFiltered, requireSessions, select, type Selection } from './select.js'
-import { type OpenSource, setupOf, type Source, withoutSetup } from './source.js'
+import { type OpenSource, setupOf, type Source, withoutFiles, withoutSetup } from './source.js'
 
 export interface StoredOptions extends JobOptions, DecryptionOptions, SnapshotChoice {
   /**
@@ -70,5 +71,12 @@ export async function withSource<Result>(
 export async function toCarry(chosen: Source, selection: Selection, job: Job): Promise<Source> {
   if (isFiltered(selection) || setupOf(chosen).length === 0) requireSessions(chosen, selection)
   const sound = (await chosen.withoutRot?.(chosen, job)) ?? chosen
-  return withoutBlank(sound, selection, job)
+  return withoutBlank(isFiltered(selection) ? await withoutOthersLogs(sound, job) : sound, selection, job)
+}
+
+async function withoutOthersLogs(chosen: Source, job: Job): Promise<Source> {
+  const others = await othersLogsIn(chosen, job)
+  for (const { path } of chosen.files.filter(({ file }) => others.has(file)))
+    job.notes.push(msg('sources.left-out', { path, reason: msg('sources.others-log') }))
+  return withoutFiles(chosen, (file) => others.has(file))
 }

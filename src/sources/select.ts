@@ -58,8 +58,20 @@ export function matchId(typed: string, ids: string[], location: Text): string {
   throw new PackError('ambiguous', msg('sources.several-ids', { typed, count: matches.length }), matches.slice(0, 10))
 }
 
+export interface SelectOptions {
+  /**
+   * A workspace stands for itself alone, even if it has no session. This is for commands that take sessions away, so
+   * that running one again does not go on to other projects.
+   */
+  isExact?: boolean
+}
+
+function workspaceFlag(path: string): string {
+  return `--workspace ${shellWord(path)}`
+}
+
 /** The folders, as session headers spell them, that a path or a title names. Failing that, those beneath the path. */
-function matchWorkspace(typed: string, source: Source): string[] {
+function matchWorkspace(typed: string, source: Source, { isExact }: SelectOptions): string[] {
   // As a path, a blank would stand for the current folder.
   if (typed.trim() === '') throw new PackError('usage', msg('sources.blank-workspace'))
   const { location } = source
@@ -68,6 +80,8 @@ function matchWorkspace(typed: string, source: Source): string[] {
     const { cwd } = session.header
     return cwd === undefined ? [] : [{ cwd, workspace: workspaces.get(session.id) }]
   })
+  const emptyOnes = isExact ? source.workspaces.filter(({ sessionIds }) => sessionIds.length === 0) : []
+  const candidates = [...folders, ...emptyOnes.map((workspace) => ({ cwd: workspace.path, workspace }))]
   const path = resolveTypedAnywhere(typed)
   const spellings = [path, realFolder(path) ?? path]
   const isAtPath = memoize((folder: string) => spellings.some((spelling) => isSamePath(spelling, folder)))
@@ -79,23 +93,29 @@ function matchWorkspace(typed: string, source: Source): string[] {
     ({ cwd }) => isNamed(styleOf(cwd).basename(cwd)),
   ]
   for (const attempt of attempts) {
-    const matches = folders.filter(attempt)
+    const matches = candidates.filter(attempt)
     const paths = unique(matches.map(({ cwd, workspace }) => workspace?.path ?? cwd))
     if (paths.length > 1 && attempt !== attempts[0])
       throw new PackError(
         'ambiguous',
         msg('sources.several-workspaces', { typed, count: paths.length }),
-        paths.map((each) => `--workspace ${shellWord(each)}`),
+        paths.map(workspaceFlag),
       )
     if (paths.length > 0) return matches.map(({ cwd }) => cwd)
   }
   const isBeneath = (folder: string): boolean => spellings.some((spelling) => segmentsBeneath(spelling, folder))
-  const beneath = typed.trim() === '' ? [] : unique(folders.map(({ cwd }) => cwd)).filter(isBeneath)
-  if (beneath.length > 0) return beneath
-  throw new PackError('no-match', msg('sources.no-such-workspace', { location, typed }))
+  const beneath = unique(folders.map(({ cwd }) => cwd)).filter(isBeneath)
+  if (beneath.length === 0) throw new PackError('no-match', msg('sources.no-such-workspace', { location, typed }))
+  if (isExact) throw new PackError('no-match', msg('sources.only-beneath', { path }), beneath.map(workspaceFlag))
+  return beneath
 }
 
-export async function select(source: Source, selection: Selection, job: Job): Promise<Source> {
+export async function select(
+  source: Source,
+  selection: Selection,
+  job: Job,
+  options: SelectOptions = {},
+): Promise<Source> {
   if (!isFiltered(selection)) return source
   if (selection.all) throw new PackError('usage', msg('sources.all-with-filters'))
 
@@ -103,7 +123,7 @@ export async function select(source: Source, selection: Selection, job: Job): Pr
   const candidates = unique([...known, ...source.strays.map(({ session }) => session)])
   const idOf = (typed: string): string => (known.has(typed) ? typed : matchId(typed, candidates, source.location))
   const ids = new Set(selection.ids?.map(idOf))
-  const folders = new Set(selection.workspaces?.flatMap((typed) => matchWorkspace(typed, source)))
+  const folders = new Set(selection.workspaces?.flatMap((typed) => matchWorkspace(typed, source, options)))
   const placed = source.sessions.filter(
     ({ id, header, mark }) =>
       (!selection.archived || mark === 'archived') &&

@@ -1,8 +1,9 @@
 import fs from 'node:fs'
 import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { describe, expect, it } from 'vitest'
-import { RootBuilder } from '../../fixtures/root-builder.js'
+import { put, RootBuilder } from '../../fixtures/root-builder.js'
 import { checkPlan } from '../../src/changes/check-plan.js'
 import { readHistory } from '../../src/changes/history-bound.js'
 import { recover } from '../../src/changes/recover.js'
@@ -36,6 +37,7 @@ async function prepared(kind: 'restore' | 'move' | 'undo', { moreSessions = 0 } 
   const builder = new RootBuilder(A)
   const { id, path } = await builder.session({ cwd, title: 'Shared' })
   await reheader(A, path, { version: 4 })
+  put(join(dirname(path), 'notes', 'plan.md'), 'a plugin wrote this')
   await carry(builder.save(), B)
   await work(A, id)
   const added = await builder.session({ cwd, title: 'Added', image: IMAGE })

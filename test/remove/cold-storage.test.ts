@@ -28,6 +28,20 @@ describe('remove --into', () => {
     await expectHealthy(A)
   })
 
+  it.each(['cold.dshpack', 'cold'])('leaves in place what a restore would not bring back: %s', async (name) => {
+    const { at, A, plain, archived } = await twoMachines()
+    const beside = (file: string) => join(dirname(plain.path), file)
+    const staying = ['.env', 'dropped/session.jsonl.zstd', 'report~1.txt'].map(beside)
+    for (const path of [...staying, beside('notes.md')]) put(path, 'mine')
+    fs.copyFileSync(archived.path, staying[1])
+    const before = payloadOf(A)
+    const { notes, snapshot } = await removeSessions({ root: A, selection: { ids: [plain.id] }, into: at(name) })
+    expect(filesIn(dirname(plain.path)).sort()).toEqual(staying)
+    for (const path of staying) expect(notes.join()).toContain(path)
+    await restore({ root: A, source: at(name), snapshot: snapshot ?? undefined })
+    expect(payloadOf(A)).toEqual(before)
+  })
+
   it('takes a damaged log and a torn one as they are', async () => {
     const { at, A, plain, archived } = await twoMachines()
     edit(plain.path, (bytes) => flipped(bytes, -6))

@@ -1,16 +1,21 @@
 import fs from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { RootBuilder } from '../../fixtures/root-builder.js'
+import { put, RootBuilder } from '../../fixtures/root-builder.js'
+import { stepsOf } from '../../src/changes/conclude.js'
+import { readJournal } from '../../src/changes/journal.js'
 import { recover } from '../../src/changes/recover.js'
 import { withRootLock } from '../../src/changes/root-lock.js'
+import { switchStep } from '../../src/changes/switch.js'
 import { listHistory, listSessions, removeSessions, restore, undo } from '../../src/index.js'
 import { Job } from '../../src/system/job.js'
 import { cliSignalledAt, wasKilled } from '../support/cli.js'
 import { crashAt, withFault } from '../support/faults.js'
 import { copy, filesIn, folder, remove, scratch, tree } from '../support/files.js'
+import { needs } from '../support/platform.js'
+import { recordPowerCuts } from '../support/power-cuts.js'
 import { payloadOf } from '../support/repositories.js'
-import { expectHealthy, expectStartable, IMAGE, work } from '../support/roots.js'
+import { expectHealthy, expectStartable, IMAGE, reheader, work } from '../support/roots.js'
 
 /** A session with an image and a subagent, which is to go, and one that stays. */
 async function prepared() {
@@ -18,11 +23,12 @@ async function prepared() {
   const [root, cwd] = [at('root'), folder(at('project'))]
   const builder = new RootBuilder(root)
   const going = await builder.session({ cwd, title: 'Going', image: IMAGE, mark: 'pinned' })
-  await builder.session({ cwd, parent: going.id })
+  const child = await builder.session({ cwd, parent: going.id })
+  put(join(dirname(going.path), 'notes', 'plan.md'), 'a plugin wrote this')
   await builder.session({ cwd, title: 'Staying' })
   copy(builder.save(), at('start'))
   const options = { root, selection: { ids: [going.id] }, force: true }
-  return { at, root, cwd, builder, going, options, before: payloadOf(root) }
+  return { at, root, cwd, builder, going, child, options, before: payloadOf(root) }
 }
 
 const recovered = (root: string) => withRootLock(root, () => recover(root, new Job()))
@@ -55,6 +61,19 @@ describe('remove --into', () => {
       if (!struck) return expect(nth).toBeGreaterThan(30)
       expect(error?.code, error?.message).not.toBe('internal')
       await expectNothingLost(root, into, before)
+    }
+  })
+
+  it.for(['cold.dshpack', 'cold'])('loses nothing in a power cut, into %s', async (name, test) => {
+    needs(test, 'POSIX programs')
+    const { at, root, options, before } = await prepared()
+    remove(at('start'))
+    const into = at('new', name)
+    const cuts = await recordPowerCuts(at(), () => removeSessions({ ...options, into }), { limit: 50 })
+    expect(cuts.length).toBeGreaterThan(20)
+    for (const { label, apply } of cuts) {
+      apply()
+      await expectNothingLost(root, into, before).catch((error) => expect.fail(`${label}: ${error.message}`))
     }
   })
 
@@ -93,6 +112,18 @@ describe('an interrupted removal', () => {
     expect(sessions).toHaveLength(2)
     expect(sessions.find(({ id }) => id === going.id)).toMatchObject({ workspace: 'project', mark: 'pinned' })
     await expectHealthy(root)
+  })
+
+  it('leaves a subagent whole, though a power cut kept half of its removal and none of its parent', async () => {
+    const { root, going, child, options } = await prepared()
+    await reheader(root, child.path, { version: 1 })
+    const before = tree(dirname(child.path))
+    await crashAt(beforeRemoving(going.path), () => removeSessions(options))
+    const step = stepsOf(readJournal(root, 1, 'switching')).find(({ path }) => join(root, path) === child.path)!
+    await switchStep(root, 1, step, [])
+    await work(root, going.id)
+    await recovered(root)
+    expect(tree(dirname(child.path))).toEqual(before)
   })
 
   it('leaves an image that a new session has come to use', async () => {

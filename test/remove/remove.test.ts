@@ -4,11 +4,21 @@ import { describe, expect, it } from 'vitest'
 import { picture, put } from '../../fixtures/root-builder.js'
 import { hasWorkBeyond, readRemovals } from '../../src/changes/removals.js'
 import { readRoot } from '../../src/dsh/root.js'
-import { clearHistory, listSessions, prune, removeSessions, restore, undo } from '../../src/index.js'
+import { clearHistory, listSessions, move, prune, removeSessions, restore, undo } from '../../src/index.js'
 import { Job } from '../../src/system/job.js'
 import { copy, edit, filesIn, flipped, remove, tree } from '../support/files.js'
 import { backedUp, withoutPermission } from '../support/repositories.js'
-import { codesOf, expectHealthy, IMAGE, logOf, opening, reheader, twoMachines, work } from '../support/roots.js'
+import {
+  codesOf,
+  expectHealthy,
+  IMAGE,
+  logOf,
+  moveTurnsToCopy,
+  opening,
+  reheader,
+  twoMachines,
+  work,
+} from '../support/roots.js'
 
 const take = (root: string, ...ids: string[]) => removeSessions({ root, selection: { ids }, force: true })
 const idsIn = async (root: string) => (await listSessions({ root })).sessions.map(({ id }) => id).sort()
@@ -50,6 +60,38 @@ describe('remove', () => {
       for (const selection of selections)
         await expect(removeSessions({ root: A, selection }), JSON.stringify(selection)).rejects.toMatchObject({ code })
     expect(tree(A, { history: true })).toEqual(before)
+  })
+
+  it('never goes on to other projects when it is repeated', async () => {
+    const { at, A, builder, project } = await twoMachines()
+    await builder.session({ cwd: at('a') })
+    builder.save()
+    const removing = (folder: string) => removeSessions({ root: A, selection: { workspaces: [folder] }, force: true })
+    expect((await removing(at('a'))).sessions).toHaveLength(1)
+    const before = tree(A)
+    await expect(removing(at('a'))).rejects.toMatchObject({ code: 'no-match' })
+    const moving = move({ root: A, selection: { workspaces: [at('a')] }, to: project })
+    await expect(moving).rejects.toMatchObject({ code: 'no-match' })
+    expect((await removing(at()).catch((error) => error)).hint.join()).toContain(project)
+    expect(tree(A)).toEqual(before)
+  })
+
+  it('lets no attachment go for good that a session in the history uses', async () => {
+    const { A, builder, project, pictured } = await twoMachines()
+    const twin = await builder.session({ cwd: project, image: IMAGE })
+    builder.save()
+    await take(A, pictured.id)
+    expect((await take(A, twin.id)).attachments).toBe(1)
+    await expect(clearHistory({ root: A, id: 2 })).rejects.toMatchObject({ code: 'unsafe-plan' })
+    for (const id of [1, 2]) expect((await clearHistory({ root: A, id })).changes).toHaveLength(1)
+  })
+
+  it('leaves an attachment that only a copy beside another log uses', async () => {
+    const { A, builder, project, pictured } = await twoMachines()
+    const twin = await builder.session({ cwd: project, image: IMAGE })
+    builder.save()
+    moveTurnsToCopy(twin.path)
+    expect((await take(A, pictured.id)).attachments).toBe(0)
   })
 
   it('refuses a session that has a second copy, which would show in its place', async () => {

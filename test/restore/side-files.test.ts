@@ -4,10 +4,10 @@ import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
 import { safeName } from '../../src/dsh/side-files.js'
-import { doctor, move, restore, undo } from '../../src/index.js'
+import { backup, doctor, exportSessions, move, restore, undo, verify } from '../../src/index.js'
 import { copy, filesIn, folder, isWindows, remove, tree } from '../support/files.js'
 import { inStep } from '../support/histories.js'
-import { backedUp, snapshotIds } from '../support/repositories.js'
+import { backedUp, snapshotIds, withoutPermission } from '../support/repositories.js'
 import {
   actionOf,
   append,
@@ -18,6 +18,7 @@ import {
   exportAll,
   expectHealthy,
   logOf,
+  moveTurnsToCopy,
   reheader,
   textOf,
   twoMachines,
@@ -61,6 +62,40 @@ describe("a plugin's files", () => {
     expect(read(beside(B, id, 'notes.md'))).toBe('theirs')
     await undo({ root: B })
     expect(read(beside(B, id, 'notes.md'))).toBe('ours')
+  })
+
+  it.each([
+    ['keep', 'ours'],
+    ['replace', 'theirs'],
+  ] as const)('meet those of a session that the same restore moves: %s', async (onConflict, expected) => {
+    const { at, A, B, id } = await inStep()
+    put(beside(A, id, 'notes.md'), 'theirs')
+    put(beside(B, id, 'notes.md'), 'ours')
+    const before = tree(B)
+    const result = await carry(A, B, { selection: { ids: [id] }, to: folder(at('elsewhere')), onConflict })
+    expect(actionOf(result, id)).toBe('move')
+    expect(filesIn(join(B, 'sessions')).filter((path) => path.endsWith('.md'))).toEqual([beside(B, id, 'notes.md')])
+    expect(read(beside(B, id, 'notes.md'))).toBe(expected)
+    await undo({ root: B })
+    expect(tree(B)).toEqual(before)
+  })
+
+  it('bring no log of another session into an archive of chosen ones', async () => {
+    const { at, A, plain, pictured } = await twoMachines()
+    copy(dirname(pictured.path), beside(A, plain.id, 'dropped'))
+    const output = at('one.dshpack')
+    const { notes } = await exportSessions({ root: A, selection: { ids: [plain.id] }, output })
+    expect(fs.readFileSync(output).includes(fs.readFileSync(pictured.path))).toBe(false)
+    expect(notes.join()).toContain('dropped')
+  })
+
+  it('are named by a backup that cannot take them', async () => {
+    const { A, night, plain } = await backedUp()
+    put(beside(A, plain.id, 'locked/notes.md'), 'x')
+    put(join(dirname(plain.path), '..', 'no-log', 'alone.md'), 'y')
+    const { problems, notes } = await withoutPermission([beside(A, plain.id, 'locked')], night)
+    expect(problems).toMatchObject([{ code: 'unreadable-log', path: expect.stringContaining('locked') }])
+    expect(notes.join()).toContain('alone.md')
   })
 
   it.skipIf(isWindows)('are not written through a link, and get a name that Windows allows', async () => {
@@ -175,6 +210,16 @@ describe('a copy of the log with further turns', () => {
     expect(fs.readFileSync(plain.path)).toEqual(won)
     expect(filesIn(join(A, '.dsh-pack/quarantine')).map((path) => fs.readFileSync(path))).toEqual([lost])
     await expectHealthy(A)
+  })
+
+  it.each(['archive', 'repository'])('travels with the image that only it refers to: %s', async (kind) => {
+    const { at, A, B, toB, pictured } = await twoMachines()
+    moveTurnsToCopy(pictured.path)
+    const source = kind === 'archive' ? await exportAll(A) : at('repository')
+    if (kind === 'repository') for (let night = 0; night < 2; night++) await backup({ root: A, repository: source })
+    expect((await verify({ paths: [source], deep: true })).problems).toEqual([])
+    expect((await restore({ source, root: B, ...toB })).problems).toEqual([])
+    expect(tree(join(B, 'attachments'))).toEqual(tree(join(A, 'attachments')))
   })
 
   it('outlives every prune until a log has its turns', async () => {

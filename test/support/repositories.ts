@@ -68,12 +68,14 @@ export function controlClock() {
 
 /** Runs a job during which some files cannot be opened, as after a run under another user. */
 export async function withoutPermission<Result>(paths: string[], job: () => Promise<Result>) {
-  const { openSync } = fs
-  const spy = vi.spyOn(fs, 'openSync').mockImplementation((path, ...rest) => {
-    if (!paths.includes(String(path))) return openSync(path, ...rest)
-    throw Object.assign(new Error('EACCES'), { code: 'EACCES', errno: -13, syscall: 'open', path })
+  const spies = (['openSync', 'readdirSync'] as const).map((name) => {
+    const real = fs[name]
+    return vi.spyOn(fs, name).mockImplementation((path, ...rest) => {
+      if (!paths.includes(String(path))) return real(path, ...rest)
+      throw Object.assign(new Error('EACCES'), { code: 'EACCES', errno: -13, syscall: 'open', path })
+    })
   })
-  return job().finally(() => spy.mockRestore())
+  return job().finally(() => spies.forEach((spy) => spy.mockRestore()))
 }
 
 /** Takes files away, as a sync folder that is behind does. Returns what delivers them. */

@@ -112,6 +112,13 @@ export function work(root: string, id: string, frames = aTurn) {
   return append(logOf(root, id), frames)
 }
 
+/** Leaves the log with its header alone, and all of it in a sync tool's conflict copy. */
+export function moveTurnsToCopy(log: string) {
+  const bytes = fs.readFileSync(log)
+  put(join(dirname(log), 'session (conflicted copy).jsonl.zstd'), bytes)
+  put(log, bytes.subarray(0, frameEnds(bytes)[0]))
+}
+
 export function registryOf(root: string) {
   return readJson(join(root, 'storages/workspace.json'))
 }

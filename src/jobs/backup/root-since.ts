@@ -1,11 +1,14 @@
 // Opens a root for a backup, reading nothing that has not changed since the last snapshot.
 import type { KnownHeader } from '../../dsh/inventory.js'
-import { filesAt } from '../../dsh/side-files.js'
+import type { Root } from '../../dsh/root.js'
+import { filesAt, isCredential, nameInSession } from '../../dsh/side-files.js'
+import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
 import { readCaches } from '../../sources/describe.js'
 import { NO_RECORDS, type Records } from '../../sources/repository/format/records.js'
 import type { Snapshot } from '../../sources/repository/format/snapshot.js'
 import { readRootToCopy, reportStorages } from '../../sources/root/open-root.js'
+import { filesWithoutLog } from '../../sources/root/plain-files.js'
 import { sourceOfRoot } from '../../sources/root/root-source.js'
 import {
   type EarlierSetup,
@@ -52,10 +55,17 @@ export async function openRootSince(
   }
   await readCaches(sessions, job)
   reportStorages(root, job)
+  noteFilesWithoutLog(root, job)
   const hasRegistryFault = root.registry.fault !== undefined
   const files = [...source.files, ...filesAt(path, SYNC_LEDGER).map((file) => ({ file, path: file.path }))]
   const whole = await withSetup({ ...source, sessions, files }, path, options, job, previous && setupIn(previous))
   return { ...whole, hasRegistryFault, cacheFingerprint, cacheFingerprints }
+}
+
+function noteFilesWithoutLog(root: Root, job: Job): void {
+  const paths = filesWithoutLog(root).filter((path) => !isCredential(nameInSession(path) ?? ''))
+  const [path] = paths
+  if (path !== undefined) job.notes.push(msg('sources.without-log', { count: paths.length, path }))
 }
 
 function setupIn({ head, records }: Snapshot): EarlierSetup {

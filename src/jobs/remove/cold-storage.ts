@@ -1,20 +1,23 @@
 // Where `remove --into` puts sessions before it frees their space.
 import { extname } from 'node:path'
 import { readRemovals } from '../../changes/removals.js'
-import type { RootOptions } from '../../dsh/layout.js'
+import { inRoot, type RootOptions } from '../../dsh/layout.js'
 import { msg } from '../../messages/message.js'
 import { familiesOf } from '../../session/group.js'
+import { isCredentialIn, othersLogsIn } from '../../sources/beside-logs.js'
 import { isRemoteLocation, resolveLocation } from '../../sources/repository/stores/open-store.js'
-import type { Source } from '../../sources/source.js'
-import { memoize } from '../../system/collections.js'
+import { type Source, withoutFiles } from '../../sources/source.js'
+import { groupBy, memoize } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { Job } from '../../system/job.js'
 import { futureRealFolder, isSamePath, segmentsBeneath } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
+import type { SourceFile } from '../../system/source-file.js'
 import { backUp } from '../backup/backup.js'
 import { openForBackup } from '../backup/destination.js'
 import { writeArchive } from '../export/export.js'
 import { outputTo } from '../export/output.js'
+import { SideFileNames } from '../restore/side-files.js'
 import { checkCopy } from './check-copy.js'
 import type { PlannedRemoval } from './plan-removal.js'
 
@@ -63,6 +66,24 @@ export async function coldStorageFor(
     return copy
   }
   return { location, store }
+}
+
+/** Leaves out the files beside logs that a restore would not bring back. They stay in the root. */
+export async function withoutUnrestorable(chosen: Source, root: string, job: Job): Promise<Source> {
+  const othersLogs = await othersLogsIn(chosen, job)
+  const staying = new Set<SourceFile>()
+  for (const files of groupBy(chosen.files, ({ session }) => session).values()) {
+    const names = new SideFileNames()
+    for (const plain of files) {
+      const { file, path } = plain
+      let taken = isCredentialIn(chosen, plain) ? msg('sources.credential') : names.take(path)
+      if (othersLogs.has(file)) taken = msg('sources.others-log')
+      if (typeof taken === 'string') continue
+      job.notes.push(msg('remove.file-stays', { path: inRoot(root, path), reason: taken }))
+      staying.add(file)
+    }
+  }
+  return withoutFiles(chosen, (file) => staying.has(file))
 }
 
 /** What does not exist yet is an archive if its name has an extension. */

@@ -2,17 +2,17 @@
 import { posix, relative } from 'node:path'
 import { type Group, setFile, sizeInStamp, stampOf, type Step } from '../../changes/plan.js'
 import { recordRemoval, type Removal, removalOf } from '../../changes/removals.js'
-import { savedFiles } from '../../changes/saved-files.js'
+import { irreplaceableLogs, savedFiles } from '../../changes/saved-files.js'
 import { type AttachmentRef, attachmentState } from '../../dsh/attachments.js'
-import { cacheFileOf, inRoot, logFormatAt, SESSION_LOCK } from '../../dsh/layout.js'
-import { type LogFile, readLogFile } from '../../dsh/log-file.js'
-import type { AnyLog } from '../../dsh/log/log.js'
+import { cacheFileOf, inRoot, SESSION_LOCK } from '../../dsh/layout.js'
 import type { Root } from '../../dsh/root.js'
 import { filesOfAttachment, findUnused } from '../../dsh/unused-attachments.js'
 import { msg } from '../../messages/message.js'
 import { familiesOf } from '../../session/group.js'
 import type { Session } from '../../session/session.js'
+import { logsBeside } from '../../sources/beside-logs.js'
 import { filesBesideLogs } from '../../sources/root/plain-files.js'
+import type { PlainFile } from '../../sources/source.js'
 import { flatten, groupBy, sum } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import type { SourceFile } from '../../system/source-file.js'
@@ -25,6 +25,8 @@ export interface RemovalTerms {
   keptElsewhere?: boolean
   /** The archive or the repository that they are being moved into. */
   keptIn?: string
+  /** The files beside their logs that go with them. By default, all. */
+  besideLogs?: PlainFile[]
   /** Attachments that another part of the plan needs. */
   stillUsed?: AttachmentRef[]
 }
@@ -49,7 +51,7 @@ export async function planRemoval(
   job: Job,
 ): Promise<PlannedRemoval> {
   const { path: root } = state
-  const besideLogs = groupBy(filesBesideLogs(state), ({ session }) => session)
+  const besideLogs = groupBy(terms.besideLogs ?? filesBesideLogs(state), ({ session }) => session)
   const groups: Group[] = []
   const files: SourceFile[] = []
   job.begin(
@@ -67,12 +69,14 @@ export async function planRemoval(
       ...leftovers.flatMap((path) => (path === undefined ? [] : removalSteps(root, [path]))),
       recordRemoval(root, record),
     ]
-    groups.push({ session: id, steps, irreplaceable: !terms.keptElsewhere || undefined })
+    // Another machine's copy of the session says nothing of the files beside this one.
+    const isReplaceable = terms.keptElsewhere && !besideLogs.has(id)
+    groups.push({ session: id, steps, irreplaceable: !isReplaceable || undefined })
     files.push(...own)
     await job.advance(session.size)
   }
 
-  const attachments = await attachmentsToRemove(state, sessions, terms, job)
+  const attachments = await attachmentsToRemove(state, sessions, files, terms, job)
   const attachmentGroups = attachments.map(({ sha256 }) => ({
     steps: removalSteps(root, filesOfAttachment(root, sha256)),
   }))
@@ -94,19 +98,23 @@ function removalSteps(root: string, paths: string[]): Step[] {
 async function attachmentsToRemove(
   state: Root,
   sessions: Session[],
+  goingFiles: SourceFile[],
   { stillUsed = [], keptElsewhere, keptIn }: RemovalTerms,
   job: Job,
 ): Promise<AttachmentRef[]> {
-  const going = new Set<AnyLog>(flatten(sessions, ({ logs }) => logs))
   const candidates = new Map<string, AttachmentRef>()
-  for (const log of going) for (const ref of (await log.facts()).attachments) candidates.set(ref.sha256, ref)
+  for (const log of flatten(sessions, ({ logs }) => logs))
+    for (const ref of (await log.facts()).attachments) candidates.set(ref.sha256, ref)
   for (const { sha256 } of stillUsed) candidates.delete(sha256)
   if (candidates.size === 0) return []
 
-  const users = [...state.logs.filter((log) => !going.has(log)), ...(await findBuriedLogs(state))]
+  const going = new Set(goingFiles.map(({ path }) => path))
+  const spares = await logsBeside(filesBesideLogs(state), job)
+  const logs = [...state.logs, ...spares.values(), ...(await findBuriedLogs(state))]
+  const users = logs.filter(({ path }) => !going.has(path))
   // Changes are undone last first, so an attachment comes back before an earlier change needs it, if it is still saved.
   const staysSaved = !keptElsewhere && keptIn === undefined
-  const savedUsers = staysSaved ? [] : await irreplaceableLogs(state.path)
+  const savedUsers = staysSaved ? [] : await irreplaceableLogs(state.path, savedFiles(state.path))
   const { unused, doubt } = await findUnused(candidates.keys(), [...users, ...savedUsers], job)
   if (doubt !== undefined) job.notes.push(msg('remove.attachments-stay', { path: inRoot(state.path, doubt) }))
 
@@ -123,14 +131,4 @@ async function isWhatItsNameSays(root: string, { sha256 }: AttachmentRef): Promi
   const paths = filesOfAttachment(root, sha256)
   for (const path of paths) if ((await attachmentState(root, path, sha256)) !== 'whole') return false
   return paths.length > 0
-}
-
-async function irreplaceableLogs(root: string): Promise<LogFile[]> {
-  const logs: LogFile[] = []
-  for (const { original, path, irreplaceable } of savedFiles(root)) {
-    const format = irreplaceable ? logFormatAt(original) : undefined
-    const log = format && (await readLogFile(root, posix.dirname(original), relative(root, path), format))
-    if (log) logs.push(log)
-  }
-  return logs
 }

@@ -11,13 +11,13 @@ import { delist } from '../../dsh/storage/registry-edit.js'
 import { msg, type Text } from '../../messages/message.js'
 import { familiesOf } from '../../session/group.js'
 import { describeSessions, type SessionInfo } from '../../sources/describe.js'
-import { sourceOfRoot } from '../../sources/root/root-source.js'
-import { isFiltered, requireSessions, select, type Selection } from '../../sources/select.js'
+import { chooseToChange } from '../../sources/root/open-root.js'
+import { isFiltered, type Selection } from '../../sources/select.js'
 import type { Source } from '../../sources/source.js'
 import { hasCode, PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
 import { targetOf } from '../restore/target.js'
-import { coldStorageFor, type ColdStorageOptions } from './cold-storage.js'
+import { coldStorageFor, type ColdStorageOptions, withoutUnrestorable } from './cold-storage.js'
 import { planRemoval } from './plan-removal.js'
 
 export interface RemoveOptions extends ChangeOptions, ColdStorageOptions {
@@ -54,13 +54,15 @@ export function removeSessions(options: RemoveOptions): Promise<RemoveResult> {
 
     return changeRoot<Outcome>(root, options, job, async (state, recovered) => {
       const wasFinished = recovered.some(({ kind, isDone }) => kind === 'remove' && isDone)
-      const chosen = await choose(state, selection, job).catch((error: unknown) => {
+      const found = await choose(state, selection, job).catch((error: unknown) => {
         if (wasFinished && !storage && hasCode(error, 'no-match', 'no-root')) return undefined
         throw error
       })
-      if (!chosen) return { plan: { kind: 'remove', summary: '', groups: [] }, outcome: NOTHING }
+      if (!found) return { plan: { kind: 'remove', summary: '', groups: [] }, outcome: NOTHING }
 
-      const removal = await planRemoval(state, chosen.sessions, { keptIn: storage?.location }, job)
+      const chosen = storage ? await withoutUnrestorable(found, root, job) : found
+      const terms = { keptIn: storage?.location, besideLogs: chosen.files }
+      const removal = await planRemoval(state, chosen.sessions, terms, job)
       const sessions = describeSessions(chosen)
       const copy = dryRun ? undefined : await storage?.store(chosen, removal)
       const plan: Plan = {
@@ -86,8 +88,7 @@ export function removeSessions(options: RemoveOptions): Promise<RemoveResult> {
 
 async function choose(state: Root, selection: Selection, job: Job): Promise<Source> {
   const { sessions: present } = targetOf(state)
-  const chosen = await select(sourceOfRoot(state), selection, job)
-  requireSessions(chosen, selection)
+  const chosen = await chooseToChange(state, selection, job)
   // A second copy would show in the removed one's place, and undo could not put back a file that stops DSH.
   const [stray] = chosen.strays
   if (stray) {

@@ -8,8 +8,8 @@ import type { Registry } from '../../dsh/storage/registry.js'
 import { msg, type Text } from '../../messages/message.js'
 import type { MapDirectory } from '../../session/directory-patches.js'
 import type { Session } from '../../session/session.js'
-import { sourceOfRoot } from '../../sources/root/root-source.js'
-import { requireSessions, select, type Selection } from '../../sources/select.js'
+import { chooseToChange } from '../../sources/root/open-root.js'
+import type { Selection } from '../../sources/select.js'
 import { flatten, groupBy, memoize } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { Spellings } from '../../system/letter-case.js'
@@ -60,8 +60,7 @@ function newPaths(from: string, to: string): (path: string) => string | undefine
 
 /** The chosen sessions go to `to`, and their subagents follow. The workspaces that they leave stay. */
 export async function routeOfChosen(target: Target, selection: Selection, to: string, job: Job): Promise<Route> {
-  const chosen = await select(sourceOfRoot(target.state), selection, job)
-  requireSessions(chosen, selection)
+  const chosen = await chooseToChange(target.state, selection, job)
   const ids = new Set(chosen.sessions.map(({ id }) => id))
   const children = groupBy(chosen.sessions, ({ header }) => parentOf(header))
   const moves: Move[] = []

@@ -119,7 +119,7 @@ export async function mergeSource(
     sessions,
     aheadHere: planner.aheadHere,
     files: [...(await attachmentGroups(source, root, restored, job)), ...(await strayGroups(source, root, job))],
-    sideFiles: await sideFileGroups(source, root, sessions, rules.onConflict === 'replace', job),
+    sideFiles: await sideFileGroups(source, draft.target, sessions, rules.onConflict === 'replace', job),
   }
 }
 

@@ -35,6 +35,10 @@ export const changes = {
     '`dsh-pack undo --list` shows the history.',
   ],
   'changes.clear-takes-number': ['--clear takes the number of a change.', '`dsh-pack undo --list` shows the numbers.'],
+  'changes.attachment-needed': [
+    'Change {id} holds an attachment that a session in change {earlier} uses too.',
+    'Nothing was deleted. If that session may go as well, first run: {command}',
+  ],
   'changes.no-such-change': ['The history of {root} has no change {id}.', '`dsh-pack undo --list` shows the history.'],
   'changes.kept':
     'Change {id} is kept, because it may hold the only copy of some turns. To delete it, run `{command}`.',

@@ -13,6 +13,7 @@ export const remove = {
   ],
   'remove.attachments-stay':
     'The attachments stay, because {path} cannot be read in full and may use them. `dsh-pack doctor --deep` checks the logs.',
+  'remove.file-stays': '{path} stays where it is, because it could not be restored from the copy. {reason}',
   'remove.summary-into': '{count|# session|# sessions}, into {into}',
   'remove.bad-into': [
     '--into needs a file or a backup repository that can be read back.',

@@ -1,5 +1,8 @@
 export const sources = {
   'sources.left-out': '{path} is left out. {reason}',
+  'sources.others-log': 'It is a log of another session.',
+  'sources.without-log':
+    'The backup leaves out {count|# file|# files} in session folders that have no log, such as {path}.',
   'sources.credential': 'It is a credential file, or has the name of one.',
   'sources.vanished': 'It was deleted before it could be read.',
   'sources.blank-workspace': ['--workspace is blank.', "Give a workspace's path or title."],
@@ -23,6 +26,7 @@ export const sources = {
   ],
   'sources.several-ids': ['{count} sessions have an id that starts with "{typed}".', 'Give more letters of the id:'],
   'sources.several-workspaces': ['{count} workspaces are called "{typed}".', 'Give the path:'],
+  'sources.only-beneath': ['No session is in {path} itself.', 'To take the projects beneath it, name each one:'],
   'sources.no-such-workspace': [
     'No workspace with sessions in {location} has the path or title "{typed}".',
     '`dsh-pack list` and `dsh-pack inspect` show the workspaces.',

@@ -36,6 +36,10 @@ export const changes = translationOf<typeof english>()({
     '运行 `dsh-pack undo --list` 可查看历史记录。',
   ],
   'changes.clear-takes-number': ['--clear 后面应是某次更改的编号。', '运行 `dsh-pack undo --list` 可查看编号。'],
+  'changes.attachment-needed': [
+    '更改 {id} 保存了一个附件，更改 {earlier} 中的会话也要用到它。',
+    '未删除任何内容。如果那个会话也可以删除，请先运行：{command}',
+  ],
   'changes.no-such-change': [
     '{root} 的历史记录中没有编号为 {id} 的更改。',
     '运行 `dsh-pack undo --list` 可查看历史记录。',

@@ -13,6 +13,7 @@ export const remove = translationOf<typeof english>()({
   'remove.subagent-alone': ['{session} 是 {parent} 的子代理，不能单独移除。', '请移除该会话，它的子代理会一并移除。'],
   'remove.attachments-stay':
     '附件都保留了，因为 {path} 无法完整读取，它可能还在使用这些附件。`dsh-pack doctor --deep` 可以检查日志。',
+  'remove.file-stays': '{path} 保留在原处，因为它无法从副本中恢复。{reason}',
   'remove.summary-into': '{count} 个会话，移入 {into}',
   'remove.bad-into': [
     '--into 后面应是可以读回的文件或备份仓库。',

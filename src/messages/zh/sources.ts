@@ -3,6 +3,8 @@ import type { sources as english } from '../en/sources.js'
 
 export const sources = translationOf<typeof english>()({
   'sources.left-out': '已跳过 {path}。{reason}',
+  'sources.others-log': '它是另一个会话的日志。',
+  'sources.without-log': '有 {count} 个文件位于没有日志的会话文件夹中，因此没有备份，例如 {path}。',
   'sources.credential': '它是凭据文件，或者文件名像凭据文件。',
   'sources.vanished': '它在被读取之前已被删除。',
   'sources.blank-workspace': ['--workspace 的值是空的。', '请给出工作区的路径或名称。'],
@@ -25,6 +27,7 @@ export const sources = translationOf<typeof english>()({
   ],
   'sources.several-ids': ['有 {count} 个会话的 ID 以“{typed}”开头。', '请多输入几位：'],
   'sources.several-workspaces': ['有 {count} 个工作区都叫“{typed}”。', '请给出路径：'],
+  'sources.only-beneath': ['{path} 本身没有会话。', '要选择它下面的项目，请逐个指明：'],
   'sources.no-such-workspace': [
     '{location} 中没有路径或标题为“{typed}”且含有会话的工作区。',
     '运行 `dsh-pack list` 或 `dsh-pack inspect` 可查看工作区。',

@@ -3,13 +3,13 @@ import type { AttachmentRef } from '../../dsh/attachments.js'
 import type { LogFacts } from '../../dsh/log/facts.js'
 import type { HeldFile } from '../../dsh/log/live-log.js'
 import type { Log } from '../../dsh/log/log.js'
-import { isCredential, nameInSession } from '../../dsh/side-files.js'
 import { msg, sentences } from '../../messages/message.js'
 import { slice } from '../../system/chunks.js'
 import { groupBy, sum } from '../../system/collections.js'
 import type { Job, Phase } from '../../system/job.js'
 import type { SourceFile } from '../../system/source-file.js'
-import { type AttachmentUse, attachmentUses } from '../describe.js'
+import { isCredentialIn, logsBeside } from '../beside-logs.js'
+import { type AttachmentUse, attachmentUses, factsIfReadable } from '../describe.js'
 import { attachmentProblem, reportLogs, strayProblem } from '../problems.js'
 import { logsOf, type PlainFile, type Source, type Stray, withoutFiles } from '../source.js'
 import { SideDecoder } from './side-decoder.js'
@@ -89,6 +89,7 @@ class Walk {
     reportLogs(copied, this.#job)
     for (const stray of copied.strays) this.#job.problems.push(strayProblem(stray, msg('sources.stray-copied')))
     await this.#copyAttachments(attachmentUses(copied))
+    await this.#copyAttachmentsOfSpares(copied)
     return { source: copied, isIncomplete: this.#isIncomplete }
   }
 
@@ -105,12 +106,30 @@ class Walk {
     this.#isIncomplete = true
   }
 
-  #leaveOutIfCredential({ file, path, session }: PlainFile): void {
+  #leaveOutIfCredential(plain: PlainFile): void {
+    const { file, path, session } = plain
     // The set-up has been through a stricter check.
-    if (session === undefined) return
-    if (!isCredential(nameInSession(path) ?? '') && !this.#source.isCredentialFile?.(file)) return
+    if (session === undefined || !isCredentialIn(this.#source, plain)) return
     this.#job.notes.push(msg('sources.left-out', { path, reason: msg('sources.credential') }))
     this.#leftOut.add(file)
+  }
+
+  /** A restore takes in the turns of a copy beside a log. It also says so if they lack an attachment. */
+  async #copyAttachmentsOfSpares(copied: Source): Promise<void> {
+    const spares = await logsBeside(copied.files, this.#job)
+    if (spares.size === 0) return
+    const done = new Set(attachmentUses(copied).map(({ ref }) => ref.sha256))
+    for (const log of spares.values()) {
+      const facts = await factsIfReadable(log, this.#job)
+      for (const ref of facts?.attachments ?? []) {
+        if (done.has(ref.sha256)) continue
+        done.add(ref.sha256)
+        if (this.#sink.keepAttachment?.(ref)) continue
+        const found = await this.#source.attachment(ref)
+        if (typeof found !== 'string')
+          await this.#copy(found, log.header.id, (held) => this.#sink.addAttachment(ref, held))
+      }
+    }
   }
 
   /** An attachment's name is its content, so one that the sink has is not read again. */

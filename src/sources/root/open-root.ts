@@ -4,8 +4,8 @@ import { brokenLinksOf, type Listing, readRoot, type Root } from '../../dsh/root
 import { msg, sentences, type Text } from '../../messages/message.js'
 import type { Job } from '../../system/job.js'
 import { readCaches } from '../describe.js'
-import { select, type Selection } from '../select.js'
-import type { Source } from '../source.js'
+import { requireSessions, select, type Selection } from '../select.js'
+import { type Source, withoutSetup } from '../source.js'
 import { sourceOfRoot } from './root-source.js'
 
 /** Reads a root whose sessions are to be listed or copied. */
@@ -42,4 +42,11 @@ export function reportStorages({ path: root, registry, cache }: Listing, job: Jo
   }
   if (registry.fault) report(REGISTRY, registry.fault, msg('sources.labels'))
   if (cache.fault) report(AGGREGATE_CACHE, cache.fault, msg('sources.statistics'))
+}
+
+/** The sessions that a command is to take out of their place. It fails if there are none. */
+export async function chooseToChange(root: Root, selection: Selection, job: Job): Promise<Source> {
+  const chosen = await select(sourceOfRoot(root, { listsEveryWorkspace: true }), selection, job, { isExact: true })
+  requireSessions(chosen, selection)
+  return withoutSetup(chosen)
 }

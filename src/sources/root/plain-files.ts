@@ -14,3 +14,11 @@ export function filesBesideLogs({ path: root, logs, others }: Root): PlainFile[]
     return log ? filesAt(root, path).map((file) => ({ file, path: file.path, session: idOfFile(log) })) : []
   })
 }
+
+/** The paths of the files in sessions' folders that have no log. They belong to no session, so nothing copies them. */
+export function filesWithoutLog({ path: root, logs, others }: Root): string[] {
+  if (others.length === 0) return []
+  const withLog = new Set(logs.map(({ folder }) => folder))
+  const alone = others.filter((path) => !withLog.has(posix.dirname(path)))
+  return flatten(alone, (path) => filesAt(root, path)).map(({ path }) => path)
+}
