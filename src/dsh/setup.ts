@@ -11,9 +11,11 @@ export type NotSetup = 'credentials' | 'sessions' | 'device' | 'rebuilt'
 
 /** Copies count too: `.credentials.yaml.bak`, `.env.local`, an editor's `.env~`. A template holds no value. */
 const CREDENTIALS = /(?:^|\/)(?:\.*#?\.credentials\b|\.*#?\.env\b(?!\.(?:example|sample|template)$))/
-const SESSIONS =
-  /^(?:sessions|attachments|\.dsh-pack)(?:\/|$)|^storages(?:$|\/(?:workspace|session_projcache)(?:[./]|$))/
-const DEVICE = /^(?:\.anonymous-user-id|storages\/schedule)(?:[./]|$)/
+const SESSIONS = /^(?:sessions|attachments|\.dsh-pack)(?:\/|$)|^storages$/
+const DEVICE = /^\.anonymous-user-id(?:[./]|$)/
+/** A storage's name. Copies count too: `storages.bak/workspace.json`, `storages/workspace (conflicted copy).json`. */
+const STORAGE = /^(?!skills\/)(?:[^/]+\/)?storages\b[^/]*\/(\w+)/
+const SESSION_STORAGES = ['workspace', 'session_projcache']
 const REBUILT_AT_TOP = /^(?:dsh-runtimes|cache|logs|llm-deepseek\/files-v\d+\.json)(?:\/|$)/
 const REBUILT_ANYWHERE = /(?:^|\/)(?:node_modules|\.pnpm-store|\.venv|__pycache__|\.git|\.ds_store|thumbs\.db)(?:\/|$)/
 
@@ -38,9 +40,10 @@ export function credentialStatsOf(root: string): FileStats[] {
 /** Undefined for set-up. `path` is a file or a folder within a DSH folder. */
 export function whyNotSetup(path: string): NotSetup | undefined {
   const folded = foldPath(path)
+  const storage = STORAGE.exec(folded)?.[1] ?? ''
   if (CREDENTIALS.test(folded)) return 'credentials'
-  if (SESSIONS.test(folded)) return 'sessions'
-  if (DEVICE.test(folded)) return 'device'
+  if (SESSIONS.test(folded) || SESSION_STORAGES.includes(storage)) return 'sessions'
+  if (DEVICE.test(folded) || storage === 'schedule') return 'device'
   if (REBUILT_AT_TOP.test(folded) || isInstalled(folded)) return 'rebuilt'
   return folded.split('/').some(isPassingFile) ? 'rebuilt' : undefined
 }

@@ -11,7 +11,7 @@ import { isRepositoryMarker } from './repository/format/repository.js'
 import { openSnapshot, type SnapshotChoice } from './repository/open-snapshot.js'
 import { isRemoteLocation } from './repository/stores/open-store.js'
 import { isFiltered, requireSessions, select, type Selection } from './select.js'
-import { type OpenSource, setupOf, type Source, withoutFiles, withoutSetup } from './source.js'
+import { type OpenSource, setupOf, type Source, SYNC_LEDGER, withoutFiles, withoutSetup } from './source.js'
 
 export interface StoredOptions extends JobOptions, DecryptionOptions, SnapshotChoice {
   /**
@@ -60,11 +60,16 @@ export async function withSource<Result>(
 ): Promise<Result> {
   const opened = await openStored(options, job)
   try {
-    const source = options.setup ? opened.source : withoutSetup(opened.source)
+    const source = options.setup ? withoutLedger(opened.source) : withoutSetup(opened.source)
     return await use(await select(source, options.selection ?? {}, job))
   } finally {
     opened.close()
   }
+}
+
+/** It names other sessions and workspaces, and only `sync` has a use for it. */
+function withoutLedger(source: Source): Source {
+  return { ...source, files: source.files.filter(({ path }) => path !== SYNC_LEDGER) }
 }
 
 /** What an export or a restore takes of the chosen sessions. It fails if that is nothing. */

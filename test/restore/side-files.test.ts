@@ -68,7 +68,10 @@ describe("a plugin's files", () => {
     ['keep', 'ours'],
     ['replace', 'theirs'],
   ] as const)('meet those of a session that the same restore moves: %s', async (onConflict, expected) => {
-    const { at, A, B, id } = await inStep()
+    const { at, A, B, project, plain } = await twoMachines()
+    const { id } = plain
+    copy(A, B)
+    remove(project)
     put(beside(A, id, 'notes.md'), 'theirs')
     put(beside(B, id, 'notes.md'), 'ours')
     const before = tree(B)

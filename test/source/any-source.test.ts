@@ -97,6 +97,13 @@ describe('another DSH folder', () => {
     expect(fs.readFileSync(at('x.dshpack')).includes('top-secret-value')).toBe(false)
   })
 
+  it("gives a project's .env that was attached to a session", async () => {
+    const { A, B, toB, builder, project } = await twoMachines()
+    await builder.session({ cwd: project, file: { name: '.env', bytes: Buffer.from('PORT=80') } })
+    expect((await restore({ source: builder.save(), root: B, ...toB })).problems).toEqual([])
+    expect(tree(join(B, 'attachments'))).toEqual(tree(join(A, 'attachments')))
+  })
+
   it('is not guessed among several', async () => {
     const { at, A } = await twoMachines()
     const source = saved(at('two.zip'), await zipOf([...entriesOf(A, 'one/'), ...entriesOf(A, 'two/')]))

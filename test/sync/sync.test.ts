@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { describe, expect, it, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
-import { backup, installSchedule, restore, undo } from '../../src/index.js'
+import { backup, exportSessions, installSchedule, listHistory, restore, undo } from '../../src/index.js'
 import { gitRemoteOf, plainRemote } from '../../src/jobs/sync/git-remote.js'
 import { syncRoot } from '../../src/jobs/sync/sync.js'
 import { msg } from '../../src/messages/message.js'
@@ -283,4 +283,19 @@ it('can be scheduled', async () => {
   const { command } = await installSchedule({ root: a.root, repository, sync: true, scheduler: 'cron', dryRun: true })
   expect(command[2]).toBe('sync')
   expect(cli(command.slice(2)).status).toBe(0)
+})
+
+it('puts no ledger, which names other sessions, into an archive of a snapshot with its set-up', async () => {
+  const { at, a, repository, id } = await machines()
+  const output = at('one.dshpack')
+  await exportSessions({ from: repository, setup: true, selection: { ids: [id] }, output })
+  expect(fs.readFileSync(output).includes(fs.readFileSync(join(a.root, SYNC_LEDGER)))).toBe(false)
+})
+
+it('never ages out the files beside a log that another machine removed', async () => {
+  const { a, b, pictured } = await twoInStep()
+  put(join(dirname(logOf(b.root, pictured)), 'notes.md'), 'only here')
+  await a.remove(pictured)
+  await inTurn(a, b)
+  expect((await listHistory({ root: b.root })).changes[0].onlyCopyOf).toEqual([pictured])
 })

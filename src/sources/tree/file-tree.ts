@@ -43,6 +43,11 @@ export function pathOfEntry(location: Text, name: string): string {
   return segments.filter((segment) => segment !== '' && segment !== '.').join('/')
 }
 
+/** Where an export or a home keeps attached files. Their names say nothing: one may be a log, or a project's `.env`. */
+export function isAttached(path: string): boolean {
+  return /(?:^|\/)[0-9a-f]{64}\/[^/]+$/.test(path)
+}
+
 /** macOS adds a file of attributes for each one that it packs. */
 function isClutter(path: string): boolean {
   return /(?:^|\/)(?:__MACOSX\/|\._[^/]*$)/.test(path) || isInstalled(path)
@@ -68,7 +73,7 @@ export class FileTree {
 
   /** A later file takes the place of an earlier one, as in tar. Two logs both stay, since their headers tell what they are. */
   add(file: TreeFile): void {
-    if (isCredentialPath(file.path)) this.#credentials.add(file.identity)
+    if (isCredentialPath(file.path) && !isAttached(file.path)) this.#credentials.add(file.identity)
     if (isClutter(file.path)) return
     const { dir, base } = posix.parse(file.path)
     const isSecondLog = this.#files.has(file.path) && parseLogName(base) !== undefined

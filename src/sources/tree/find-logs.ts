@@ -10,11 +10,8 @@ import { flatten, unique } from '../../system/collections.js'
 import { MAX_TIME } from '../../system/dates.js'
 import { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
-import type { FileTree, TreeFile } from './file-tree.js'
+import { type FileTree, isAttached, type TreeFile } from './file-tree.js'
 import { orLeftOut } from './left-out.js'
-
-/** Where an export or a home keeps attached files, which may be logs themselves. */
-const ATTACHED = /(?:^|\/)[0-9a-f]{64}\/[^/]+$/
 
 /** The files of the one DSH folder in a tree, by their paths in it. Undefined if there is none. */
 export function filesOfHome(tree: FileTree): TreeFile[] | undefined {
@@ -48,7 +45,7 @@ export function isLinkToSessions({ path, link }: TreeFile): boolean {
 
 /** Browsers and people rename files: `session (1).jsonl`, `login.jsonl.zst`. */
 export function mayBeLooseLog({ path }: TreeFile): boolean {
-  return /\.jsonl(?:\.zstd?)?$/i.test(path) && !ATTACHED.test(path)
+  return /\.jsonl(?:\.zstd?)?$/i.test(path) && !isAttached(path)
 }
 
 export async function readLogs(files: TreeFile[], job: Job): Promise<LogFile[]> {
