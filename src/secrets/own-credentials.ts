@@ -3,11 +3,11 @@ import { parseEnv } from 'node:util'
 import { parseDocument } from 'yaml'
 import { inRoot } from '../dsh/layout.js'
 import { readWhole, unlessMissing } from '../system/read.js'
+import { PLACE } from './secret.js'
 
 const MIN_SECRET_LENGTH = 8
 /** Settings that say what a credential is for, or where it goes. */
 const NAME_OF_NO_SECRET = /(?:^|_)(?:kind|type|version|provider|model|region|lang|home|dir|path)$/i
-const ADDRESS_WITHOUT_SECRET = /^https?:\/\/[^@?]*$/
 
 /** Each string in a YAML value, with the name that it stands under. */
 function settingsIn(value: unknown, name: string): [string, string][] {
@@ -26,5 +26,5 @@ export function ownCredentialsOf(root: string): string[] {
   return settings
     .filter(([name]) => !NAME_OF_NO_SECRET.test(name))
     .map(([, value]) => value.trim())
-    .filter((value) => value.length >= MIN_SECRET_LENGTH && !ADDRESS_WITHOUT_SECRET.test(value))
+    .filter((value) => value.length >= MIN_SECRET_LENGTH && !PLACE.test(value))
 }

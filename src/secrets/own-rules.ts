@@ -1,5 +1,5 @@
 // What secretlint has no rule for: the keys of DeepSeek and like services, and plain passwords in settings.
-import type { Secret } from './secret.js'
+import { PLACE, type Secret } from './secret.js'
 
 const DEEPSEEK_KEY = /sk-[0-9a-f]{32}(?![0-9A-Za-z])/g
 const OTHER_MODEL_KEY = /(?<![0-9A-Za-z])sk-(?=[\w-]{0,80}\d)[\w-]{24,200}/g
@@ -43,7 +43,7 @@ export function findByOwnRules(text: string): Secret[] {
     ...matches(text, JSON_WEB_TOKEN, 'jwt'),
     ...matches(text, BASIC_CREDENTIALS, 'basicauth'),
     ...matches(text, PRIVATE_KEY, 'privatekey').map(({ kind, value }) => ({ kind, value: value.trim() })),
-    ...settings.filter(({ value }) => !PLACEHOLDER.test(value)),
+    ...settings.filter(({ value }) => !PLACEHOLDER.test(value) && !PLACE.test(value)),
   ]
 }
 

@@ -3,3 +3,7 @@ export interface Secret {
   kind: string
   value: string
 }
+
+/** A setting may give the place of a secret. Masking that would take the home folder out of every path. */
+export const PLACE =
+  /^(?:(?:~|\.\.?|[A-Za-z]:)[\\/]|\/(?:home|Users|root|usr|opt|etc|var|run|tmp|mnt)\/|https?:\/\/[^@?]*$)/

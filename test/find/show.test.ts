@@ -65,7 +65,7 @@ it('lets no text act in a terminal or a Markdown viewer, or reach beyond its mes
     title: '<b>x</b>\n# y',
     then: (log) => [
       ...texts.flatMap((each) => [reply(log, each), toolUse(log, { each }, each)]),
-      reply(log, '`<T>` **end**'),
+      reply(log, 'list[0]: `<T>` **end**'),
     ],
   })
   const { markdown } = await shown({ root, id })

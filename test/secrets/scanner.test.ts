@@ -30,6 +30,7 @@ it.each([
   'apiKey: "${DEEPSEEK_API_KEY}"',
   'password: process.env.DB_PASSWORD_2',
   'connect(token=next_token2(stream), password: "string")',
+  'secret = "/home/me/key2.json"',
   'maxToken: 10000000',
   'the task-runner-for-the-second-stage-2 folder',
 ])('finds none in %s', async (text) => {

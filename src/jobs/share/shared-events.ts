@@ -1,5 +1,7 @@
 // What becomes of a session's events in a fork that someone else will run.
 import type { Event } from '../../dsh/log/rows.js'
+import { msg } from '../../messages/message.js'
+import { render } from '../../messages/render.js'
 import { maskedValue } from '../../secrets/mask-value.js'
 import type { Masker } from '../../secrets/masker.js'
 import { streamedBlocks } from '../../session/transcript/stream.js'
@@ -8,7 +10,7 @@ import { field } from '../../system/json.js'
 const FULL_ACCESS = 'danger-full-access'
 const USUAL_ACCESS = 'workspace-write'
 /** The model reads it, so it is in the language of DSH's own prompts. */
-const NO_INSTRUCTIONS = 'The instruction files of the original session were left out when it was shared.'
+const NO_INSTRUCTIONS = render(msg('share.no-instructions'), 'en')
 
 /** By attachment id: the members of a reference that change. */
 export type ReplacedFiles = ReadonlyMap<unknown, { attachmentId: string; bytes: number }>

@@ -22,8 +22,6 @@ import { attachedText } from './attached-text.js'
 import { eventGroups } from './event-groups.js'
 import { type ReplacedFiles, sharedEvents } from './shared-events.js'
 
-const NO_FILE = 'This file was left out when the session was shared, because it could not be searched for secrets.\n'
-
 export interface Masking {
   masker: Masker
   /** Whether a file that cannot be searched is left out. */
@@ -56,7 +54,7 @@ async function maskFiles(
       continue
     }
     if (!attached) job.notes.push(msg('share.file-left-out', { name: ref.name ?? '' }))
-    const bytes = attached ? attached.encode(masker.mask(attached.text)) : Buffer.from(NO_FILE)
+    const bytes = attached ? attached.encode(masker.mask(attached.text)) : Buffer.from(job.say(msg('share.no-file')))
     const sha256 = await sha256Of([bytes])
     files.set(sha256, { path: file.path, ...(await spooled([bytes], spool)) })
     replaced.set(`sha256:${ref.sha256}`, { attachmentId: `sha256:${sha256}`, bytes: bytes.length })

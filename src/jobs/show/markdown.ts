@@ -5,9 +5,9 @@ import type { Job } from '../../system/job.js'
 import type { Section } from './conversation.js'
 import { argumentsText, attachmentLabel, detailsOf, headingOf, labelOf } from './labels.js'
 
-/** HTML, an image or a link that runs code, unless it stands in code. Only a parser can tell that. */
+/** HTML, an image, a link that runs code or a link's definition, unless it stands in code. Only a parser can tell that. */
 const MAY_ACT = /<[a-z/!?]|!\[|\]\(\s*(?!https?:)|\]:/i
-const ACTING_TEXT = /!\[|\]\(|\]:/
+const ACTING_TEXT = /!\[|\]\(/
 const ACTING_TOKENS = new Set(['html_block', 'html_inline', 'image'])
 
 function inline(text: string): string {
@@ -27,7 +27,9 @@ async function loadParser(): Promise<(markdown: string) => boolean> {
   const { default: MarkdownIt } = await import('markdown-it')
   const parser = new MarkdownIt({ html: true })
   return (markdown) => {
-    const tokens = parser.parse(markdown, {}).flatMap((token) => token.children ?? token)
+    const found: { references?: object } = {}
+    const tokens = parser.parse(markdown, found).flatMap((token) => token.children ?? token)
+    if (found.references) return true
     return tokens.some(({ type, content }) => ACTING_TOKENS.has(type) || (type === 'text' && ACTING_TEXT.test(content)))
   }
 }

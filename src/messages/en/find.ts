@@ -66,6 +66,8 @@ export const find = {
     "As in DSH's own fork, the {count|log of # subagent is|logs of # subagents are} left out. What was reported to the session is kept.",
   'share.file-left-out':
     'The attached file {name} is left out, because it is too large or no plain text, and cannot be searched for secrets.',
+  'share.no-file': 'This file was left out when the session was shared, because it could not be searched for secrets.',
+  'share.no-instructions': 'The instruction files of the original session were left out when it was shared.',
   'share.images': 'The file holds {count|# image|# images}. Images are not searched for secrets.',
   'share.no-scanner-finds-all':
     'No scanner finds every secret. Read the conversation before you pass it on, and hide more with --mask TEXT.',

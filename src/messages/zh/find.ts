@@ -58,6 +58,8 @@ export const find = translationOf<typeof english>()({
   'share.is-subagent': ['会话 {id} 是子代理，无法单独继续。', '请分享它所属的会话 {parent}，或者分享为 .md 或 .html。'],
   'share.subagents-left-out': '与 DSH 自己的分叉一样，{count} 个子代理的日志不包含在内；它们向会话汇报的内容仍然保留。',
   'share.file-left-out': '附件 {name} 太大或不是纯文本，无法查找其中的机密，已略去。',
+  'share.no-file': '分享会话时无法查找此文件中的机密，因此已将其略去。',
+  'share.no-instructions': '分享时已略去原会话的指令文件。',
   'share.images': '文件中有 {count} 张图片。图片中的机密不会被查找。',
   'share.no-scanner-finds-all': '任何扫描都无法找出全部机密。请在发出之前通读对话，并用 --mask TEXT 遮盖更多内容。',
   'share.not-scanned': '由于使用了 --no-scan，文件中包含智能体见过的所有机密。',
