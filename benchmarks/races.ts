@@ -32,6 +32,7 @@ const [REPO, PRUNED, RESTIC, BORG, ARCHIVE, TAR, TARGET, MOVED] = [
   'target',
   'moved',
 ].map((name) => join(OUT, name)) as string[]
+const [SYNCED, SECOND] = [join(OUT, 'synced'), join(OUT, 'second-machine')]
 /** As many snapshots as 7 daily, 4 weekly and 12 monthly ones can be. */
 export const KEPT = 23
 const FLOOR = [process.execPath, fileURLToPath(new URL('floor.cjs', import.meta.url))]
@@ -212,6 +213,27 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
       },
       ours: pruningBackup,
       peers: { restic: { commands: resticNight }, borg: { commands: borgNight } },
+    },
+    {
+      job: 'sync with nothing new',
+      targets: [0.33, 0.33],
+      isShort: true,
+      before: () => {
+        ensureStores()
+        if (!fs.existsSync(SECOND)) {
+          run(pack('sync', SYNCED, '--root', root.path))
+          run(pack('sync', SYNCED, '--root', SECOND))
+        }
+        run(pack('sync', SYNCED, '--root', root.path))
+      },
+      ours: {
+        ...only(pack('sync', '--root', root.path)),
+        check: (output) => {
+          const { change, backup, machines } = JSON.parse(output)
+          assert.deepEqual([change, backup, machines.length], [null, null, 1])
+        },
+      },
+      peers: { 'restic backup': only(restic('backup', '--compression=off', root.path)) },
     },
     {
       job: 'Nightly backup, library',

@@ -46,18 +46,23 @@ export function hasRemovals(root: string): boolean {
   return listIfReadable(inRoot(root, REMOVED)).length > 0
 }
 
-/** Decodes the session's logs. */
-export async function removalOf({ id, header, logs }: Session, keptIn?: string): Promise<Removal> {
+/** Decodes the logs. */
+export async function workIn(logs: AnyLog[]): Promise<Removal['work']> {
   const work: Removal['work'] = []
   for (const log of logs) {
     const { turns, changes } = await readWorkMarks(log)
     work.push({ turns, changes: changes.filter(Number.isFinite) })
   }
+  return work
+}
+
+export async function removalOf({ id, header, logs }: Session, keptIn?: string): Promise<Removal> {
+  const work = await workIn(logs)
   return { id, parent: parentOf(header), createdAt: header.createdAt, removedAt: Date.now(), work, keptIn }
 }
 
 /** Whether another copy of the session has, or may have, work that the removed one lacked. The removal then loses. */
-export async function hasWorkBeyond({ work }: Removal, logs: AnyLog[]): Promise<boolean> {
+export async function hasWorkBeyond({ work }: Pick<Removal, 'work'>, logs: AnyLog[]): Promise<boolean> {
   const removed = work.map(({ turns, changes }) => ({ turns, times: new Set(changes) }))
   for (const log of logs) {
     if (!log.header || log.version > NEWEST_KNOWN_VERSION) return true

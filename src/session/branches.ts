@@ -5,7 +5,7 @@ import { NEWEST_KNOWN_VERSION } from '../dsh/layout.js'
 import type { Header } from '../dsh/log/header.js'
 import { meaningOf } from '../dsh/log/housekeeping.js'
 import type { Log } from '../dsh/log/log.js'
-import { readWorkMarks } from '../dsh/log/work-marks.js'
+import { endsInTurn, readWorkMarks } from '../dsh/log/work-marks.js'
 import { keyBy } from '../system/collections.js'
 import { formatTime, MAX_TIME } from '../system/dates.js'
 import { forkLog } from './fork.js'
@@ -45,9 +45,14 @@ function tagOf(original: string): string {
   return sha256(original).slice(0, 12)
 }
 
+export function isForkOf(original: string): (id: string) => boolean {
+  const ending = `-${tagOf(original)}`
+  return (id) => id.endsWith(ending)
+}
+
 /** The session that this is a branch of, or else its own id. */
 export function originalOf({ id, parentSession }: Header): string {
-  return parentSession !== undefined && id.endsWith(`-${tagOf(parentSession)}`) ? parentSession : id
+  return parentSession !== undefined && isForkOf(parentSession)(id) ? parentSession : id
 }
 
 function forkIdOf(original: string, key: string): string {
@@ -81,8 +86,11 @@ async function partedAt(branch: Branch, turns: string[], shared: number): Promis
     const [type, time] = key.split(' ')
     return { ...branch, move: type === 'turn/end' ? 'ends-the-turn' : 'starts-a-turn', time: Number(time) || 0, key }
   }
-  const isInTurn = turns.at(-1)?.startsWith('turn/start')
-  return { ...branch, move: isInTurn ? 'goes-on-in-the-turn' : 'has-no-turn', ...(await summaryOfWork(branch.session)) }
+  return {
+    ...branch,
+    move: endsInTurn(turns) ? 'goes-on-in-the-turn' : 'has-no-turn',
+    ...(await summaryOfWork(branch.session)),
+  }
 }
 
 function compareBranches(left: PartedBranch, right: PartedBranch): number {

@@ -102,6 +102,7 @@ export class Machine {
 /** Machine `a` has three sessions and a subagent, and has synced. The others have no root yet. */
 export async function machines(repositoryIn = (at: (name: string) => string) => at('共享')) {
   const at = scratch()
+  seed = 100
   const repository = repositoryIn(at)
   const [a, b, c] = ['a', 'b', 'c'].map((name) => new Machine(at, name, repository))
   const builder = new RootBuilder(a.root)

@@ -10,11 +10,11 @@ import { msg } from '../../src/messages/message.js'
 import { SYNC_LEDGER } from '../../src/sources/source.js'
 import { PackError } from '../../src/system/errors.js'
 import { Job } from '../../src/system/job.js'
-import { cli } from '../support/cli.js'
+import { cli, cliSignalledAt, wasKilled } from '../support/cli.js'
 import { edit, editJson, filesIn, flipped, folder, remove, scratch, tree } from '../support/files.js'
 import { rename } from '../support/histories.js'
 import { packsIn, withhold } from '../support/repositories.js'
-import { codesOf, expectHealthy, logOf, opening } from '../support/roots.js'
+import { aTurn, codesOf, expectHealthy, expectStartable, logOf, opening } from '../support/roots.js'
 import { forgetState, type Machine, machines, twoInStep } from './machines.js'
 
 // test/real-dsh/sync.test.ts has a DSH that really runs.
@@ -147,6 +147,18 @@ describe('a removal', () => {
     expect([(await a.turnsOf(id)).length, (await a.view())[child].parent]).toEqual([3, id])
   })
 
+  it.each([false, true])('is not reversed by a branch that was forked before (fork removed too: %s)', async (both) => {
+    const { a, b, id } = await twoInStep()
+    await a.work(id, (transcript) => aTurn(Object.assign(transcript, { time: 1000 })))
+    await b.work(id)
+    await inTurn(b)
+    const [{ fork }] = (await a.sync()).sessions
+    for (const each of both ? [id, fork] : [id]) await a.remove(each)
+    await inTurn(a, b, a)
+    const view = await a.view()
+    expect([await b.view(), id in view, fork in view]).toEqual([view, false, !both])
+  })
+
   it('is not made of a log that vanished, which is told once and stays away', async () => {
     const { repository, a, b, pictured } = await twoInStep()
     remove(dirname(logOf(a.root, pictured)))
@@ -206,6 +218,7 @@ describe('projects', () => {
   it('are found by their git remote, whose credentials stay here, or are skipped and asked about once', async () => {
     const { a, b, id, pictured } = await machines()
     clone(join(a.home, 'app'), 'https://me:hunter2@example.com/team/App.git')
+    await a.work(id)
     await inTurn(a)
     const ledger = gunzipSync(fs.readFileSync(join(a.root, SYNC_LEDGER))).toString()
     expect([ledger.includes('example.com/team/app'), ledger.includes('hunter2')]).toEqual([true, false])
@@ -298,4 +311,22 @@ it('never ages out the files beside a log that another machine removed', async (
   await a.remove(pictured)
   await inTurn(a, b)
   expect((await listHistory({ root: b.root })).changes[0].onlyCopyOf).toEqual([pictured])
+})
+
+it('loses nothing when it is killed, wherever that is', async () => {
+  const { a, b, id, old, pictured } = await twoInStep()
+  await a.work(id)
+  await b.work(id)
+  await a.remove(pictured)
+  a.mark(old, null)
+  await inTurn(a)
+  const branches = [await a.turnsOf(id), await b.turnsOf(id)].sort()
+  let nth = 5
+  for (; wasKilled(cliSignalledAt(nth, ['sync', '--root', b.root])); nth += 30) await expectStartable(b.root)
+  expect(nth).toBeGreaterThan(60)
+  await inTurn(b, a)
+  const view = await b.view()
+  expect([await a.view(), pictured in view, view[old].mark]).toEqual([view, false, null])
+  const logins = Object.values(view).filter(({ title }) => title?.startsWith('Login'))
+  expect(logins.map(({ turns }) => turns).sort()).toEqual(branches)
 })

@@ -2,10 +2,12 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join, relative, win32 } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { beforeAll, expect, it, onTestFinished } from 'vitest'
-import { restore, verify } from '../../src/index.js'
-import { filesIn, remove, tree } from '../support/files.js'
+import { restore, sync, verify } from '../../src/index.js'
+import { filesIn, folder, remove, scratch, tree } from '../support/files.js'
+import { DSH_01 } from '../support/real-dsh.js'
 import { actionOf, bodyOf, exportAll, expectHealthy, linesOf, logOf, twoMachines, work } from '../support/roots.js'
 
 const RUNNER = fileURLToPath(new URL('windows', import.meta.url))
@@ -66,6 +68,52 @@ it('carries sessions from Linux to Windows, and a new turn back', async () => {
   expect((await linesOf(pictured.path))[0].cwd).toBe(chinese)
   expect(bodyOf(fs.readFileSync(pictured.path))).toEqual(bodyOf(fs.readFileSync(logOf(root, pictured.id))))
   await expectHealthy(A)
+})
+
+it('syncs a conflict from Windows to Linux and back, and DSH 0.1 resumes both branches on each', async () => {
+  const windows = onWindows('node22')
+  const { at, windowsPath } = windows
+  const [linuxRoot, windowsRoot, repository] = [scratch()('root'), at('会话'), at('共享')]
+  const [linuxProject, windowsProject] = [
+    folder(join(linuxRoot, '..', '项目')),
+    windowsPath(folder(at('代码', '项目'))),
+  ]
+  const windowsDsh = (verb: string, ...args: string[]) =>
+    JSON.parse(spawnSync(RUNNER, ['dsh', verb, windowsPath(windowsRoot), ...args], { encoding: 'utf8' }).stdout)
+  const syncLinux = async () =>
+    expect((await sync({ root: linuxRoot, repository, origin: 'linux' })).problems).toEqual([])
+  const id = 'session-one'
+
+  const first = await DSH_01.serve(linuxRoot)
+  await DSH_01.call(first.url, 'session.create', { cwd: linuxProject, sessionId: id })
+  await DSH_01.pwdOf(first.url, id)
+  await DSH_01.call(first.url, 'session.rename', { sessionId: id, title: '登录' })
+  // DSH writes the titles of its list every five seconds.
+  await sleep(5500)
+  await first.stop()
+  await syncLinux()
+  windows.succeed('sync', repository, '--root', windowsRoot, '--map', `${linuxProject}=${windowsProject}`)
+  await DSH_01.pwdOf(linuxRoot, id)
+  expect(windowsDsh('prompt', id, 'On Windows').reason).toEqual({ kind: 'completed' })
+  windows.succeed('sync', '--root', windowsRoot)
+  await syncLinux()
+  windows.succeed('sync', '--root', windowsRoot)
+
+  const { url } = await DSH_01.serve(linuxRoot)
+  const onLinux = await DSH_01.sessionsInDsh(url)
+  const fork = Object.keys(onLinux).find((each) => each !== id)
+  const branches = (cwd: string) => ({
+    [id]: { title: '登录', cwd, workspace: cwd },
+    [fork]: { title: expect.stringMatching(/^登录 \(.+\)$/), cwd, workspace: cwd },
+  })
+  expect(onLinux).toMatchObject(branches(linuxProject))
+  const { sessions } = windowsDsh('inspect')
+  expect(sessions.filter(({ error }) => error)).toEqual([])
+  expect(Object.fromEntries(sessions.map((each) => [each.id, each]))).toMatchObject(branches(windowsProject))
+  for (const each of [id, fork]) {
+    expect(await DSH_01.pwdOf(url, each)).toBe(linuxProject)
+    expect(windowsDsh('prompt', each, 'Again').reason).toEqual({ kind: 'completed' })
+  }
 })
 
 it.for([

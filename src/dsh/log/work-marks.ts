@@ -56,6 +56,11 @@ export async function readWorkMarks(log: AnyLog): Promise<WorkMarks> {
   return { ...marks, facts }
 }
 
+/** Whether the last turn is still running, or was interrupted. */
+export function endsInTurn(turns: WorkMarks['turns']): boolean {
+  return turns.at(-1)?.startsWith('turn/start') ?? false
+}
+
 export function holdsTurnsOf(holder: Pick<WorkMarks, 'turns'>, other: WorkMarks): boolean {
   return other.turns.every((mark, at) => holder.turns[at] === mark)
 }

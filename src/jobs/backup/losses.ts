@@ -3,6 +3,7 @@ import { posix } from 'node:path'
 import { readRemovals } from '../../changes/removals.js'
 import { type SavedFile, savedFiles } from '../../changes/saved-files.js'
 import { logFormatAt, REGISTRY } from '../../dsh/layout.js'
+import { isTorn } from '../../dsh/log/facts.js'
 import { parentOf } from '../../dsh/log/header.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg } from '../../messages/message.js'
@@ -93,10 +94,12 @@ function harmTo(file: StoredFile, [successor]: StoredFile[], { records }: Snapsh
   return records.strays.some(({ path }) => path === file.file) ? 'damaged' : 'gone'
 }
 
-async function wasSetAside({ ranges }: StoredFile, candidates: SavedFile[]): Promise<boolean> {
+/** DSH has written a torn tail anew since, so that is not compared. */
+async function wasSetAside({ ranges, facts }: StoredFile, candidates: SavedFile[]): Promise<boolean> {
   const startsWithRanges = async (path: string): Promise<boolean> => {
     let start = 0
     for (const [, , length, checksum] of ranges) {
+      if (facts && isTorn(facts) && start === facts.wholeBytes) break
       const found = await checksumOf(readFile(path, start, start + length)).catch(() => undefined)
       if (found !== checksum) return false
       start += length

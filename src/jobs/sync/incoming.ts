@@ -64,6 +64,7 @@ export async function planIncoming(target: Target, seen: Seen, task: IncomingTas
   const { peers, places, isOpen = () => false } = task
   const draft = new Draft(target, job)
   const removals = new Removals(
+    draft,
     seen.ledger,
     peers.map(({ ledger }) => ledger),
   )
@@ -89,7 +90,7 @@ export async function planIncoming(target: Target, seen: Seen, task: IncomingTas
   noteUnusedMappings(places, merged, job)
   await adoptSubagents(draft)
 
-  const records = await removals.settle(draft, (id) => openIds.has(id), job)
+  const records = await removals.settle((id) => openIds.has(id), job)
   const headers = draft.headers().filter(({ id }) => !records.has(id))
   const registry = mergeLists(draft, seen, byPeer, headers, new Set(records.keys()))
   await draft.addFigures(job)

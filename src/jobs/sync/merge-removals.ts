@@ -1,10 +1,11 @@
 // A removal travels until it meets a copy with work that it had not seen. That copy then comes back everywhere.
-import { hasWorkBeyond, readRemovals, type Removal } from '../../changes/removals.js'
+import { hasWorkBeyond, readRemovals, type Removal, workIn } from '../../changes/removals.js'
 import { type Header, parentOf } from '../../dsh/log/header.js'
 import type { AnyLog } from '../../dsh/log/log.js'
 import { msg } from '../../messages/message.js'
+import { isForkOf, originalOf } from '../../session/branches.js'
 import { type Family, familiesOf, withSubagents } from '../../session/group.js'
-import { keyBy } from '../../system/collections.js'
+import { keyBy, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import type { Draft } from '../restore/draft.js'
 import { changedTo, type Ledger, type Versioned } from './ledger.js'
@@ -27,9 +28,11 @@ function newer(left: Entry, right: Entry): Entry {
 /** The newest word of any machine on each session. */
 export class Removals {
   readonly entries: Ledger['removals']
+  readonly #draft: Draft
   readonly #own: Ledger
 
-  constructor(own: Ledger, others: Ledger[]) {
+  constructor(draft: Draft, own: Ledger, others: Ledger[]) {
+    this.#draft = draft
     this.#own = own
     this.entries = new Map(own.removals)
     for (const { removals } of others)
@@ -43,8 +46,8 @@ export class Removals {
   /** Those of these copies that removals take, each with its record. A session goes with all its subagents, or stays. */
   async covering(copies: Copy[]): Promise<Map<string, Removal>> {
     const covered = new Map<string, Removal>()
-    for (const family of this.#familiesAmong(copies))
-      for (const record of (await this.#recordsOf(family)) ?? []) covered.set(record.id, record)
+    for (const { head, members } of this.#familiesAmong(copies))
+      for (const record of (await this.#recordsOf(head.header, members)) ?? []) covered.set(record.id, record)
     return covered
   }
 
@@ -52,7 +55,8 @@ export class Removals {
    * Decides on what the root would have, takes what is removed out of the draft, and brings the ledger up to date.
    * Returns the records of all that goes. The removal of a session that `mustWait` is left for a later sync.
    */
-  async settle(draft: Draft, mustWait: (id: string) => boolean, job: Job): Promise<Map<string, Removal>> {
+  async settle(mustWait: (id: string) => boolean, job: Job): Promise<Map<string, Removal>> {
+    const draft = this.#draft
     const going = new Map<string, Removal>()
     const headers = draft.headers().map((header) => ({ header }))
     const undecided = new Set([...draft.target.strays.keys()].filter((id) => !draft.staged.has(id)))
@@ -64,7 +68,7 @@ export class Removals {
       }
       const copies: Copy[] = []
       for (const { header } of members) copies.push({ header, logs: (await draft.copyOf(header.id))?.logs ?? [] })
-      const records = await this.#recordsOf({ head, members: copies })
+      const records = await this.#recordsOf(head.header, copies)
       for (const record of records ?? []) going.set(record.id, record)
       if (records) continue
       for (const id of ids) if (this.has(id)) this.entries.set(id, changedTo([], this.entries.get(id)))
@@ -87,20 +91,35 @@ export class Removals {
   }
 
   /** Undefined if any member stays. A subagent that a fork has taken over since was not removed on its own. */
-  async #recordsOf({
-    head,
-    members,
-  }: Pick<Family<{ header: Header }>, 'head'> & { members: Copy[] }): Promise<Removal[] | undefined> {
+  async #recordsOf(head: Header, members: Copy[]): Promise<Removal[] | undefined> {
     const records: Removal[] = []
-    for (const { header, logs } of members) {
-      let record: Removal | undefined
-      for (const each of this.entries.get(header.id)?.value ?? []) {
-        const isOfThisCopy = each.id === header.id && (header !== head.header || each.parent === parentOf(header))
-        if (isOfThisCopy && !(await hasWorkBeyond(each, logs))) record = each
-      }
-      if (!record) return undefined
+    for (const copy of members) {
+      const { header } = copy
+      const isOfThisCopy = ({ id, parent }: Removal): boolean =>
+        id === header.id && (header !== head || parent === parentOf(header))
+      const own = this.entries.get(header.id)?.value.filter(isOfThisCopy) ?? []
+      const record = own.at(-1)
+      if (!record || !((await isCovered(copy, own)) || (await this.#wasForked(copy)))) return undefined
       records.push(record)
     }
     return records
   }
+
+  /** A machine that has not heard of a conflict still has its branch under the old id. That is no new work. */
+  async #wasForked(copy: Copy): Promise<boolean> {
+    const { target, staged } = this.#draft
+    const ids = unique([...this.entries.keys(), ...target.sessions.keys(), ...staged.keys()])
+    for (const id of ids.filter(isForkOf(originalOf(copy.header)))) {
+      if (id === copy.header.id) continue
+      const logs = this.has(id) ? [] : ((await this.#draft.copyOf(id))?.logs ?? [])
+      const holders: Pick<Removal, 'work'>[] = [...(this.entries.get(id)?.value ?? []), { work: await workIn(logs) }]
+      if (await isCovered(copy, holders)) return true
+    }
+    return false
+  }
+}
+
+async function isCovered({ logs }: Copy, holders: Pick<Removal, 'work'>[]): Promise<boolean> {
+  for (const holder of holders) if (!(await hasWorkBeyond(holder, logs))) return true
+  return false
 }

@@ -1,10 +1,12 @@
 // Sync is restore's merge from each other machine's newest snapshot, as one change, and then a backup.
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
 import type { ChangeOptions } from '../../changes/change-root.js'
 import { hasRemovals } from '../../changes/removals.js'
 import { refuseWrongLevel, resolveRoot } from '../../dsh/layout.js'
 import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
 import { refuseRunningDsh } from '../../dsh/runtime/running.js'
+import { readRegistry } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
 import type { Origin } from '../../sources/repository/format/origin.js'
 import { resolveLocation } from '../../sources/repository/stores/open-store.js'
@@ -116,7 +118,7 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
   const taken = await takeFrom(isOwnKnown ? others : origins, run, job)
   const after = await printRoot(root, job)
   const isApplied = taken !== undefined && !taken.isWaiting
-  const isComplete = isApplied && !taken.incoming.isPartial && !job.problems.some(({ code }) => code === 'not-arrived')
+  const isComplete = isApplied && leavesNothing(taken, job)
   memory.repository = location
   memory.idle = undefined
   if (!dryRun) await saveMemory(root, memory, job)
@@ -136,6 +138,13 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
   for (const { from, sessions } of arrivals.unplaced) job.notes.push(msg('sync.unplaced', { from, sessions }))
   if (taken?.isWaiting) reportWaiting(run, job)
   return { ...about, ...arrivals, change: taken?.change ?? null, waiting: taken?.isWaiting ?? false, backup }
+}
+
+/** A running DSH may have changed its registry since it was looked at. That is for the next sync to pass on. */
+function leavesNothing({ incoming }: TakenIn, { problems }: Job): boolean {
+  const { isPartial, registry, draft } = incoming
+  const { value: now = registry } = readRegistry(draft.target.state.path)
+  return !isPartial && isDeepStrictEqual(now, registry) && !problems.some(({ code }) => code === 'not-arrived')
 }
 
 /** Undefined if nothing can be merged into the root now. This machine's work is still backed up then. */

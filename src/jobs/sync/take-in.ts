@@ -6,6 +6,7 @@ import { withRootLock } from '../../changes/root-lock.js'
 import { withoutRecords } from '../../changes/storage-steps.js'
 import type { AttachmentRef } from '../../dsh/attachments.js'
 import { refuseSqliteRoot } from '../../dsh/layout.js'
+import { endsInTurn } from '../../dsh/log/work-marks.js'
 import { readRoot, type Root } from '../../dsh/root.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg } from '../../messages/message.js'
@@ -104,8 +105,10 @@ async function planOf(incoming: Incoming, { root, repository, dryRun }: TakeInTa
   const arrivingLogs = flatten(draft.staged.values(), ({ written }) => written)
   const stillUsed: AttachmentRef[] = []
   for (const log of removed.length > 0 ? arrivingLogs : []) stillUsed.push(...(await log.facts()).attachments)
+  // A record does not tell how far an unfinished turn had got, so this copy may be the only one with the rest of it.
+  const keptElsewhere = [...records.values()].every(({ work }) => work.every(({ turns }) => !endsInTurn(turns)))
   const removal =
-    removed.length > 0 ? await planRemoval(state, removed, { records, stillUsed, keptElsewhere: true }, job) : undefined
+    removed.length > 0 ? await planRemoval(state, removed, { records, stillUsed, keptElsewhere }, job) : undefined
 
   const groups = [
     ...files,

@@ -19,6 +19,7 @@ import { append } from '../../../system/collections.js'
 import { hasCode } from '../../../system/errors.js'
 import type { Job } from '../../../system/job.js'
 import { attachmentsAmong, type Contents, filesAmong, logsAmong, sideFilesAmong, straysAmong } from './files.js'
+import { withoutIdleEnd } from './idle-end.js'
 import { HeldLists, type Label } from './lists.js'
 import { HeldSetup, setupFilesAmong, type StoredSetupFile } from './setup.js'
 import { holdsWorkOf } from './work.js'
@@ -157,7 +158,11 @@ export class Holdings {
       const relied = file.log ? standIns(holder.ranges, file.ranges) : holder.ranges
       if (await this.#areSound(relied)) return holder.snapshot
     }
-    for (const holder of holders) if (await this.#holdsWork(holder, file)) return holder.snapshot
+    for (const holder of holders) {
+      const start = await withoutIdleEnd(file, holder, this.#packs)
+      if (start && (await this.#areSound(standIns(holder.ranges, start.ranges)))) return holder.snapshot
+      if (await this.#holdsWork(holder, file)) return holder.snapshot
+    }
     return undefined
   }
 
