@@ -73,7 +73,7 @@ class UndoPlanner {
     return {
       session,
       steps: [...needed.filter(({ content }) => !content), ...needed.filter(({ content }) => content)],
-      irreplaceable: steps.some((step) => this.#isBeyondProof(step)) || undefined,
+      irreplaceable: steps.some((step) => this.#isBeyondProof(step) || this.#isNameTaken(step)) || undefined,
     }
   }
 
@@ -111,6 +111,12 @@ class UndoPlanner {
     if (!logFormatAt(path) || checksum !== undefined) return false
     const found = stampAt(this.#state.path, path)
     return found !== undefined && found !== after
+  }
+
+  /** Whether a new file lies where the change took one away from beside a log. The history then keeps it for good. */
+  #isNameTaken({ path, after }: JournalStep): boolean {
+    if (after !== undefined || !nameInSession(path) || logFormatAt(path)) return false
+    return stampAt(this.#state.path, path) !== undefined
   }
 
   refuseIfWorkedOn(): void {
@@ -170,7 +176,7 @@ class UndoPlanner {
     const logs = folders.flatMap((folder) => this.#logsByFolder.get(folder) ?? []).sort(byVersion)
     const later = logs.filter(({ version }) => version > top)
     const source = logs.findLast(({ version }) => version <= top)
-    for (const log of later) this.#note(log, await sinceMigrated(log, source && source))
+    for (const log of later) this.#note(log, await sinceMigrated(log, source))
     return later.map(({ path, stats }) => ({ path, before: stampOf(stats) }))
   }
 

@@ -18,6 +18,7 @@ import { copy, editJson, folder, scratch, tree } from '../support/files.js'
 import { needs } from '../support/platform.js'
 import { type PowerCutOptions, recordPowerCuts } from '../support/power-cuts.js'
 import {
+  bodyOf,
   butRefusals,
   carry,
   expectStartable,
@@ -191,11 +192,11 @@ describe('when DSH runs between a crash and the next command', () => {
     const { B, id, to, job } = await prepared('move')
     await crashAt((name, [from]) => name === 'renameSync' && String(from).endsWith('v4.jsonl.zstd'), job)
     await act(B, id)
-    const [{ turns, generations }] = (await listSessions({ root: B })).sessions
+    const [{ generations }] = (await listSessions({ root: B })).sessions
+    const body = bodyOf(fs.readFileSync(logOf(B, id)))
     await job()
-    expect((await listSessions({ root: B })).sessions).toMatchObject([
-      { cwd: to, turns, generations: [0, ...generations] },
-    ])
+    expect((await listSessions({ root: B })).sessions).toMatchObject([{ cwd: to, generations: [0, ...generations] }])
+    expect(bodyOf(fs.readFileSync(logOf(B, id)))).toEqual(body)
     expect(butRefusals((await doctor({ root: B, deep: true })).findings)).toEqual([])
   })
 })

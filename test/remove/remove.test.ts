@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest'
 import { picture, put } from '../../fixtures/root-builder.js'
 import { hasWorkBeyond, readRemovals } from '../../src/changes/removals.js'
 import { readRoot } from '../../src/dsh/root.js'
-import { clearHistory, listSessions, move, prune, removeSessions, restore, undo } from '../../src/index.js'
+import { clearHistory, listHistory, listSessions, move, prune, removeSessions, restore, undo } from '../../src/index.js'
 import { Job } from '../../src/system/job.js'
 import { copy, edit, filesIn, flipped, remove, tree } from '../support/files.js'
 import { backedUp, withoutPermission } from '../support/repositories.js'
@@ -129,6 +129,16 @@ describe('remove', () => {
     put(archived.path, bytes)
     await work(A, archived.id)
     await expect(undo({ root: A })).rejects.toMatchObject({ code: 'work-since' })
+  })
+
+  it('keeps for good a new file that its undo has to replace', async () => {
+    const { A, archived } = await twoMachines()
+    const notes = join(dirname(archived.path), 'notes.md')
+    put(notes, 'first')
+    await take(A, archived.id)
+    put(notes, 'written since')
+    await undo({ root: A })
+    expect((await listHistory({ root: A })).changes).toMatchObject([{ kind: 'undo', onlyCopyOf: [archived.id] }])
   })
 
   it('records how far the work had got', async () => {

@@ -7,7 +7,7 @@ import { describe, expect, it } from 'vitest'
 import { put, RootBuilder } from '../../fixtures/root-builder.js'
 import { exportSessions, inspect, listSessions, restore, verify } from '../../src/index.js'
 import { decodeName } from '../../src/sources/tree/entry-name.js'
-import { copy, flipped, folder, scratch, tree } from '../support/files.js'
+import { copy, filesIn, flipped, folder, remove, scratch, tree } from '../support/files.js'
 import {
   bodyOf,
   carry,
@@ -100,6 +100,10 @@ describe('another DSH folder', () => {
   it("gives a project's .env that was attached to a session", async () => {
     const { A, B, toB, builder, project } = await twoMachines()
     await builder.session({ cwd: project, file: { name: '.env', bytes: Buffer.from('PORT=80') } })
+    // DSH makes the two names of a file hard links.
+    const [first, second] = filesIn(join(A, 'attachments')).filter((path) => fs.statSync(path).size === 7)
+    remove(second)
+    fs.linkSync(first, second)
     expect((await restore({ source: builder.save(), root: B, ...toB })).problems).toEqual([])
     expect(tree(join(B, 'attachments'))).toEqual(tree(join(A, 'attachments')))
   })

@@ -101,7 +101,10 @@ export class Log<OwnHeader extends Header | undefined = Header> implements Sourc
     return new Log({ path, version, compressed, header, headerBytes, size, read: this.#read, ...changes })
   }
 
-  /** The same log, with the facts that were learnt as it was copied. It may have grown by then. */
+  /**
+   * Describes the copy that was made of this log, by the facts that were learnt on the way. The log may have grown by
+   * then, and the result still reads the bytes that were found first, so it is for reports and catalogs only.
+   */
   withFacts(facts: LogFacts): Log<OwnHeader> {
     return facts === this.knownFacts ? this : this.with({ size: facts.size, facts })
   }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { linkAbove } from '../../dsh/inventory.js'
 import type { Root } from '../../dsh/root.js'
 import { filesAt } from '../../dsh/side-files.js'
 import { idOfFile } from '../../session/group.js'
@@ -16,9 +17,10 @@ export function filesBesideLogs({ path: root, logs, others }: Root): PlainFile[]
 }
 
 /** The paths of the files in sessions' folders that have no log. They belong to no session, so nothing copies them. */
-export function filesWithoutLog({ path: root, logs, others }: Root): string[] {
+export function filesWithoutLog({ path: root, logs, others, links }: Root): string[] {
   if (others.length === 0) return []
   const withLog = new Set(logs.map(({ folder }) => folder))
-  const alone = others.filter((path) => !withLog.has(posix.dirname(path)))
+  // A link may lead anywhere.
+  const alone = others.filter((path) => !withLog.has(posix.dirname(path)) && !linkAbove(links, path))
   return flatten(alone, (path) => filesAt(root, path)).map(({ path }) => path)
 }
