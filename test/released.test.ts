@@ -6,7 +6,7 @@ import { RootBuilder } from '../fixtures/root-builder.js'
 import { backup, doctor, inspect, restore, undo, verify } from '../src/index.js'
 import { copy, readJson, scratch, tree } from './support/files.js'
 import { expectWhole, snapshotIds } from './support/repositories.js'
-import { bodyOf, expectHealthy, logOf } from './support/roots.js'
+import { bodyOf, butRefusals, logOf } from './support/roots.js'
 
 const RELEASED = 'fixtures/released'
 
@@ -29,9 +29,8 @@ describe.each(fs.readdirSync(RELEASED).filter((name) => /^\d/.test(name)))('what
       })
       for (const [id, body] of Object.entries(expected.bodies))
         expect(bodyOf(fs.readFileSync(logOf(at('root'), id))).toString('base64')).toBe(body)
-      // The fixture's made-up replies do not cite all their chunks, which DSH 0.2 refuses.
-      await doctor({ root: at('root'), fix: true })
-      await expectHealthy(at('root'))
+      // The fixture's made-up events are not all as DSH 0.2 would have them.
+      expect(butRefusals((await doctor({ root: at('root'), deep: true })).findings)).toEqual([])
     },
   )
 
