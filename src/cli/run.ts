@@ -7,9 +7,10 @@ import { exitStatusOf, hasCode, PackError, reasonOf, toPackError } from '../syst
 import { preferSmallHeap } from '../system/garbage.js'
 import type { JobOptions, Report } from '../system/job.js'
 import { language, t } from './language.js'
-import { ProgressBar } from './terminal/progress.js'
 import { hasReaderLeft, printJson } from './terminal/print.js'
+import { ProgressBar } from './terminal/progress.js'
 import { type Line, writeLines } from './terminal/text.js'
+import type { View } from './view.js'
 
 // With nowhere to say anything, the status still has to be the job's.
 process.stderr.on('error', () => {})
@@ -24,17 +25,6 @@ export interface Context {
   prompts?: () => Promise<Prompts>
   /** A path, or standard input for `-`. */
   input(path: string): string | AsyncIterable<Buffer>
-}
-
-export interface View {
-  /** The result. */
-  lines: Line[]
-  /** What to do next. */
-  next?: string | false
-  /** The lines already name the problems. */
-  showsProblems?: boolean
-  /** Standard output is taken by an archive. */
-  toStandardError?: boolean
 }
 
 export function reportFailure(cause: unknown, json: boolean): void {

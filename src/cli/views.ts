@@ -10,9 +10,9 @@ import { groupBy, sum } from '../system/collections.js'
 import { formatTime } from '../system/dates.js'
 import { formatBytes, shellWord } from '../system/words.js'
 import { say, t } from './language.js'
-import type { View } from './run.js'
 import { table } from './terminal/table.js'
 import type { Line } from './terminal/text.js'
+import type { View } from './view.js'
 
 /** Beyond this, a finished restore or move prints its totals only. */
 export const MAX_OUTCOME_ROWS = 40

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { backUp, backup, type BackupOptions, type BackupResult } from '../../jobs/backup/backup.js'
+import { backup, backUp, type BackupOptions, type BackupResult } from '../../jobs/backup/backup.js'
 import { recordedRun } from '../../jobs/schedule/recorded-run.js'
 import { formatBytes, shellWord } from '../../system/words.js'
 import { t } from '../language.js'
@@ -14,8 +14,9 @@ import {
   useRclone,
   withExamples,
 } from '../options.js'
-import { run, type View } from '../run.js'
+import { run } from '../run.js'
 import { setupLines } from '../setup-views.js'
+import type { View } from '../view.js'
 import { pruningLines, sameFlagsOf } from '../views.js'
 
 type Flags = Omit<BackupOptions, 'repository'> & ScheduledFlags

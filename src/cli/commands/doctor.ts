@@ -1,15 +1,16 @@
 import type { Command } from 'commander'
 import { doctor, type DoctorOptions, type DoctorResult } from '../../jobs/doctor/doctor.js'
-import type { ShownFinding, Severity } from '../../jobs/doctor/finding.js'
+import type { Severity, ShownFinding } from '../../jobs/doctor/finding.js'
 import { msg, sentences } from '../../messages/message.js'
 import { groupBy } from '../../system/collections.js'
 import { expectMuchGarbage } from '../../system/garbage.js'
 import { formatBytes } from '../../system/words.js'
-import { addChangeOptions, repeatable, withExamples } from '../options.js'
-import { run, type View } from '../run.js'
-import type { Line, Style } from '../terminal/text.js'
-import { rootFlagOf } from '../views.js'
 import { say, t } from '../language.js'
+import { addChangeOptions, repeatable, withExamples } from '../options.js'
+import { run } from '../run.js'
+import type { Line, Style } from '../terminal/text.js'
+import type { View } from '../view.js'
+import { rootFlagOf } from '../views.js'
 
 const STYLES: Record<Severity, Style> = { 'stops-dsh': 'red', 'loses-session': 'yellow', cosmetic: 'dim' }
 const MAX_COSMETIC_OF_A_KIND = 5

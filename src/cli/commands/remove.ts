@@ -4,7 +4,8 @@ import { type RemoveResult, removeSessions } from '../../jobs/remove/remove.js'
 import { formatBytes } from '../../system/words.js'
 import { t } from '../language.js'
 import { addChangeOptions, addSelection, type SelectionFlags, selectionOf, withExamples } from '../options.js'
-import { run, type View } from '../run.js'
+import { run } from '../run.js'
+import type { View } from '../view.js'
 import { sessionTable } from '../views.js'
 
 /** Beyond this, a finished removal prints its totals only. */

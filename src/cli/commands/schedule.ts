@@ -5,14 +5,15 @@ import {
   type InstallScheduleResult,
 } from '../../jobs/schedule/install.js'
 import { removeSchedule, scheduleStatus, type ScheduleStatusResult } from '../../jobs/schedule/manage.js'
-import { type Run } from '../../jobs/schedule/records.js'
+import type { Run } from '../../jobs/schedule/records.js'
 import { SCHEDULER_NAMES } from '../../jobs/schedule/scheduler.js'
 import { formatTime } from '../../system/dates.js'
 import { formatDuration, shellWord } from '../../system/words.js'
-import { addDryRun, addNew, addOrigin, addRetention, oneOf, withExamples } from '../options.js'
-import { run, type View } from '../run.js'
-import { sameFlagsOf } from '../views.js'
 import { t } from '../language.js'
+import { addDryRun, addNew, addOrigin, addRetention, oneOf, withExamples } from '../options.js'
+import { run } from '../run.js'
+import type { View } from '../view.js'
+import { sameFlagsOf } from '../views.js'
 
 export function define(schedule: Command): void {
   withExamples(schedule, 'schedule install ~/dsh-backup', 'schedule status', 'schedule remove')

@@ -6,9 +6,10 @@ import { shellWord } from '../../system/words.js'
 import { t } from '../language.js'
 import { addSelection, type SelectionFlags, selectionOf, withExamples } from '../options.js'
 import { addReadOptions, type ReadFlags, readOptionsOf } from '../read-options.js'
-import { run, type View } from '../run.js'
+import { run } from '../run.js'
 import { print } from '../terminal/print.js'
 import { type Line, renderLines } from '../terminal/text.js'
+import type { View } from '../view.js'
 import { markedTitle, rootFlagOf } from '../views.js'
 
 interface Flags extends SelectionFlags, ReadFlags {

@@ -7,8 +7,9 @@ import { formatBytes, shellWord } from '../../system/words.js'
 import { t } from '../language.js'
 import { addDryRun, repeatable, withExamples } from '../options.js'
 import { addReadOptions, type ReadFlags, readOptionsOf } from '../read-options.js'
-import { run, type View } from '../run.js'
+import { run } from '../run.js'
 import { table } from '../terminal/table.js'
+import type { View } from '../view.js'
 
 interface Flags extends ReadFlags {
   output?: string

@@ -19,9 +19,10 @@ import {
   useRclone,
   withExamples,
 } from '../options.js'
-import { run, type View } from '../run.js'
+import { run } from '../run.js'
 import { setupLines } from '../setup-views.js'
 import type { Line } from '../terminal/text.js'
+import type { View } from '../view.js'
 import { MAX_OUTCOME_ROWS, outcomeRows, outcomeTotals, pruningLines, rootFlagOf } from '../views.js'
 
 type Flags = Omit<SyncOptions, 'repository' | 'map'> & ScheduledFlags & { map?: string[] }

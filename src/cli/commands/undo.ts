@@ -5,11 +5,12 @@ import { clearHistory, listHistory, undo, type UndoResult } from '../../changes/
 import { sum } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import { formatBytes } from '../../system/words.js'
-import { addChangeOptions, withExamples } from '../options.js'
-import { run, type View } from '../run.js'
-import { table } from '../terminal/table.js'
-import { rootFlagOf } from '../views.js'
 import { t } from '../language.js'
+import { addChangeOptions, withExamples } from '../options.js'
+import { run } from '../run.js'
+import { table } from '../terminal/table.js'
+import type { View } from '../view.js'
+import { rootFlagOf } from '../views.js'
 
 const MAX_IDS_SHOWN = 5
 

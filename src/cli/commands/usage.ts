@@ -7,9 +7,10 @@ import { formatTime } from '../../system/dates.js'
 import { formatBytes } from '../../system/words.js'
 import { t } from '../language.js'
 import { withExamples } from '../options.js'
-import { run, type View } from '../run.js'
+import { run } from '../run.js'
 import { type Column, table } from '../terminal/table.js'
 import type { Line } from '../terminal/text.js'
+import type { View } from '../view.js'
 import { markedTitle } from '../views.js'
 
 const MAX_WORKSPACES = 10
