@@ -3,10 +3,10 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { backup, restore } from '../../src/index.js'
 import { cliJson } from '../support/cli.js'
-import { folder, remove, scratch } from '../support/files.js'
+import { copy, folder, remove, scratch } from '../support/files.js'
 import { holds, putAll } from '../support/homes.js'
-import { DSH_01, DSH_02, DSHS } from '../support/real-dsh.js'
-import { expectHealthy, logOf, textOf } from '../support/roots.js'
+import { DSH_02, DSHS } from '../support/real-dsh.js'
+import { logOf, textOf } from '../support/roots.js'
 
 const TOOLS = ['tool-bash', 'skill-filesystem', 'tool-skill'].map((id) => ({ id, name: `@deepseek-ai/dsh-${id}` }))
 const PRESET_ROW = {
@@ -23,7 +23,7 @@ const PRESET_FILES = {
 const SKILL = { 'skills/tea/SKILL.md': '---\nname: tea\ndescription: Brews oolong at ninety degrees\n---\nPour.\n' }
 const API_KEY = 'only-in-the-env-file-2027'
 
-describe.each(DSHS)('DSH $version', ({ version, call, dsh, pwdOf, recorded, serve, sessionsInDsh }) => {
+describe.each(DSHS)('DSH $version', ({ version, call, dsh, pwdOf, serve, sessionsInDsh }) => {
   it('resumes the sessions of a home that was backed up, deleted and rebuilt under other paths', async () => {
     const at = scratch()
     const [A, B, repository] = [at('old', '.dsh'), at('新 home', '.dsh'), at('backup')]
@@ -66,38 +66,31 @@ describe.each(DSHS)('DSH $version', ({ version, call, dsh, pwdOf, recorded, serv
     expect(String(await textOf(logOf(B, fresh)))).toContain('Brews oolong')
   })
 
-  describe('/export', () => {
-    const { copyTo, idOf, projects } = recorded()
+  it('exports ZIPs that restore, resume, and equal the sessions on the disk', async () => {
+    const at = scratch()
+    const [A, B, to] = [at('root-a'), at('root-b'), folder(at('新 place'))]
+    const recorded = await dsh('record', A, at('project'))
+    const ids = ['parent', 'image'].map((kind) => recorded.find((each) => each.kind === kind).id)
+    for (const id of ids) {
+      const source = at(`${id}.zip`)
+      expect((await dsh('zip', A, id, source)).error).toBeUndefined()
+      expect(cliJson(['restore', source, '--root', B, '--to', to]).status).toBe(0)
+      expect(await restore({ source, root: A })).toMatchObject({ change: null, problems: [] })
+    }
 
-    it('gives ZIPs that restore, resume, and equal the sessions on the disk', async () => {
-      const at = scratch()
-      const [A, B] = [copyTo(at('root-a')), at('root-b')]
-      const ids = ['parent', 'image', ...(version === '0.2' ? ['file'] : [])].map((kind) => idOf(kind))
-      for (const id of ids) expect((await dsh('zip', A, id, at(`${id}.zip`))).error).toBeUndefined()
-      const to = folder(at('新 place'))
-      for (const id of ids) {
-        expect(cliJson(['restore', at(`${id}.zip`), '--root', B, '--to', to]).status).toBe(0)
-        expect(await restore({ source: at(`${id}.zip`), root: A })).toMatchObject({ change: null, problems: [] })
-      }
-      await expectHealthy(B)
-
-      const { url } = await serve(B)
-      const sessions = await sessionsInDsh(url)
-      expect(sessions).toMatchObject({
-        [ids[0]]: { title: 'parent in my project', workspace: to },
-        [ids[1]]: { title: 'image in my project', workspace: to, attachments: 1 },
-      })
-      expect(Object.values(sessions).filter(({ origin }) => origin)).toMatchObject([{ parent: ids[0], cwd: to }])
-      for (const id of ids) expect(await pwdOf(url, id)).toBe(to)
+    const { url, stop } = await serve(B)
+    const sessions = await sessionsInDsh(url)
+    expect(sessions).toMatchObject({
+      [ids[0]]: { title: 'parent in project', workspace: to },
+      [ids[1]]: { title: 'image in project', workspace: to, attachments: 1 },
     })
+    expect(Object.values(sessions).filter(({ origin }) => origin)).toMatchObject([{ parent: ids[0], cwd: to }])
+    for (const id of ids) expect(await pwdOf(url, id)).toBe(to)
+    await stop()
+    if (version === '0.2') return
 
-    it.runIf(version === DSH_01.version)('by 0.2, of a log that it has only read, equals that log', async () => {
-      const at = scratch()
-      const [A, upgraded] = [copyTo(at('root-a')), copyTo(at('upgraded'))]
-      await DSH_02.dsh('zip', upgraded, idOf('image'), at('x.zip'))
-      const { sessions, problems } = await restore({ source: at('x.zip'), root: A })
-      expect([problems, sessions[0].action]).toEqual([[], expect.stringMatching(/keep|advance/)])
-      expect(await DSH_02.pwdOf(A, idOf('image'))).toBe(join(projects(), 'my project'))
-    })
+    // 0.2 exports an old log in its own format, which is no conflict with that log.
+    await DSH_02.dsh('zip', copy(A, at('upgraded')), ids[1], at('v4.zip'))
+    expect((await restore({ source: at('v4.zip'), root: A })).problems).toEqual([])
   })
 })

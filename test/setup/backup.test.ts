@@ -159,6 +159,14 @@ describe('a backup of the set-up', () => {
     expect(setup!.todo[0]).toContain(at('dotfiles', 'settings.yaml'))
   })
 
+  it.skipIf(isWindows)('names a folder with too many files, and takes none of them', async () => {
+    const { A, night } = await wholeHome()
+    put(join(A, 'crowd', '0'), '')
+    for (let index = 1; index <= 10_000; index++) fs.writeFileSync(join(A, 'crowd', String(index)), '')
+    const result = await night({ dryRun: true })
+    expect([leftOutOf(result).crowd, result.setup.files]).toEqual(['too-many', Object.keys(SETUP)])
+  })
+
   it('names a file over the limit, and leaves out a repository inside the home', async () => {
     const { A, night } = await wholeHome()
     put(join(A, 'big.db'), '')
