@@ -13,9 +13,11 @@ import { readFile } from '../system/read.js'
 import { makeFolder, missingFolders, PRIVATE_FOLDER, writeFile } from '../system/write.js'
 import { abandon, commit, flusherFor, foldersTouched, stepsOf, sweep } from './conclude.js'
 import { entryFolder, entryIds } from './history.js'
-import { type Journal, type JournalStep, savedPath, writeJournal } from './journal.js'
+import { type Journal, type JournalStep, readJournal, savedPath, writeJournal } from './journal.js'
+import type { RunningDsh } from './live.js'
 import { type Plan, stampAt, stampOf, type Step } from './plan.js'
 import { isSharedStorage } from './rebase.js'
+import { finish } from './recover.js'
 import { besidePath, duplicate, switchStep, unswitchStep } from './switch.js'
 import { writeStaged } from './written-log.js'
 
@@ -76,22 +78,41 @@ async function stage(root: string, journal: Journal, planned: Step[], job: Job):
   await flusher.flush(foldersTouched(root, journal))
 }
 
+async function prepareSwitch(root: string, journal: Journal, plan: Plan, job: Job): Promise<void> {
+  await makeFolder(entryFolder(root, journal.id))
+  await writeJournal(root, journal, 'staging')
+  const steps = flatten(plan.groups, (group) => group.steps)
+  await stage(root, journal, steps, job)
+  await plan.confirm?.()
+  await writeJournal(root, journal, 'switching')
+}
+
+/**
+ * DSH may use whatever has become visible, so nothing is rolled back. The change is finished as an interrupted one is,
+ * leaving alone each session that DSH has touched meanwhile. After an error, the next change takes over.
+ */
+export async function applyLive(state: Root, plan: Plan, dsh: RunningDsh, job: Job): Promise<number> {
+  const { path: root } = state
+  const journal = { ...journalOf(state, plan), live: true }
+  try {
+    await prepareSwitch(root, journal, plan, job)
+  } catch (error) {
+    await abandon(root, journal).catch(() => {})
+    throw error
+  }
+  for (const session of await finish(root, journal, job, dsh))
+    job.problems.push({ code: 'session-open', session, message: msg('plugin.session-open', { session }) })
+  await sweep(root, readJournal(root, journal.id, 'done'), journal)
+  return journal.id
+}
+
 /** Applies all of a plan or none of it, and returns its number in the history. The caller holds the root's lock. */
 export async function applyPlan(state: Root, plan: Plan, job: Job): Promise<number> {
   const { path: root } = state
   const journal = journalOf(state, plan)
   const switched: { step: JournalStep; group: JournalStep[] }[] = []
   try {
-    await makeFolder(entryFolder(root, journal.id))
-    await writeJournal(root, journal, 'staging')
-    await stage(
-      root,
-      journal,
-      flatten(plan.groups, ({ steps }) => steps),
-      job,
-    )
-    await plan.confirm?.()
-    await writeJournal(root, journal, 'switching')
+    await prepareSwitch(root, journal, plan, job)
     for (const { steps: group } of journal.groups) {
       for (const step of group) {
         await job.advance()

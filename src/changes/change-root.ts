@@ -5,11 +5,12 @@ import { commandFor } from '../dsh/runtime/command-line.js'
 import { refuseRunningDsh } from '../dsh/runtime/running.js'
 import { msg } from '../messages/message.js'
 import type { Job } from '../system/job.js'
-import { applyPlan } from './apply.js'
+import { applyLive, applyPlan } from './apply.js'
 import { checkPlan } from './check-plan.js'
 import { followLogs } from './follow-logs.js'
 import { ageHistory } from './history-bound.js'
 import { noteUnfinishedChange } from './history.js'
+import { liveGroups, type RunningDsh } from './live.js'
 import type { Plan } from './plan.js'
 import { recover, type Recovered } from './recover.js'
 import { withRemovalsEnded } from './removals.js'
@@ -21,6 +22,11 @@ export interface ChangeOptions extends RootOptions {
   dryRun?: boolean
   /** Go ahead though DSH seems to be running on the root. */
   force?: boolean
+}
+
+/** For the plugin, which changes the root through the DSH that it runs in. */
+export interface LiveOptions {
+  dsh?: RunningDsh
 }
 
 export interface ChangeResult {
@@ -39,7 +45,7 @@ export interface Planned {
 /** `recovered` holds the interrupted changes that were dealt with first. What `makePlan` returns beside its plan is passed on. */
 export async function changeRoot<Outcome extends object>(
   root: string,
-  { dryRun = false, force = false }: ChangeOptions,
+  { dryRun = false, force = false, dsh }: ChangeOptions & LiveOptions,
   job: Job,
   makePlan: (state: Root, recovered: Recovered[]) => Promise<Planned & { outcome: Outcome }>,
 ): Promise<Outcome & ChangeResult> {
@@ -47,7 +53,8 @@ export async function changeRoot<Outcome extends object>(
     const state = await readRoot(root, job)
     const { plan, mayStopDsh, outcome } = await makePlan(state, recovered)
     const followed = [...plan.groups, ...(await followLogs(state, plan.groups))]
-    const groups = withRemovalsEnded(root, followed).filter(({ steps }) => steps.length > 0)
+    const whole = withRemovalsEnded(root, followed)
+    const groups = (dsh ? liveGroups(whole) : whole).filter(({ steps }) => steps.length > 0)
     if (!mayStopDsh) await checkPlan(state, plan)
     return { state, plan: { ...plan, groups }, outcome }
   }
@@ -60,10 +67,10 @@ export async function changeRoot<Outcome extends object>(
     return { root, dryRun, change: null, ...outcome }
   }
 
-  const refuseRunning = (): Promise<void> | undefined => (force ? undefined : refuseRunningDsh(root))
+  const refuseRunning = (): Promise<void> | undefined => (force || dsh ? undefined : refuseRunningDsh(root))
   await refuseRunning()
   return withRootLock(root, async () => {
-    const { state, plan, outcome } = await prepare(await recover(root, job))
+    const { state, plan, outcome } = await prepare(await recover(root, job, dsh))
     if (plan.groups.length === 0 && plan.undoes === undefined) {
       await plan.confirm?.()
       return { root, dryRun, change: null, ...outcome }
@@ -72,7 +79,7 @@ export async function changeRoot<Outcome extends object>(
       await plan.confirm?.()
       await refuseRunning()
     }
-    const change = await applyPlan(state, { ...plan, confirm }, job)
+    const change = dsh ? await applyLive(state, plan, dsh, job) : await applyPlan(state, { ...plan, confirm }, job)
     if (plan.restoreWith) await freeSpace(root, change, plan.restoreWith, job)
     ageHistory(root, job)
     return { root, dryRun, change, ...outcome }

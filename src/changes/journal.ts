@@ -42,6 +42,8 @@ const journalSchema = z.object({
   summary: storedText,
   time: z.number(),
   undoes: z.optional(z.int()),
+  /** It was planned for a running DSH, so it can also be finished beside one. */
+  live: z.optional(z.boolean()),
   /** The folders that it made, parents first, relative to the root. */
   folders: z.array(z.string()),
   groups: z.array(groupSchema),

@@ -6,11 +6,13 @@ import { parentOf } from '../dsh/log/header.js'
 import { digestInPath, findUnused } from '../dsh/unused-attachments.js'
 import { msg } from '../messages/message.js'
 import { groupBy } from '../system/collections.js'
+import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { removeFile, writeAtomically } from '../system/write.js'
 import { abandon, commit, sweep } from './conclude.js'
 import { deleteEntry, emptyFreedEntry, entryIds, hasStage, STATE_FOLDER } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, readJournal, writeJournal } from './journal.js'
+import { editLists, type RunningDsh, whileHeld } from './live.js'
 import { nameOfKind } from './plan.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
 import { besidePath, progressOf, switchStep, unswitchStep } from './switch.js'
@@ -21,7 +23,7 @@ export interface Recovered {
   isDone: boolean
 }
 
-export async function recover(root: string, job: Job): Promise<Recovered[]> {
+export async function recover(root: string, job: Job, dsh?: RunningDsh): Promise<Recovered[]> {
   const recovered: Recovered[] = []
   for (const id of entryIds(root)) {
     if (!hasStage(root, id, 'staging')) {
@@ -30,7 +32,12 @@ export async function recover(root: string, job: Job): Promise<Recovered[]> {
       continue
     }
     const planned = readJournal(root, id, 'staging')
-    if (hasStage(root, id, 'switching')) await finish(root, readJournal(root, id, 'switching'), job)
+    if (dsh && !planned.live) throw new PackError('dsh-running', msg('plugin.unfinished', { root }))
+    const skipped = hasStage(root, id, 'switching')
+      ? await finish(root, readJournal(root, id, 'switching'), job, dsh)
+      : []
+    for (const session of skipped)
+      job.notes.push(msg('changes.left-alone', { session, kind: nameOfKind(planned.kind) }))
     const isDone = hasStage(root, id, 'done')
     if (isDone) await sweep(root, readJournal(root, id, 'done'), planned)
     else await abandon(root, planned)
@@ -41,7 +48,8 @@ export async function recover(root: string, job: Job): Promise<Recovered[]> {
   return recovered
 }
 
-async function finish(root: string, journal: Journal, job: Job): Promise<void> {
+/** Switches what is staged, and commits it. Returns the sessions that it has left alone. */
+export async function finish(root: string, journal: Journal, job: Job, dsh?: RunningDsh): Promise<Set<string>> {
   const logs = groupBy((await takeInventory(root, job)).logs, (log) => log.header?.id)
   const skipped = new Set<string>()
   const groups: JournalGroup[] = []
@@ -52,20 +60,30 @@ async function finish(root: string, journal: Journal, job: Job): Promise<void> {
     const digest = digestRemovedBy(group)
     if (takesSubagentFrom(skipped, group, logs.get(session) ?? [])) skipped.add(session)
     let steps: JournalStep[] = []
-    if (first && isSharedStorage(first.path)) steps = await finishStorage(root, journal.id, first, skipped)
+    if (first && isSharedStorage(first.path))
+      steps = dsh ? [first] : await finishStorage(root, journal.id, first, skipped)
     else if (digest !== undefined) {
       // These groups follow those of the logs, so the sessions that stay are known by now.
       unused ??= await stillUnused(root, journal, job)
       steps = unused.has(digest)
         ? await finishGroup(root, journal, group, [], false)
         : await putBack(root, journal.id, group.steps)
-    } else steps = await finishGroup(root, journal, group, logs.get(session) ?? [], skipped.has(session))
+    } else {
+      const work = (): Promise<JournalStep[]> =>
+        finishGroup(root, journal, group, logs.get(session) ?? [], skipped.has(session))
+      steps = (await (dsh ? whileHeld(dsh, root, group, work) : work())) ?? stepsDone(root, journal.id, group.steps)
+    }
     if (steps.length > 0) groups.push({ ...group, steps })
     else if (session && group.steps.some(({ path }) => logFormatAt(path))) skipped.add(session)
   }
-  for (const session of skipped) job.notes.push(msg('changes.left-alone', { session, kind: nameOfKind(journal.kind) }))
+  if (dsh) await editLists(dsh, root, { ...journal, groups }, skipped, job)
   await writeJournal(root, { ...journal, groups }, 'switching')
   await commit(root, journal)
+  return skipped
+}
+
+function stepsDone(root: string, id: number, steps: JournalStep[]): JournalStep[] {
+  return steps.filter((step) => progressOf(root, id, step) === 'done')
 }
 
 /** Whether the group takes a subagent out of the root, although its parent is among those that stay. */
@@ -86,8 +104,7 @@ async function stillUnused(root: string, { groups }: Journal, job: Job): Promise
 
 /** Returns the steps that are in place afterwards: none. */
 async function putBack(root: string, id: number, steps: JournalStep[]): Promise<JournalStep[]> {
-  const done = steps.filter((step) => progressOf(root, id, step) === 'done')
-  for (const step of done.reverse()) await unswitchStep(root, id, step, steps)
+  for (const step of stepsDone(root, id, steps).reverse()) await unswitchStep(root, id, step, steps)
   return []
 }
 

@@ -5,11 +5,9 @@ import { describe, expect, it, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
 import { backup, exportSessions, installSchedule, listHistory, restore, undo } from '../../src/index.js'
 import { gitRemoteOf, plainRemote } from '../../src/jobs/sync/git-remote.js'
-import { syncRoot } from '../../src/jobs/sync/sync.js'
 import { msg } from '../../src/messages/message.js'
 import { SYNC_LEDGER } from '../../src/sources/source.js'
 import { PackError } from '../../src/system/errors.js'
-import { Job } from '../../src/system/job.js'
 import { cli, cliSignalledAt, wasKilled } from '../support/cli.js'
 import { edit, editJson, filesIn, flipped, folder, remove, scratch, tree } from '../support/files.js'
 import { rename } from '../support/histories.js'
@@ -275,19 +273,6 @@ describe('while DSH runs', () => {
     const onProgress = ({ phase }) => phase.startsWith('Waiting') && setTimeout(() => (dsh.runsOn = ''), 50)
     expect(await b.sync({ wait: true, onProgress })).toMatchObject({ problems: [], waiting: false })
     expect(await b.view()).toEqual(await a.view())
-  })
-
-  it('hands an applier what arrives, less the sessions that are open', async () => {
-    const { a, b, id, child, pictured, old } = await twoInStep()
-    await a.work(id)
-    await a.work(pictured)
-    await a.remove(old)
-    await inTurn(a)
-    const apply = vi.fn(async (_incoming) => {})
-    const isOpen = (each: string) => each === child || each === old
-    const result = await syncRoot({ root: b.root }, new Job(), { isOpen, apply })
-    const [{ draft, removed }] = apply.mock.calls[0]
-    expect([[...draft.staged.keys()], removed, result.heldBack.sort()]).toEqual([[pictured], [], [id, old].sort()])
   })
 })
 

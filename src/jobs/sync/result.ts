@@ -17,7 +17,7 @@ export interface Arrivals {
   names: { path: string; title: string }[]
   /** Other machines' project folders that have no place here, with how many sessions each has. */
   unplaced: { from: string; sessions: number }[]
-  /** Sessions that have changed elsewhere, and that an applier has open. */
+  /** Sessions that have changed elsewhere, and that the plugin's DSH has open. */
   heldBack: string[]
 }
 

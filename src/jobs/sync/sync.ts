@@ -1,7 +1,7 @@
 // Sync is restore's merge from each other machine's newest snapshot, as one change, and then a backup.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
-import type { ChangeOptions } from '../../changes/change-root.js'
+import type { ChangeOptions, LiveOptions } from '../../changes/change-root.js'
 import { hasRemovals } from '../../changes/removals.js'
 import { refuseWrongLevel, resolveRoot } from '../../dsh/layout.js'
 import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
@@ -20,7 +20,7 @@ import { type Memory, readMemory, saveMemory, saveSettled } from './memory.js'
 import { type Places, placesOf } from './places.js'
 import { arrivalsOf, type SyncResult } from './result.js'
 import { printRoot, type RootPrint } from './root-print.js'
-import type { Applier, TakenIn } from './take-in.js'
+import type { TakenIn } from './take-in.js'
 
 const POLL_MS = 2000
 /** What the next look at the repository finds again, if it still holds. */
@@ -38,10 +38,9 @@ type Outcome = Omit<SyncResult, keyof Report>
 interface Run {
   root: string
   repository: string
-  options: SyncOptions
+  options: SyncOptions & LiveOptions
   memory: Memory
   places: Places
-  applier: Applier | undefined
 }
 
 /** Takes the other machines' work from a repository, and puts this machine's there. */
@@ -49,14 +48,14 @@ export function sync(options: SyncOptions = {}): Promise<SyncResult> {
   return runJob(options, (job) => syncRoot(options, job))
 }
 
-export async function syncRoot(options: SyncOptions, job: Job, applier?: Applier): Promise<Outcome> {
+export async function syncRoot(options: SyncOptions & LiveOptions, job: Job): Promise<Outcome> {
   const root = resolveRoot(options.root)
   noteOtherHomes(options, job)
   refuseWrongLevel(root)
   const memory = readMemory(root)
   const typed = options.repository ?? memory.repository
   if (typed === undefined) throw new PackError('usage', msg('sync.which-repository', { root }))
-  const run = { root, repository: resolveLocation(typed), options, memory, places: placesOf(options, memory), applier }
+  const run = { root, repository: resolveLocation(typed), options, memory, places: placesOf(options, memory) }
 
   const mustWait = options.wait && !options.dryRun && !options.force && (await isDshRunning(root))
   const outcome = await syncOnce(run, job)
@@ -117,7 +116,7 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
   const isOwnKnown = own.snapshots.at(-1)?.id === memory.snapshot
   const taken = await takeFrom(isOwnKnown ? others : origins, run, job)
   const after = await printRoot(root, job)
-  const isApplied = taken !== undefined && !taken.isWaiting
+  const isApplied = taken !== undefined && !taken.isWaiting && !job.problems.some(({ code }) => code === 'session-open')
   const isComplete = isApplied && leavesNothing(taken, job)
   memory.repository = location
   memory.idle = undefined
@@ -149,19 +148,19 @@ function leavesNothing({ incoming }: TakenIn, { problems }: Job): boolean {
 
 /** Undefined if nothing can be merged into the root now. This machine's work is still backed up then. */
 async function takeFrom(origins: Origin[], run: Run, job: Job): Promise<TakenIn | undefined> {
-  const { root, repository, options, places, applier } = run
+  const { root, repository, options, places } = run
   // A sync with nothing to do loads none of the merge or the backup.
   const { withPeers } = await import('./peer.js')
   const { takeIn } = await import('./take-in.js')
-  const { dryRun, force } = options
+  const { dryRun, force, dsh } = options
   try {
     const taken = await withPeers(origins, job, (peers) =>
-      takeIn({ root, repository, peers, places, applier, dryRun, force }, job),
+      takeIn({ root, repository, peers, places, dsh, dryRun, force }, job),
     )
     if (!taken) job.problems.push({ code: 'waiting', message: msg('sync.unfinished', { root }) })
     return taken
   } catch (error) {
-    if (!hasCode(error, 'bad-storage')) throw error
+    if (!dsh && !hasCode(error, 'bad-storage')) throw error
     job.survive(error, msg('sync.nothing-taken'))
     return undefined
   }

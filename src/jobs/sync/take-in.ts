@@ -1,5 +1,5 @@
 // The half of a sync that changes the root.
-import { type ChangeOptions, changeRoot } from '../../changes/change-root.js'
+import { type ChangeOptions, changeRoot, type LiveOptions } from '../../changes/change-root.js'
 import { hasUnfinishedChange } from '../../changes/history.js'
 import type { Plan } from '../../changes/plan.js'
 import { withRootLock } from '../../changes/root-lock.js'
@@ -9,6 +9,8 @@ import { refuseSqliteRoot } from '../../dsh/layout.js'
 import { endsInTurn } from '../../dsh/log/work-marks.js'
 import { readRoot, type Root } from '../../dsh/root.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
+import { actualIds } from '../../dsh/storage/registry-diff.js'
+import { readRegistry } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
 import { flatten } from '../../system/collections.js'
 import { hasCode } from '../../system/errors.js'
@@ -20,18 +22,9 @@ import { observe } from './observe.js'
 import type { Peer } from './peer.js'
 import { saveSeen, seenGroups } from './seen.js'
 
-/** Applies what arrives through a running DSH, in place of the journal. The root's lock is held meanwhile. */
-export interface Applier {
-  /** Whether DSH has a session open, so that its files must not be touched. */
-  isOpen(id: string): boolean
-  /** It must apply all of it, or throw. What it had applied by then is found by the next sync. */
-  apply(incoming: Incoming, job: Job): Promise<void>
-}
-
-export interface TakeInTask extends Omit<IncomingTask, 'isOpen'>, Pick<ChangeOptions, 'dryRun' | 'force'> {
+export interface TakeInTask extends Omit<IncomingTask, 'isOpen'>, Pick<ChangeOptions, 'dryRun' | 'force'>, LiveOptions {
   root: string
   repository: string
-  applier?: Applier
 }
 
 export interface TakenIn {
@@ -48,12 +41,12 @@ export function bringsAnything({ draft, removed, files }: Incoming): boolean {
 
 /** Undefined if DSH is running on a root that an interrupted change has left half changed. */
 export async function takeIn(task: TakeInTask, job: Job): Promise<TakenIn | undefined> {
-  if (task.applier && !task.dryRun) return besideDsh(task, job)
   try {
     const { incoming, change } = await changeRoot(task.root, task, job, async (state) => {
       const incoming = await look(state, task, job)
       return { plan: await planOf(incoming, task, job), outcome: { incoming } }
     })
+    if (task.dsh && change !== null) await followWorkspaceIds(task.root, incoming)
     return { incoming, change, isWaiting: false }
   } catch (error) {
     if (!hasCode(error, 'dsh-running')) throw error
@@ -61,19 +54,25 @@ export async function takeIn(task: TakeInTask, job: Job): Promise<TakenIn | unde
   }
 }
 
+/** The ledger knows a workspace by its id, and DSH has chosen its own for each that it made. */
+async function followWorkspaceIds(root: string, { registry, seen }: Incoming): Promise<void> {
+  const idOf = actualIds(registry, readRegistry(root).value ?? registry)
+  seen.ledger.names = new Map([...seen.ledger.names].map(([id, name]) => [idOf(id), name]))
+  await saveSeen(root, seen)
+}
+
 function besideDsh(task: TakeInTask, job: Job): Promise<TakenIn | undefined> {
-  const { root, applier } = task
+  const { root } = task
   refuseSqliteRoot(root)
   return withRootLock(root, async () => {
     if (hasUnfinishedChange(root)) return undefined
     const notesBefore = job.notes.length
     const incoming = await look(await readRoot(root, job), task, job)
-    const isWaiting = !applier && bringsAnything(incoming)
+    const isWaiting = bringsAnything(incoming)
     if (isWaiting) {
       // They tell of changes that have not been made.
       job.notes.splice(notesBefore)
     } else {
-      await applier?.apply(incoming, job)
       await saveSeen(root, incoming.seen)
     }
     return { incoming, change: null, isWaiting }
@@ -82,12 +81,13 @@ function besideDsh(task: TakeInTask, job: Job): Promise<TakenIn | undefined> {
 
 /** What the user did here is recorded first, so that it travels even if nothing can be taken in. */
 async function look(state: Root, task: TakeInTask, job: Job): Promise<Incoming> {
-  const { root, peers, places, applier, dryRun } = task
+  const { root, peers, places, dsh, dryRun } = task
   const target = targetOf(state)
   const { seen, newlyVanished } = observe(target)
   if (!dryRun) await saveSeen(root, seen)
   for (const session of newlyVanished) reportVanished(session, root, peers, job)
-  return planIncoming(target, seen, { peers, places, isOpen: applier && ((id) => applier.isOpen(id)) }, job)
+  const open = new Set(await dsh?.openSessions())
+  return planIncoming(target, seen, { peers, places, isOpen: (id) => open.has(id) }, job)
 }
 
 /** One that no other machine has is left to the backup, which names the snapshot that keeps it. */

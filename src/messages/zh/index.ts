@@ -11,6 +11,7 @@ import { exporting } from './export.js'
 import { find } from './find.js'
 import { frames } from './frames.js'
 import { help } from './help.js'
+import { plugin } from './plugin.js'
 import { prune } from './prune.js'
 import { remove } from './remove.js'
 import { repository } from './repository.js'
@@ -39,6 +40,7 @@ export const chinese = {
   ...find,
   ...frames,
   ...help,
+  ...plugin,
   ...prune,
   ...remove,
   ...repository,
