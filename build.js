@@ -1,4 +1,4 @@
-// Bundles the library and the command line, which share their chunks. A command's chunks load only if it is named.
+// Bundles the library, the command line and the plugin, which share their chunks. A command's chunks load only if it is named.
 import { readFile, rm } from 'node:fs/promises'
 import { build } from 'esbuild'
 
@@ -6,7 +6,12 @@ const { version } = JSON.parse(await readFile('package.json', 'utf8'))
 
 await rm('dist', { recursive: true, force: true })
 await build({
-  entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
+  entryPoints: {
+    index: 'src/index.ts',
+    cli: 'src/cli/main.ts',
+    plugin: 'src/plugin/index.ts',
+    'plugin-worker': 'src/plugin/worker.ts',
+  },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

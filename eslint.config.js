@@ -4,7 +4,7 @@ import ts from 'typescript-eslint'
 
 /** A folder of src/ imports only from the rows below its own. */
 const LAYERS = [
-  ['cli'],
+  ['cli', 'plugin'],
   ['jobs'],
   ['sources', 'changes'],
   ['session', 'secrets'],

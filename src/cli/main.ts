@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander'
 import { msg } from '../messages/message.js'
 import { PackError } from '../system/errors.js'
-import { languageNamed } from './choose-language.js'
+import { languageNamed } from '../system/user-language.js'
 import { HELP_STYLE, wrongUsageOf } from './commander-texts.js'
 import { type CommandName, COMMANDS } from './commands.js'
 import { t } from './language.js'

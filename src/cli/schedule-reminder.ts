@@ -1,5 +1,6 @@
 // Nobody watches a nightly backup, so whoever runs any command is told that one has stopped working.
 import { recordedProblems, withLastRun } from '../jobs/schedule/health.js'
+import { activePlugins, pluginProblems } from '../jobs/schedule/plugin-state.js'
 import { readSchedules } from '../jobs/schedule/records.js'
 import { toPackError } from '../system/errors.js'
 import { say, t } from './language.js'
@@ -7,7 +8,10 @@ import { writeLines } from './terminal/text.js'
 
 function reminders(): string[] {
   try {
-    const problems = readSchedules().map(withLastRun).flatMap(recordedProblems)
+    const problems = [
+      ...readSchedules().map(withLastRun).flatMap(recordedProblems),
+      ...activePlugins().flatMap(pluginProblems),
+    ]
     return problems.map(({ message }) => say(message))
   } catch (error) {
     return [t('cli.schedule-unknown', { reason: toPackError(error).text })]

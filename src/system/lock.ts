@@ -19,7 +19,22 @@ const ATTEMPTS = 3
 /** We cannot see another machine's processes, so its lock counts for this long. */
 const FOREIGN_LOCK_MS = 24 * 60 * 60 * 1000
 
+/** The plugin holds a lock for a moment every minute, so other runs wait for it, for this long. */
+const BRIEF_LOCK = /\.brief_\w+\.lock$/
+const BRIEF_LOCK_MS = 60_000
+
 const heldHere = new Set<string>()
+let noncePrefix = ''
+
+export function takeBriefLocks(): void {
+  noncePrefix = 'brief_'
+}
+
+async function outwait(holder: string, folder: LockFolder): Promise<void> {
+  if (!BRIEF_LOCK.test(holder)) return
+  const deadline = Date.now() + BRIEF_LOCK_MS
+  while (Date.now() < deadline && isHeld(holder) && (await folder.list()).includes(holder)) await sleep(200)
+}
 
 /** Tells a process from a later one with its pid, where the system says when it started. A zombie has none. */
 function birthOf(pid: number): string | undefined {
@@ -54,7 +69,7 @@ export function isHeld(name: string): boolean {
 
 /** Each contender adds its own file and then looks for others, so two can both lose but never both win. */
 export async function withLock<Result>(folder: LockFolder, work: () => Promise<Result>): Promise<Result> {
-  const nonce = Math.random().toString(36).slice(2, 8)
+  const nonce = noncePrefix + Math.random().toString(36).slice(2, 8)
   const name = `${hostLabel()}.${process.pid}.${birthOf(process.pid)}_${processSpace()}.${Date.now()}.${nonce}.lock`
   heldHere.add(name)
   try {
@@ -68,6 +83,7 @@ export async function withLock<Result>(folder: LockFolder, work: () => Promise<R
       }
       await folder.remove(name)
       await sleep(Math.random() * 50)
+      await outwait(holder, folder)
       if (tries === ATTEMPTS || (await folder.list()).includes(holder)) throw lockedBy(holder, folder)
     }
   } finally {

@@ -2,6 +2,7 @@ import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
 import { copy, makeScratch, remove } from './files.js'
 
@@ -42,17 +43,20 @@ function helpersFor(version: '0.1' | '0.2') {
   }
 
   /** Keeps DSH running until `stop`. Throws if it does not start. */
-  async function start(root: string) {
-    const child = spawn(HARNESS, ['serve', root], { env: environment(), stdio: ['ignore', 'pipe', 'inherit'] })
+  async function start(root: string, variables = {}) {
+    const child = spawn(HARNESS, ['serve', root], {
+      env: { ...environment(), ...variables },
+      stdio: ['ignore', 'pipe', 'inherit'],
+    })
     const closed = once(child, 'close')
     async function stop() {
       child.kill()
       await closed
     }
     const [line] = await once(child.stdout, 'data')
-    const { error, url, pid } = JSON.parse(String(line))
+    const { error, url, web, pid } = JSON.parse(String(line))
     if (error) throw new Error(error)
-    return { url, pid, stop }
+    return { url, web, pid, stop }
   }
 
   /** The same, until the end of the test at the latest. */
@@ -60,6 +64,11 @@ function helpersFor(version: '0.1' | '0.2') {
     const running = await start(root)
     onTestFinished(running.stop)
     return running
+  }
+
+  /** `dsh plugin`, for the profile that the harness starts. */
+  function plugin(root: string, ...args: string[]) {
+    return promisify(execFile)(HARNESS, ['plugin', root, ...args], { env: environment() })
   }
 
   /** Has DSH record two workspaces once for a suite. Recorded logs hold DSH's own prompts, so none is committed. */
@@ -83,7 +92,7 @@ function helpersFor(version: '0.1' | '0.2') {
   }
 
   const logVersion = version === '0.1' ? 0 : 4
-  return { version, logVersion, dsh, call, sessionsInDsh, pwdOf, start, serve, recorded }
+  return { version, logVersion, dsh, call, sessionsInDsh, pwdOf, start, serve, plugin, recorded }
 }
 
 export const DSH_01 = helpersFor('0.1')

@@ -6,6 +6,7 @@ import { type Job, type Problem, type Report, runJob } from '../../system/job.js
 import { foldCase } from '../../system/paths.js'
 import { shellWord } from '../../system/words.js'
 import { problemOf, recordedProblems, type ScheduleState, withLastRun } from './health.js'
+import { activePlugins, pluginProblems } from './plugin-state.js'
 import { forgetSchedule, readSchedules, type Run, type Schedule } from './records.js'
 import { SCHEDULERS } from './schedulers.js'
 
@@ -26,10 +27,14 @@ function showState({ lastRun, ...state }: ScheduleState, job: Job): ShownState {
   return { ...state, lastRun: lastRun && { ...lastRun, messages: lastRun.messages.map((text) => job.say(text)) } }
 }
 
+function isOfRoot({ root }: ScheduleFilter, candidate: string): boolean {
+  return root === undefined || foldCase(candidate) === foldCase(resolveRoot(root))
+}
+
 function matching({ root, repository }: ScheduleFilter): Schedule[] {
   return readSchedules().filter(
     (schedule) =>
-      (root === undefined || foldCase(schedule.root) === foldCase(resolveRoot(root))) &&
+      isOfRoot({ root }, schedule.root) &&
       (repository === undefined || foldCase(schedule.repository) === foldCase(resolveLocation(repository))),
   )
 }
@@ -47,12 +52,15 @@ async function problemsOf(schedule: ScheduleState): Promise<Problem[]> {
 export function scheduleStatus(options: ScheduleFilter = {}): Promise<ScheduleStatusResult> {
   return runJob(options, async (job) => {
     const schedules = matching(options).map(withLastRun)
-    if (schedules.length === 0)
+    const plugins = activePlugins().filter(({ root }) => isOfRoot(options, root))
+    if (schedules.length === 0 && plugins.length === 0)
       job.problems.push({
         code: 'no-schedule',
         message: msg('schedule.none'),
       })
     for (const schedule of schedules) job.problems.push(...(await problemsOf(schedule)))
+    job.problems.push(...plugins.flatMap(pluginProblems))
+    for (const { root } of plugins) job.notes.push(msg('plugin.active', { root }))
     return { schedules: schedules.map((schedule) => showState(schedule, job)) }
   })
 }

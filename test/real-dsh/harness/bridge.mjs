@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { createServer } from 'node:http'
 import { syncBuiltinESMExports } from 'node:module'
+import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { fileURLToPath } from 'node:url'
 import threads from 'node:worker_threads'
 
@@ -67,8 +68,22 @@ function calls({ sessionController: sessions, workspaceRegistry: registry, comma
   }
 }
 
+/** What a plugin does to DSH as a whole. */
+function probes(ctx) {
+  const announced = []
+  ctx.on('api-session/added', ({ sessionId }) => void announced.push(`added ${sessionId}`))
+  ctx.on('api-session/removed', (sessionId) => void announced.push(`removed ${sessionId}`))
+  const delay = monitorEventLoopDelay({ resolution: 1 })
+  return {
+    'probe.announced': () => announced.splice(0),
+    'probe.setLanguage': ({ language }) => ctx.get('settings').update('locale', { preference: language }),
+    'probe.watchStalls': () => void delay.enable(),
+    'probe.longestStall': () => ({ milliseconds: delay.max / 1e6 }),
+  }
+}
+
 export function apply(ctx) {
-  const table = calls(ctx)
+  const table = { ...calls(ctx), ...probes(ctx) }
   const secret = randomUUID()
   const server = createServer(async (request, response) => {
     if (!request.url.startsWith(`/${secret}/`)) return response.writeHead(404).end()

@@ -1,0 +1,2 @@
+- insert:
+    - { id: dsh-pack, name: dsh-pack/plugin }
