@@ -113,7 +113,9 @@ export class Oracle {
     const facts = restoredFacts(root)
     remove(root)
     const files = filesRead.filter((path) => isWithin(repository, path))
-    return { facts, plainFacts, error: outcome.error?.message, files }
+    // The last session may be deleted while a backup runs. Such a snapshot is sound, and has nothing to restore.
+    const isEmpty = outcome.error?.code === 'no-root'
+    return { facts, plainFacts, error: isEmpty ? undefined : outcome.error?.message, files }
   }
 
   async requireSnapshot(snapshot: string, promised: Set<string>) {
