@@ -59,7 +59,7 @@ export async function finish(root: string, journal: Journal, job: Job, dsh?: Run
     const [first] = group.steps
     const digest = digestRemovedBy(group)
     if (takesSubagentFrom(skipped, group, logs.get(session) ?? [])) skipped.add(session)
-    let steps: JournalStep[] = []
+    let steps: JournalStep[]
     if (first && isSharedStorage(first.path))
       steps = dsh ? [first] : await finishStorage(root, journal.id, first, skipped)
     else if (digest !== undefined) {

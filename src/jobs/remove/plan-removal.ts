@@ -1,5 +1,5 @@
 // The steps that take sessions out of a root.
-import { posix, relative } from 'node:path'
+import { posix } from 'node:path'
 import { type Group, setFile, sizeInStamp, stampOf, type Step } from '../../changes/plan.js'
 import { recordRemoval, type Removal, removalOf } from '../../changes/removals.js'
 import { irreplaceableLogs, savedFiles } from '../../changes/saved-files.js'
