@@ -64,6 +64,32 @@ it('keeps both branches with no alarm, and can be undone and done again', async 
   expect(logins.map(({ turns }) => turns).sort()).toEqual(branches)
 })
 
+it('forks once when a turn that was sent half done goes on there, and another starts here', async () => {
+  const { a, b, id } = await twoInStep()
+  let frames: string[] = []
+  await a.work(id, (transcript) => (frames = transcript.turn({ scale: 0.02 })).slice(0, 1))
+  await inTurn(a, b)
+  await b.work(id, (transcript) => [
+    transcript.event('step/end', { turn: 3, step: 1 }),
+    transcript.event('turn/end', { turn: 3, reason: { kind: 'interrupted' } }),
+    ...aTurn(transcript),
+  ])
+  await inTurn(b)
+  const branches = [await a.turnsOf(id), await b.turnsOf(id)]
+  const [reply, closing] = frames
+    .slice(1)
+    .join('')
+    .split(/(?=\{"type":"step\/end")/)
+  for (const text of [reply, closing]) {
+    await a.work(id, () => [text])
+    await inTurn(a, b, a)
+  }
+  const view = await a.view()
+  expect([await b.view(), view[id].turns]).toEqual([view, branches[0]])
+  const logins = Object.values(view).filter(({ title }) => title?.startsWith('Login'))
+  expect(logins.map(({ turns }) => turns).sort()).toEqual(branches)
+})
+
 describe('tidying', () => {
   it('travels, and so does its reversal, though a third machine still has the old state', async () => {
     const { a, b, c, id, old } = await twoInStep()
