@@ -50,6 +50,9 @@ it.each([
     directories: [{ type: 'working-directory/change', cwd: '/新' }],
     attachments: [{ sha256: IMAGE }, { sha256: FILE, name: 'a}b.txt' }],
     oddAttachments: ['../escape'],
+    hasHead: true,
+    // Some of the sample's events are mere sketches, and v0 knows no change of directory.
+    isSuspect: true,
   })
 })
 
