@@ -72,7 +72,7 @@ type OnFault = (offset: number, error: UnreadableFile) => void
 /** The first chunk is read at once, so that a file which fails at its start is left out as a whole. */
 async function contentOf(held: HeldFile, onFault: OnFault): Promise<Chunks> {
   const chunks = held.read(0, held.size)
-  if (Array.isArray(chunks)) return chunks
+  if (Array.isArray(chunks)) return chunks as Buffer[]
   const reader = new ChunkReader(chunks)
   await reader.peek()
   return orZeros(reader, held.size, onFault)
