@@ -64,7 +64,7 @@ export default defineConfig(
     files: ['src/**'],
     // The last two write a made-up log and a unit file.
     ignores: ['src/messages/**', 'src/jobs/bench/{text,transcript}.ts', 'src/jobs/schedule/systemd.ts'],
-    rules: { 'no-restricted-syntax': ['error', ...unsafeOnWindows, looseTexts] },
+    rules: { 'no-restricted-syntax': ['error', ...unsafeOnWindows, assignmentInExpression, looseTexts] },
   },
   oneWayImports,
 )
