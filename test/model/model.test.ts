@@ -18,7 +18,7 @@ async function expectNoLoss(plans: Plan[]) {
 }
 
 it('keeps every turn and label through random work and faults', async () => {
-  const totals = await expectNoLoss(range(1, 16).map((seed) => ({ seed, steps: range(1, 100) })))
+  const totals = await expectNoLoss(range(1, 20).map((seed) => ({ seed, steps: range(1, 100) })))
   expect(totals.backups).toBeGreaterThan(100)
   for (const event of ['snapshots pruned', 'space freed', 'kills', 'pauses'])
     expect(totals[event], event).toBeGreaterThan(5)
