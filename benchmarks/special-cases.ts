@@ -13,6 +13,7 @@ import { encodeHeader } from '../src/dsh/log/header.js'
 import { backup, FrameScanner, prune, restore } from '../src/index.js'
 import { Checksum } from '../src/system/checksum.js'
 import { type Command, DSH_PACK, median, peakMemory, printHead, printRow, run, time } from './measure.js'
+import { plugin } from './plugin.js'
 import { KEPT, OUT } from './races.js'
 import { generatedRoot } from './roots.js'
 
@@ -249,4 +250,5 @@ export const SPECIAL_CASES: Record<string, () => Promise<void>> = {
   'small-nights': smallNights,
   year,
   remote,
+  plugin,
 }

@@ -10,6 +10,8 @@ import { connect } from '../harness/client.mjs'
 export class Machine {
   running
   client
+  /** The sessions that DSH itself has written to here. */
+  opened = new Set<string>()
 
   constructor(
     readonly root: string,
@@ -47,6 +49,13 @@ export class Machine {
     return this.client.call(method, payload)
   }
 
+  /** As DSH's own page does. */
+  async fetchSignedIn(path: string, options = {}) {
+    const signIn = await fetch(this.running.web, { redirect: 'manual' })
+    const cookies = signIn.headers.getSetCookie().map((entry) => entry.split(';')[0])
+    return fetch(new URL(path, this.running.web), { ...options, headers: { cookie: cookies.join('; ') } })
+  }
+
   async turn(id: string, text: string, ...parts: object[]) {
     const events = await this.client.prompt(id, text, ...parts)
     expect(events.find(({ type }) => type === 'turn/end').data.reason).toEqual({ kind: 'completed' })
@@ -56,6 +65,7 @@ export class Machine {
   async newSession(text?: string, ...parts: object[]): Promise<string> {
     const { workspace } = await this.call('workspace.create', { path: this.project })
     const { sessionId } = await this.call('session.create', { workspaceId: workspace.workspaceId })
+    this.opened.add(sessionId)
     if (text) await this.turn(sessionId, text, ...parts)
     return sessionId
   }
@@ -66,11 +76,13 @@ export class Machine {
     return this.call('session.command', { sessionId: id ?? this.running.blank, line: `/pack ${words}` })
   }
 
+  /** A sync gives way if DSH writes a file that it was about to change. */
   async sync(repository = '') {
-    const { kind, text } = await this.pack(`sync ${repository}`)
-    expect(kind, text).toBe('success')
-    expect(text).not.toMatch(/problem/i)
-    return text
+    let answer = await this.pack(`sync ${repository}`)
+    if (answer.text.includes('Another program changed')) answer = await this.pack(`sync ${repository}`)
+    expect(answer.kind, answer.text).toBe('success')
+    expect(answer.text).not.toMatch(/problem/i)
+    return answer.text
   }
 
   /** The prompts of a session, read without opening it. */
