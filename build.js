@@ -10,6 +10,7 @@ await build({
     index: 'src/index.ts',
     cli: 'src/cli/main.ts',
     plugin: 'src/plugin/index.ts',
+    'plugin-page': 'src/plugin/page-row.ts',
     'plugin-worker': 'src/plugin/worker.ts',
   },
   outdir: 'dist',
@@ -38,3 +39,5 @@ await build({
   },
   logLevel: 'warning',
 })
+// DSH's page loads this as a plain script.
+await build({ entryPoints: ['src/plugin/client.ts'], outdir: 'dist', bundle: true, logLevel: 'warning' })

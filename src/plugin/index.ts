@@ -12,6 +12,7 @@ import { type Answer, COMMAND_HINT, type Parts, runCommand } from './commands.js
 import type { Host, HostSession } from './host.js'
 import { Keeper } from './keeper.js'
 import { LentDsh } from './lent-dsh.js'
+import { answerPanel } from './panel.js'
 import { Threads } from './threads.js'
 
 export const name = 'dsh-pack'
@@ -60,6 +61,10 @@ function serve(host: Host, root: string, config: Config | undefined): void {
   addCommand(host, async (line, session) => {
     await flush(host, session)
     return runCommand(await ready, line, session)
+  })
+  host.inject(['connection'], ({ connection }) => {
+    const fetch = async (request: Request): Promise<Response> => answerPanel(await ready, request)
+    connection.fetch.register({ path: '/api/dsh-pack', methods: ['POST'], requestBody: 'buffered', fetch })
   })
 }
 

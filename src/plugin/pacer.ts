@@ -11,7 +11,6 @@ export class Pacer {
   #startedAt = -Infinity
   #state: 'idle' | 'working' | 'asked-again' | 'stopped' = 'idle'
 
-  /** `work` must not reject. */
   constructor(work: () => Promise<void>) {
     this.#work = work
   }
@@ -36,7 +35,8 @@ export class Pacer {
     this.#state = 'working'
     this.#dueAt = Infinity
     this.#startedAt = performance.now()
-    await this.#work()
+    // An unhandled rejection would end DSH.
+    await this.#work().catch(() => {})
     this.#rest()
   }
 

@@ -17,16 +17,18 @@ export function problemLines(problems: Problem[]): Text[] {
   return lines
 }
 
+/** The worst comes first, since DSH shows one line of an answer until it is clicked. */
 export function stateLines({ state, repository, isBusy }: Keeper): Text[] {
   if (repository === undefined) return [msg(isBusy ? 'plugin.busy' : 'plugin.not-set')]
   const { isOff, backedUpAt, failure, problems, heldBack, unplaced } = state
   const lines = [
     failure && msg('plugin.failed', { time: formatTime(failure.since), reason: failure.message }),
-    msg(isOff ? 'plugin.off' : 'plugin.on', { repository }),
-    backedUpAt !== undefined && msg('plugin.last-backup', { time: formatTime(backedUpAt) }),
-    isBusy && msg('plugin.busy'),
+    ...problemLines(problems),
     heldBack > 0 && msg('plugin.held-back', { count: heldBack }),
     unplaced > 0 && msg('plugin.unplaced', { count: unplaced }),
+    isOff ? msg('plugin.off', { repository }) : !failure && msg('plugin.on', { repository }),
+    backedUpAt !== undefined && msg('plugin.last-backup', { time: formatTime(backedUpAt) }),
+    isBusy && msg('plugin.busy'),
   ]
-  return [...lines.flatMap((line) => line || []), ...problemLines(problems)]
+  return lines.flatMap((line) => line || [])
 }

@@ -27,7 +27,7 @@ let packed = ''
 
 beforeAll(async () => {
   packed = packInto(base)
-  for (const { root } of [a, b]) await DSH_02.plugin(root, 'add', packed)
+  await Promise.all([a, b].map(({ root }) => DSH_02.plugin(root, 'add', packed)))
   await Promise.all([a.start(), b.start()])
 })
 afterAll(async () => {
@@ -97,10 +97,10 @@ describe('the plugin in DSH 0.2', () => {
   })
 
   it('takes a removal, which can be undone once DSH has quit', async () => {
+    const before = await a.list()
     await b.stop()
     await removeSessions({ root: b.root, selection: { ids: [second] } })
     await sync({ root: b.root })
-    const before = await a.list()
     await a.sync()
     expect(Object.keys(await a.list())).toEqual([first])
     expect(await a.call('probe.announced')).toContain(`removed ${second}`)
@@ -152,6 +152,11 @@ describe('the plugin in DSH 0.2', () => {
     await eventually(async () => expect((await a.pack()).text).toContain('The backup has been failing since'))
     expect((await scheduleStatus({ root: a.root })).problems).toMatchObject([{ code: 'plugin-failed' }])
     expect(fs.existsSync(repository)).toBe(false)
+    const body = JSON.stringify({ action: 'state', language: 'zh' })
+    expect((await fetch(new URL('/api/dsh-pack', a.running.web), { method: 'POST', body })).status).toBe(401)
+    const panel = await a.fetchSignedIn('/api/dsh-pack', { method: 'POST', body })
+    expect(await panel.json()).toMatchObject({ repository, alarm: expect.stringContaining('无法备份') })
+    expect(await (await a.fetchSignedIn('/')).text()).toContain('dsh-pack')
 
     await a.call('probe.setLanguage', { language: 'zh' })
     expect((await a.pack()).text).toContain('一直失败')

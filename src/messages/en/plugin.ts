@@ -36,6 +36,11 @@ export const plugin = {
     'Quit DSH and run that command again.',
   ],
   'plugin.stopped': 'The job stopped before it was done.',
+  'plugin.alarm': 'dsh-pack cannot back up your sessions. {reason}',
+  'plugin.label-repository': 'Backup repository',
+  'plugin.label-sync': 'Sync now',
+  'plugin.label-on': 'Sync after every turn, and every minute',
+  'plugin.label-dismiss': 'Dismiss',
   'plugin.active': 'The plugin backs up {root} while DSH runs.',
   'plugin.reminder': "The plugin's last backup of {root} ended with status {status}: {reason}",
 } as const

@@ -32,6 +32,11 @@ export const plugin = translationOf<typeof english>()({
   'plugin.not-listed': 'DSH 拒绝了对会话列表的一处更改：{reason}',
   'plugin.unfinished': ['dsh-pack 命令对 {root} 的一次更改被中断了。', '请退出 DSH，然后重新运行该命令。'],
   'plugin.stopped': '任务在完成之前停止了。',
+  'plugin.alarm': 'dsh-pack 无法备份你的会话。{reason}',
+  'plugin.label-repository': '备份仓库',
+  'plugin.label-sync': '立即同步',
+  'plugin.label-on': '每轮对话后及每分钟自动同步',
+  'plugin.label-dismiss': '知道了',
   'plugin.active': '插件会在 DSH 运行期间备份 {root}。',
   'plugin.reminder': '插件对 {root} 的上一次备份以状态 {status} 结束：{reason}',
 })
