@@ -71,8 +71,8 @@ export function addNew(command: Command): Command {
   return command.option('--new', t('help.new'))
 }
 
-export function addSnapshotChoice(command: Command): Command {
-  return addOrigin(command.option('--snapshot <id|date>', t('help.snapshot')))
+export function addSnapshotChoice(command: Command, help = t('help.snapshot')): Command {
+  return addOrigin(command.option('--snapshot <id|date>', help))
 }
 
 export function addRetention(command: Command): Command {

@@ -13,7 +13,8 @@ export interface ReadFlags {
 }
 
 export function addReadOptions(command: Command): Command {
-  return addIdentity(addSnapshotChoice(command.option('--from <source>', t('help.read-from'))))
+  command.option('--from <source>', t('help.read-from'))
+  return addIdentity(addSnapshotChoice(command, t('help.read-snapshot')))
 }
 
 export function readOptionsOf(flags: ReadFlags, context: Context): ReadOptions {
