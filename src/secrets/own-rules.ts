@@ -1,4 +1,5 @@
 // What secretlint has no rule for: the keys of DeepSeek and like services, and plain passwords in settings.
+import { findPrivateKeys } from './private-keys.js'
 import { PLACE, type Secret } from './secret.js'
 
 const DEEPSEEK_KEY = /sk-[0-9a-f]{32}(?![0-9A-Za-z])/g
@@ -8,9 +9,6 @@ const JSON_WEB_TOKEN = /\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{16,2000}/g
 const CLOUD_KEY = /\b(?:AIza[\w-]{35}|(?:AKIA|ASIA)[A-Z2-7]{16}|LTAI[0-9A-Za-z]{12,20}|AKID[0-9A-Za-z]{32})(?![\w-])/g
 const BASIC_CREDENTIALS = /\bAuthorization["']?: ["']?Basic ([A-Za-z0-9+/]{12,4000}=*)/gi
 const PASSWORD_IN_ADDRESS = /:\/\/[^\s:/@"']{0,200}:([^\s/@"']{6,4000})@/g
-/** Its end may be missing, as when a tool printed the first lines of the file. */
-const PRIVATE_KEY =
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:\s{1,40}(?:\d{1,6}[:\t] ?)?[A-Za-z0-9+/=]{40,}){1,200})/g
 
 const SECRET_NAME = String.raw`(?:password|passwd|passphrase|secret|token|(?:api|access|secret|private)[_-]?key|密码)`
 const QUOTED_SETTING = new RegExp(String.raw`${SECRET_NAME}["']?[ \t]*[:=][ \t]*(["'])([^\s"']{6,4000})\1`, 'gi')
@@ -42,7 +40,7 @@ export function findByOwnRules(text: string): Secret[] {
     ...matches(text, BEARER_TOKEN, 'bearer-token'),
     ...matches(text, JSON_WEB_TOKEN, 'jwt'),
     ...matches(text, BASIC_CREDENTIALS, 'basicauth'),
-    ...matches(text, PRIVATE_KEY, 'privatekey').map(({ kind, value }) => ({ kind, value: value.trim() })),
+    ...findPrivateKeys(text),
     ...settings.filter(({ value }) => !PLACEHOLDER.test(value) && !PLACE.test(value)),
   ]
 }

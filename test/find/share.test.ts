@@ -109,6 +109,36 @@ it('makes a fork that lives beside its source, with its image and without a file
   await expectHealthy(root)
 })
 
+it('leaves out what DSH recalled from other sessions, which `show` does not let the user check', async () => {
+  const source = { kind: 'session-reference', form: 'recall', version: 1, references: [] }
+  const { root, id, at } = await rootWith({ version: 4, then: (log) => [prompt(log, 'The salaries are', source)] })
+  const { output, fork } = await share({ root, id, output: at('a.dshpack') })
+  await restore({ source: output, root })
+  const lines = JSON.stringify(await linesOf(logOf(root, fork!)))
+  expect([lines.includes('session-reference'), lines.includes('salaries')]).toEqual([true, false])
+})
+
+it.each([
+  ['a numbered file', (line: string, at: number) => `${at + 1}: ${line}`],
+  ['a diff', (line: string) => `-${line}`],
+  ['a search', (line: string, at: number) => `keys/id.pem:${at + 1}:${line}`],
+  ['a program', (line: string) => `  "${line}\\n" +`],
+])('masks every line of a private key in %s', async (_, printed) => {
+  const body = [made(64), made(64), `${made(22)}==`]
+  const lines = ['-----BEGIN EC PRIVATE KEY-----', ...body, '-----END EC PRIVATE KEY-----'].map(printed)
+  const { root, id, at } = await rootWith({ then: (log) => [toolUse(log, {}, `${lines.join('\n')}\nThat is all`)] })
+  const markdown = fs.readFileSync((await share({ root, id, output: at('a.md') })).output, 'utf8')
+  expect(body.flatMap((line) => piecesIn(markdown, line))).toEqual([])
+  expect(markdown).toContain('That is all')
+})
+
+it('writes HTML as code, also where it is nested too deeply for the parser to see', async () => {
+  const text = `${'>'.repeat(120)} <img src="http://localhost/a">`
+  const { root, id, at } = await rootWith({ then: (log) => [reply(log, text)] })
+  const { output } = await share({ root, id, output: at('a.md') })
+  expect(fs.readFileSync(output, 'utf8')).toContain(`\`\`\`text\n${text}\n`)
+})
+
 it('writes a page in which text stays text', async () => {
   const attack = '</pre></title><script>alert(1)</script> ![a](http://localhost/a) [b](javascript:alert(1)) " onload="x'
   const { root, id, at } = await rootWith({

@@ -11,6 +11,7 @@ const FULL_ACCESS = 'danger-full-access'
 const USUAL_ACCESS = 'workspace-write'
 /** The model reads it, so it is in the language of DSH's own prompts. */
 const NO_INSTRUCTIONS = render(msg('share.no-instructions'), 'en')
+const NO_RECALL = render(msg('share.no-recall'), 'en')
 
 /** By attachment id: the members of a reference that change. */
 export type ReplacedFiles = ReadonlyMap<unknown, { attachmentId: string; bytes: number }>
@@ -43,11 +44,18 @@ function leaveOutInstructions(message: object): void {
   })
 }
 
+/** DSH copies a session that a prompt mentions into a message that `show` does not print, so the user cannot check it. */
+function leaveOutRecall(message: object): void {
+  if (field(field(message, 'source'), 'form') === 'recall')
+    Object.assign(message, { content: [{ type: 'text', text: NO_RECALL }] })
+}
+
 /** The events must be a group of `eventGroups`. They are used up. */
 export function sharedEvents(events: Event[], masker: Masker, files: ReplacedFiles): Event[] {
   for (const event of events) limitAccess(event)
   for (const object of objectsIn(events)) {
     leaveOutInstructions(object)
+    leaveOutRecall(object)
     Object.assign(object, files.get(field(object, 'attachmentId')))
   }
 

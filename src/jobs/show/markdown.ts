@@ -9,6 +9,8 @@ import { argumentsText, attachmentLabel, detailsOf, headingOf, labelOf } from '.
 const MAY_ACT = /<[a-z/!?]|!\[|\]\(\s*(?!https?:)|\]:/i
 const ACTING_TEXT = /!\[|\]\(/
 const ACTING_TOKENS = new Set(['html_block', 'html_inline', 'image'])
+/** The parser skips what is nested a hundred levels deep, and another reader does not. */
+const MAX_NESTING = 50
 
 function inline(text: string): string {
   return harmless(text).replace(/[\\`*[\]<>&#~|$]|(?<![a-z0-9])_|_(?![a-z0-9])/gi, '\\$&')
@@ -29,7 +31,7 @@ async function loadParser(): Promise<(markdown: string) => boolean> {
   return (markdown) => {
     const found: { references?: object } = {}
     const tokens = parser.parse(markdown, found).flatMap((token) => token.children ?? token)
-    if (found.references) return true
+    if (found.references || tokens.some(({ level }) => level > MAX_NESTING)) return true
     return tokens.some(({ type, content }) => ACTING_TOKENS.has(type) || (type === 'text' && ACTING_TEXT.test(content)))
   }
 }

@@ -68,6 +68,7 @@ export const find = {
     'The attached file {name} is left out, because it is too large or no plain text, and cannot be searched for secrets.',
   'share.no-file': 'This file was left out when the session was shared, because it could not be searched for secrets.',
   'share.no-instructions': 'The instruction files of the original session were left out when it was shared.',
+  'share.no-recall': 'What was recalled here from other sessions was left out when this session was shared.',
   'share.images': 'The file holds {count|# image|# images}. Images are not searched for secrets.',
   'share.no-scanner-finds-all':
     'No scanner finds every secret. Read the conversation before you pass it on, and hide more with --mask TEXT.',

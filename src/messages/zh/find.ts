@@ -60,6 +60,7 @@ export const find = translationOf<typeof english>()({
   'share.file-left-out': '附件 {name} 太大或不是纯文本，无法查找其中的机密，已略去。',
   'share.no-file': '分享会话时无法查找此文件中的机密，因此已将其略去。',
   'share.no-instructions': '分享时已略去原会话的指令文件。',
+  'share.no-recall': '分享时已略去此处引用的其他会话的内容。',
   'share.images': '文件中有 {count} 张图片。图片中的机密不会被查找。',
   'share.no-scanner-finds-all': '任何扫描都无法找出全部机密。请在发出之前通读对话，并用 --mask TEXT 遮盖更多内容。',
   'share.not-scanned': '由于使用了 --no-scan，文件中包含智能体见过的所有机密。',
