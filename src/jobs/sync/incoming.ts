@@ -47,6 +47,8 @@ export interface Incoming {
   heldBack: string[]
   /** Whether any machine has something that a later sync must look at again. */
   isPartial: boolean
+  /** The ids of the snapshots that had no session to give, now or later. */
+  exhausted: string[]
   /** For `saveSettled`, given the root as it is afterwards. */
   settled(print: RootPrint): string[]
 }
@@ -121,6 +123,10 @@ export async function planIncoming(target: Target, seen: Seen, task: IncomingTas
     ].filter(({ id }) => !seen.present.has(id)),
     heldBack: unique(heldBack),
     isPartial: heldBack.length > 0 || ![...byPeer].every(isComplete),
+    exhausted: [...byPeer]
+      .filter(isComplete)
+      .filter(([, { sessions }]) => sessions.every(({ action }) => action === 'keep'))
+      .map(([{ snapshot }]) => snapshot.ref.id),
     settled: (print) => {
       const digestAfter = digester(headers, print, seen.ledger)
       return unique(flatten(byPeer, ([peer, { settled }]) => settled.map((kin) => digestAfter(peer, kin))))

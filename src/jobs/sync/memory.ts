@@ -19,9 +19,7 @@ const memorySchema = z.partial(
     /** Folders that the user gave when asked, and those for which they gave none. */
     answers: mappings,
     declined: z.array(z.string()),
-    /** The newest snapshot that a sync of this root made. */
-    snapshot: z.string(),
-    /** Stands for the root and its folder of the repository, just after that. */
+    /** Stands for the root and its folder of the repository, just after a sync's snapshot. */
     published: z.string(),
     /** Stands for the root and the whole repository, at a time when nothing was left to do. */
     idle: z.string(),

@@ -1,6 +1,7 @@
 // Another machine, as its newest snapshot shows it.
 import { msg } from '../../messages/message.js'
 import type { FileFault } from '../../sources/repository/format/fault.js'
+import type { SnapshotRef } from '../../sources/repository/format/names.js'
 import type { Origin } from '../../sources/repository/format/origin.js'
 import { Packs } from '../../sources/repository/format/packs.js'
 import type { Range } from '../../sources/repository/format/range.js'
@@ -11,6 +12,12 @@ import { type Source, SYNC_LEDGER } from '../../sources/source.js'
 import { collect } from '../../system/chunks.js'
 import type { Job, Problem } from '../../system/job.js'
 import { emptyLedger, type Ledger, parseLedger } from './ledger.js'
+
+export interface PeerPlace {
+  origin: Origin
+  /** The default is its newest snapshot. */
+  upTo?: SnapshotRef
+}
 
 export class Peer {
   readonly origin: Origin
@@ -28,9 +35,11 @@ export class Peer {
   }
 
   /** An older snapshot stands in for one that is not all there yet. Nothing in it can undo what a newer one brought. */
-  static async open(origin: Origin, job: Job): Promise<Peer | undefined> {
+  static async open({ origin, upTo }: PeerPlace, job: Job): Promise<Peer | undefined> {
     const reader = new SnapshotReader(origin, { readsEveryCopy: false })
-    for (const [age, ref] of origin.snapshots.toReversed().entries()) {
+    const { snapshots } = origin
+    const refs = upTo ? snapshots.slice(0, snapshots.findIndex(({ id }) => id === upTo.id) + 1) : snapshots
+    for (const [age, ref] of refs.toReversed().entries()) {
       const { value: snapshot, fault } = await reader.open(ref)
       if (snapshot) return new Peer(origin, snapshot)
       if (age === 0) job.problems.push(notArrived(origin, fault))
@@ -60,14 +69,14 @@ export function notArrived(origin: Origin, fault: FileFault): Problem {
 
 /** A machine with no snapshot that opens is left out. */
 export async function withPeers<Result>(
-  origins: Origin[],
+  places: PeerPlace[],
   job: Job,
   use: (peers: Peer[]) => Promise<Result>,
 ): Promise<Result> {
   const peers: Peer[] = []
   try {
-    for (const origin of origins) {
-      const peer = await Peer.open(origin, job)
+    for (const place of places) {
+      const peer = await Peer.open(place, job)
       if (peer) peers.push(peer)
       await peer?.readLedger(job)
     }

@@ -17,6 +17,8 @@ import { type DestinationOptions, openForBackup } from '../backup/destination.js
 import { type Retention, retentionFlags } from '../backup/prune/retention.js'
 import type { DestinationOptions as FolderOptions } from '../restore/destinations.js'
 import { type Memory, readMemory, saveMemory, saveSettled } from './memory.js'
+import { ownSnapshotsToMerge, recordOwnSnapshots } from './own-snapshots.js'
+import type { PeerPlace } from './peer.js'
 import { type Places, placesOf } from './places.js'
 import { arrivalsOf, type SyncResult } from './result.js'
 import { printRoot, type RootPrint } from './root-print.js'
@@ -25,6 +27,10 @@ import type { TakenIn } from './take-in.js'
 const POLL_MS = 2000
 /** What the next look at the repository finds again, if it still holds. */
 const PASSING = ['waiting', 'not-arrived', 'conflict', 'skipped']
+/** Something of another machine could not be read. */
+const NOT_TAKEN = ['not-arrived', 'unknown-format']
+/** A session's work is not in the snapshot in a form that other machines take, so the next sync tries again. */
+const NOT_SENT = ['unreadable-log', 'damaged-log']
 
 export interface SyncOptions extends ChangeOptions, FolderOptions, Omit<DestinationOptions, 'repository'>, Retention {
   /** A folder or `rclone:REMOTE:PATH`. The default is the one that this root was last synced with. */
@@ -78,6 +84,10 @@ async function isDshRunning(root: string): Promise<boolean> {
   }
 }
 
+function hasProblem({ problems }: Job, codes: string[]): boolean {
+  return problems.some(({ code }) => codes.includes(code))
+}
+
 function dropProblems({ problems }: Job, isDropped: (problem: Problem) => boolean): void {
   const kept = problems.filter((problem) => !isDropped(problem))
   problems.length = 0
@@ -112,25 +122,30 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
   if (memory.idle === tokenOf(run, before, origins) && places.typed.length === 0)
     return { ...about, ...arrivalsOf(undefined), change: null, waiting: false, backup: null }
 
-  // After a reinstall, or where two machines have one name, this root's own folder has work that is not here.
-  const isOwnKnown = own.snapshots.at(-1)?.id === memory.snapshot
-  const taken = await takeFrom(isOwnKnown ? others : origins, run, job)
+  const ownToMerge = ownSnapshotsToMerge(root, own)
+  const peers = [...ownToMerge.map((upTo) => ({ origin: own, upTo })), ...others.map((origin) => ({ origin }))]
+  const taken = await takeFrom(peers, run, job)
   const after = await printRoot(root, job)
-  const isApplied = taken !== undefined && !taken.isWaiting && !job.problems.some(({ code }) => code === 'session-open')
+  const isApplied = taken !== undefined && !taken.isWaiting && !hasProblem(job, ['session-open'])
   const isComplete = isApplied && leavesNothing(taken, job)
   memory.repository = location
   memory.idle = undefined
   if (!dryRun) await saveMemory(root, memory, job)
   if (!dryRun && isApplied) await saveSettled(root, taken.incoming.settled(after), job)
+  // The snapshot that is made next would hide them.
+  const exhausted = isApplied && !hasProblem(job, NOT_TAKEN) ? taken.incoming.exhausted : []
+  const unmerged = ownToMerge.map(({ id }) => id).filter((id) => !exhausted.includes(id))
+  if (!dryRun) await recordOwnSnapshots(root, { unmerged })
 
   const hasAnything = after.sessions.size > 0 || hasRemovals(root)
   const backup = hasAnything && memory.published !== tokenOf(run, after, [own]) ? await publish(run, own, job) : null
+  const isSent = !hasProblem(job, NOT_SENT)
   if (backup?.snapshot) {
     await own.refresh()
-    memory.snapshot = backup.snapshot
-    memory.published = tokenOf(run, after, [own])
+    await recordOwnSnapshots(root, { made: backup.snapshot })
+    memory.published = isSent ? tokenOf(run, after, [own]) : undefined
   }
-  if (isComplete) memory.idle = tokenOf(run, after, origins)
+  if (isComplete && isSent) memory.idle = tokenOf(run, after, origins)
   if (!dryRun) await saveMemory(root, memory, job)
 
   const arrivals = arrivalsOf(taken?.incoming)
@@ -140,21 +155,21 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
 }
 
 /** A running DSH may have changed its registry since it was looked at. That is for the next sync to pass on. */
-function leavesNothing({ incoming }: TakenIn, { problems }: Job): boolean {
+function leavesNothing({ incoming }: TakenIn, job: Job): boolean {
   const { isPartial, registry, draft } = incoming
   const { value: now = registry } = readRegistry(draft.target.state.path)
-  return !isPartial && isDeepStrictEqual(now, registry) && !problems.some(({ code }) => code === 'not-arrived')
+  return !isPartial && isDeepStrictEqual(now, registry) && !hasProblem(job, NOT_TAKEN)
 }
 
 /** Undefined if nothing can be merged into the root now. This machine's work is still backed up then. */
-async function takeFrom(origins: Origin[], run: Run, job: Job): Promise<TakenIn | undefined> {
+async function takeFrom(from: PeerPlace[], run: Run, job: Job): Promise<TakenIn | undefined> {
   const { root, repository, options, places } = run
   // A sync with nothing to do loads none of the merge or the backup.
   const { withPeers } = await import('./peer.js')
   const { takeIn } = await import('./take-in.js')
   const { dryRun, force, dsh } = options
   try {
-    const taken = await withPeers(origins, job, (peers) =>
+    const taken = await withPeers(from, job, (peers) =>
       takeIn({ root, repository, peers, places, dsh, dryRun, force }, job),
     )
     if (!taken) job.problems.push({ code: 'waiting', message: msg('sync.unfinished', { root }) })
