@@ -33,8 +33,10 @@ it.each([
   [['lst'], msg('cli.did-you-mean', { guess: 'list' })],
   [['list', "--it's"], msg('cli.unknown-option', { name: "--it's" })],
   [['list', '--title'], msg('cli.missing-value', { name: '--title <text>' })],
-  [['move', 'a'], msg('cli.missing-argument', { name: 'new' })],
-  [['move', 'a', 'b', 'c'], msg('cli.too-many-arguments')],
+  [['verify'], msg('cli.missing-argument', { name: 'paths' })],
+  [['snapshots', 'a', 'b'], msg('cli.too-many-arguments')],
+  [['move', 'a'], msg('restore.move-what')],
+  [['move', 'a', 'b', 'c'], msg('restore.move-what')],
   [['undo', '--list', '--clear'], msg('cli.conflicting-options', { name: '--list', other: '--clear [change]' })],
   [['list', '--lang', 'fr'], msg('cli.not-a-choice', { option: '--lang', typed: 'fr', choices: [] })],
 ])('refuses %j in Chinese', (args, text) => {
