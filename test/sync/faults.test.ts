@@ -46,9 +46,30 @@ describe("a machine's own snapshot", () => {
     await a.sync()
     expect(await a.view()).toEqual(before)
   })
+
+  it('stands in for a damaged ledger, so that a removal which was taken back does not strike again', async () => {
+    const { a, b, pictured } = await twoInStep()
+    await a.remove(pictured)
+    await a.sync()
+    await b.sync()
+    await undo({ root: a.root })
+    await a.sync()
+    edit(join(a.root, SYNC_LEDGER), (bytes) => flipped(bytes, 30))
+    expect(await a.sync()).toMatchObject({ problems: [], removed: [] })
+    await b.sync()
+    expect(await b.view()).toHaveProperty(pictured)
+  })
 })
 
 describe('the next sync', () => {
+  it('does not dwell on a damaged ledger that a backup has stored meanwhile', async () => {
+    const { repository, a } = await machines()
+    put(join(a.root, SYNC_LEDGER), 'damaged')
+    await backup({ root: a.root, repository })
+    expect(codesOf(await a.sync())).toEqual(['unknown-format'])
+    expect(codesOf(await a.sync())).toEqual([])
+  })
+
   it('sends a log that could not be read the last time, as when a virus scanner held it', async () => {
     const { a, b, id } = await twoInStep()
     await a.work(id)

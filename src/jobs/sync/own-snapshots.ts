@@ -5,10 +5,12 @@ import { STATE_FOLDER } from '../../changes/history.js'
 import { inRoot } from '../../dsh/layout.js'
 import type { SnapshotRef } from '../../sources/repository/format/names.js'
 import type { Origin } from '../../sources/repository/format/origin.js'
+import { SYNC_LEDGER } from '../../sources/source.js'
 import { attempt } from '../../system/errors.js'
 import { jsonBytes, parseJson } from '../../system/json.js'
 import { readWhole } from '../../system/read.js'
 import { saveFile } from '../../system/write.js'
+import { parseLedger } from './ledger.js'
 
 const OWN_SNAPSHOTS = `${STATE_FOLDER}/sync/own.json`
 
@@ -27,8 +29,10 @@ function readRecord(root: string): OwnRecord {
 /** Newest first. Two machines with one name would add one at every sync, so those in between are left out. */
 export function ownSnapshotsToMerge(root: string, { snapshots }: Origin): SnapshotRef[] {
   const { made, unmerged } = readRecord(root)
+  const hasLedger = attempt(() => parseLedger(readWhole(inRoot(root, SYNC_LEDGER)))) !== undefined
   const newest = snapshots.at(-1)
-  const wanted = snapshots.filter((ref) => unmerged.includes(ref.id) || (ref === newest && ref.id !== made))
+  const isNewestKnown = hasLedger && newest?.id === made
+  const wanted = snapshots.filter((ref) => unmerged.includes(ref.id) || (ref === newest && !isNewestKnown))
   return wanted.filter((_, at) => at === 0 || at === wanted.length - 1).reverse()
 }
 

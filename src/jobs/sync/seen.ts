@@ -26,7 +26,7 @@ function bytesAt(root: string, path: string): Buffer | undefined {
   return attempt(() => readWhole(inRoot(root, path)))
 }
 
-/** A file that is missing or damaged counts as empty. The other machines' ledgers then fill it again. */
+/** A file that is missing or damaged counts as empty. The ledgers in the repository then fill it again. */
 export function readSeen(root: string): Seen {
   const ledger = bytesAt(root, SYNC_LEDGER)
   const roll = bytesAt(root, SYNC_ROLL)

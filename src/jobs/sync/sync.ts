@@ -133,7 +133,7 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
   if (!dryRun) await saveMemory(root, memory, job)
   if (!dryRun && isApplied) await saveSettled(root, taken.incoming.settled(after), job)
   // The snapshot that is made next would hide them.
-  const exhausted = isApplied && !hasProblem(job, NOT_TAKEN) ? taken.incoming.exhausted : []
+  const exhausted = isApplied && !hasProblem(job, ['not-arrived']) ? taken.incoming.exhausted : []
   const unmerged = ownToMerge.map(({ id }) => id).filter((id) => !exhausted.includes(id))
   if (!dryRun) await recordOwnSnapshots(root, { unmerged })
 
