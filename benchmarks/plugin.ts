@@ -45,6 +45,8 @@ async function watchTurn(root: string, project: string) {
   await sleep(WATCH_MS)
   const log = run(['find', join(root, 'sessions'), '-path', `*/${sessionId}/*.zstd`]).trim()
   const [turnAt, sizeBefore] = [Date.now(), fs.statSync(log).size]
+  // Forgets the peak so far, which is that of DSH's start.
+  fs.writeFileSync(`/proc/${dsh.pid}/clear_refs`, '5')
   await dsh.prompt(sessionId, 'Again')
   await sleep(1000)
   await dsh.call('probe.watchStalls')
@@ -86,5 +88,5 @@ export async function plugin() {
   printRow('Longest stall after a turn (ms)', without.stall, withIt.stall, withIt.stall, '25')
   printRow('Start (s)', fast, slow, `${((slow / fast - 1) * 100).toFixed(1)}%`, '5%')
   printRow('Written beyond the turn (kB)', '', '', written / 1000, '20')
-  printRow('Peak memory (MB)', without.peak, withIt.peak, withIt.peak - without.peak, '100')
+  printRow('Peak memory around a turn (MB)', without.peak, withIt.peak, withIt.peak - without.peak, '100')
 }
