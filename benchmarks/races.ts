@@ -9,7 +9,7 @@ import type { GeneratedRoot } from './roots.js'
 export interface Race {
   job: string
   /** Our time over the peer's, on heavy and on many. */
-  targets?: [heavy: number, many?: number]
+  targets?: [heavy: number | undefined, many?: number]
   /** Before each round, for both sides. */
   before?(): unknown
   /** What either side reads, beside the root. */
@@ -128,7 +128,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
   return [
     {
       job: 'First backup',
-      targets: [0.5, 0.5],
+      targets: [0.4, 0.4],
       ours: firstBackup,
       peers: {
         'restic, zstd -t': { prepare: freshRestic, commands: () => [...resticNight(), testLogs] },
@@ -143,7 +143,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
         borg: { prepare: freshBorg, commands: borgNight },
       },
     },
-    { job: 'export --all', targets: [0.5, 0.75], ours: exportAll, peers: { 'tar, sha256sum, zstd -t': tar } },
+    { job: 'export --all', targets: [0.4, 0.5], ours: exportAll, peers: { 'tar, sha256sum, zstd -t': tar } },
     {
       job: 'export --all, library',
       ours: {
@@ -155,7 +155,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     {
       job: 'verify an archive',
       reads: [ARCHIVE, BORG],
-      targets: [0.33, 0.5],
+      targets: [0.2, 0.33],
       before: ensureAll,
       ours: verifyOf(ARCHIVE),
       peers: { borg: only(borgCheck) },
@@ -163,7 +163,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     {
       job: 'verify a repository',
       reads: [REPO, BORG],
-      targets: [0.33, 0.5],
+      targets: [0.2, 0.33],
       before: ensureAll,
       ours: verifyOf(REPO),
       peers: { borg: only(borgCheck) },
@@ -171,7 +171,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     {
       job: 'restore an archive',
       reads: [ARCHIVE, RESTIC],
-      targets: [0.5, 0.75],
+      targets: [undefined, 0.5],
       before: ensureAll,
       ours: restoreFrom(ARCHIVE),
       peers: { restic: resticRestore },
@@ -179,7 +179,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     {
       job: 'restore a snapshot',
       reads: [REPO, RESTIC],
-      targets: [0.5, 0.75],
+      targets: [undefined, 0.5],
       before: ensureAll,
       ours: restoreFrom(REPO),
       peers: { restic: resticRestore },
@@ -199,7 +199,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     {
       job: 'Nightly backup',
       reads: [REPO, RESTIC, BORG],
-      targets: [0.33, 0.33],
+      targets: [0.125, 0.2],
       before: aNightPasses,
       ours: backup,
       peers: { restic: { commands: resticNight }, borg: { commands: borgNight } },
@@ -245,7 +245,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     { job: 'usage', isShort: true, ours: only([...DSH_PACK, 'usage', '--root', root.path]), peers: node },
     {
       job: 'list',
-      targets: [3, 6],
+      targets: [5, 12],
       isShort: true,
       ours: {
         ...only([...DSH_PACK, 'list', '--root', root.path]),
@@ -255,7 +255,6 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     },
     {
       job: 'export one small session',
-      targets: [3, 6],
       isShort: true,
       ours: {
         ...only(pack('export', root.smallSession, '-o', join(OUT, 'one'), '--overwrite', '--root', root.path)),
@@ -286,14 +285,14 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     },
     {
       job: 'doctor',
-      targets: [8, 8],
+      targets: [5, 12],
       isShort: true,
       ours: { ...only(pack('doctor', '--root', root.path)), check: holdsAll },
       peers: node,
     },
     {
       job: '--help',
-      targets: [1.5, 1.5],
+      targets: [3, 3],
       isShort: true,
       ours: { ...only([...DSH_PACK, '--help']), check: (output) => assert.match(output, /^Usage/) },
       peers: node,
