@@ -8,7 +8,7 @@ cd "$scratch"
 export DSH_VERSION=0.2 XDG_STATE_HOME=$scratch/state REAL_DSH_PATH=$scratch/no-programs
 harness=$checkout/test/real-dsh/harness/real-dsh
 
-install=$(grep -m1 'dsh plugin .* add .*npm pack' "$checkout/docs/plugin.md")
+install=$(grep -m1 'dsh plugin .* add .*npm pack' "$checkout/README.md")
 # The harness adds `--profile web` itself.
 dsh() { "$harness" plugin "$scratch/root" "${@:4}"; }
 URL=file://$checkout
