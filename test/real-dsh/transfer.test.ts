@@ -5,7 +5,7 @@ import { RootBuilder } from '../../fixtures/root-builder.js'
 import { cli, cliJson, cliSignalledAt, until } from '../support/cli.js'
 import { copy, folder, scratch, tree } from '../support/files.js'
 import { DSHS } from '../support/real-dsh.js'
-import { actionOf, bodyOf, expectHealthy, exportAll, linesOf, logOf, work } from '../support/roots.js'
+import { actionOf, bodyOf, expectHealthy, exportAll, linesOf, logOf, logsOf, work } from '../support/roots.js'
 
 /** How many changes to files a command makes, found by killing it ever later. `reset` puts the root back before each try. */
 function countChanges(args: string[], reset: () => unknown) {
@@ -58,8 +58,9 @@ describe.each(DSHS)('DSH $version', ({ version, dsh, pwdOf, recorded, serve, ses
       { parent, cwd: project, events: expect.any(Number) },
     ])
     expect(Object.keys(sessions)).toHaveLength(5)
+    // A subagent of 0.1 also gets a mended copy, beside its own log.
     for (const id of Object.keys(sessions))
-      expect(bodyOf(fs.readFileSync(logOf(B, id)))).toEqual(bodyOf(fs.readFileSync(logOf(A, id))))
+      expect(bodyOf(fs.readFileSync(logsOf(B, id)[0]))).toEqual(bodyOf(fs.readFileSync(logOf(A, id))))
     expect([await pwdOf(B, plain), await pwdOf(B, image)]).toEqual([project, chinese])
     await expectHealthy(B)
   })
@@ -197,7 +198,8 @@ describe.each(DSHS)('DSH $version', ({ version, dsh, pwdOf, recorded, serve, ses
     const growing = nights.filter(({ added }) => added > 0)
     expect([growing.length > 5, nights.filter(({ status }) => status !== 0)]).toEqual([true, []])
     for (const { snapshot } of [growing[1], growing[growing.length >> 1], growing.at(-1)]) {
-      expect(cli(['restore', at('repo'), '--snapshot', snapshot, '--root', at(snapshot)]).status).toBe(0)
+      const { status, error } = cliJson(['restore', at('repo'), '--snapshot', snapshot, '--root', at(snapshot)])
+      expect([status, error]).toEqual([0, undefined])
       await sessionsInDsh(at(snapshot))
       expect(await pwdOf(at(snapshot), id)).toBe(join(projects(), 'my project'))
     }
