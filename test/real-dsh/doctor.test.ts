@@ -24,12 +24,15 @@ describe.each(DSHS)('DSH $version', ({ version, logVersion, dsh, call, sessionsI
     return session.title !== TITLE ? 'untitled' : session.workspace ? 'none' : 'ungrouped'
   }
 
+  /** 0.2 refuses every subagent of 0.1. */
+  const upgradeNotes = version === '0.1' ? [expect.stringContaining('--upgrade')] : []
+
   it('finds nothing in a root that it wrote', () => {
     expect(examined(copyTo(scratch()('root')))).toMatchObject({
       status: 0,
       dsh: version,
       findings: [],
-      notes: [],
+      notes: upgradeNotes,
       sessions: sessionCount(),
     })
   })
@@ -80,7 +83,7 @@ describe.each(DSHS)('DSH $version', ({ version, logVersion, dsh, call, sessionsI
     expect(await symptomOf(root, id)).toBe('hidden')
     expect(examined(root)).toMatchObject({
       status: 0,
-      notes: [expect.stringMatching(new RegExp(`(?=.* hides ).*${id}`))],
+      notes: expect.arrayContaining([expect.stringMatching(new RegExp(`(?=.* hides ).*${id}`))]),
     })
   })
 
