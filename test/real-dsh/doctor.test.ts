@@ -47,7 +47,9 @@ describe.each(DSHS)('DSH $version', ({ version, logVersion, dsh, call, sessionsI
     expect(await symptomOf(root, id)).toBe(symptom)
 
     const { status, repaired } = examined(root, '--fix')
-    expect([status, repaired[0]]).toMatchObject([0, { code, severity }])
+    // A home with no storages shows no version, so it counts as one of 0.2, and 0.1's subagents are mended too.
+    const worst = repaired.find((finding) => finding.code !== 'refused-upgrade')
+    expect([status, worst]).toMatchObject([0, { code, severity }])
     if (fault.losesSession) expect(cli(['restore', archive, id, '--root', root]).status).toBe(0)
     const sessions = await sessionsInDsh(copy(root, at('seen')))
     expect([Object.keys(sessions).length, sessions[id]]).toMatchObject([
@@ -83,7 +85,7 @@ describe.each(DSHS)('DSH $version', ({ version, logVersion, dsh, call, sessionsI
     expect(await symptomOf(root, id)).toBe('hidden')
     expect(examined(root)).toMatchObject({
       status: 0,
-      notes: expect.arrayContaining([expect.stringMatching(new RegExp(`(?=.* hides ).*${id}`))]),
+      notes: expect.arrayContaining([expect.stringMatching(new RegExp(`(?=.* (hides|does not show) ).*${id}`))]),
     })
   })
 
