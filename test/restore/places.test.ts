@@ -1,11 +1,12 @@
 // Sessions whose folder is gone, absent, linked or not the one that was asked for.
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { describe, expect, it, vi } from 'vitest'
+import { beforeEach, describe, expect, it, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
 import { backup, doctor, exportSessions, listSessions, move, restore, undo } from '../../src/index.js'
 import { cli } from '../support/cli.js'
 import { editJson, folder, remove, tree } from '../support/files.js'
+import { needs } from '../support/platform.js'
 import { changeDirectory, event, inStep } from '../support/histories.js'
 import {
   actionOf,
@@ -154,6 +155,8 @@ it('brings back the titles and marks that a rebuilt registry lost, and keeps a t
 })
 
 describe('a linked folder in sessions/', () => {
+  beforeEach((test) => needs(test, 'links'))
+
   it.each(['project', 'session'])(
     'is backed up and merged into, and doctor says that DSH hides it: a %s',
     async (kind) => {

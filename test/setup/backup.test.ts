@@ -7,6 +7,7 @@ import { exportSessions, inspect, prune, restore } from '../../src/index.js'
 import { SecretScanner } from '../../src/secrets/scanner.js'
 import { stateFolder } from '../../src/system/state-folder.js'
 import { edit, flipped, isWindows, remove } from '../support/files.js'
+import { needs } from '../support/platform.js'
 import { ENV_VALUE, holds, NEVER, OTHER_KEY, OWN_KEY, putAll, readAll, SETUP, wholeHome } from '../support/homes.js'
 import { expectWhole, packsIn, snapshotIds, withoutPermission } from '../support/repositories.js'
 import { codesOf } from '../support/roots.js'
@@ -178,7 +179,8 @@ describe('a backup of the set-up', () => {
 })
 
 describe('a prune', () => {
-  it('lets the old version of an edited or renamed file go', async () => {
+  it('lets the old version of an edited or renamed file go', async (test) => {
+    needs(test, 'birth times')
     const { A, night, repository } = await wholeHome()
     await night()
     putAll(A, { 'AGENTS.md': 'Answer in English.\n' })

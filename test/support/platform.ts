@@ -16,6 +16,7 @@ const MISSING_ON_WINDOWS = {
 
 const MISSING_UNDER_WINE = {
   links: 'Wine has no symbolic links or junctions',
+  'birth times': 'Wine gives a folder its last change as its time of birth',
   PowerShell: 'Wine has no PowerShell',
 }
 
