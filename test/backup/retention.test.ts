@@ -62,11 +62,9 @@ it('deletes nothing while a snapshot that should be kept is damaged, even in its
   const { repository, night } = await backedUp()
   await night()
   await night()
-  edit(filesIn(repository).sort().at(-2), (bytes) => flipped(bytes, bytes.length - 30))
-  expect([codesOf(await night({ keepLast: 3 })), (await snapshotIds(repository)).length]).toEqual([
-    ['damaged-snapshot'],
-    4,
-  ])
+  const snapshotFiles = () => filesIn(repository).filter((path) => path.endsWith('.snapshot'))
+  edit(snapshotFiles().sort().at(-2), (bytes) => flipped(bytes, bytes.length - 30))
+  expect([codesOf(await night({ keepLast: 3 })), snapshotFiles().length]).toEqual([['damaged-snapshot'], 4])
 })
 
 it('restores every kept snapshot of a year of nights byte for byte', async () => {
