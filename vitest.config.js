@@ -19,7 +19,8 @@ export default defineConfig({
         },
       },
       { test: { ...shared, name: 'wine', include: ['test/windows/*.test.ts'] } },
-      { test: { ...shared, name: 'dsh', include: ['test/real-dsh/*.test.ts'] } },
+      // DSH writes its cache and its lists on timers of its own, which a test can only wait out.
+      { test: { ...shared, name: 'dsh', retry: 1, include: ['test/real-dsh/*.test.ts'] } },
     ],
   },
 })

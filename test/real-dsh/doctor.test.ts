@@ -12,7 +12,7 @@ const RECORDINGS = { '0.1': DSH_01.recorded(), '0.2': DSH_02.recorded() }
 
 const examined = (root: string, ...flags: string[]) => cliJson(['doctor', '--deep', ...flags, '--root', root])
 
-describe.each(DSHS)('DSH $version', ({ version, logVersion, dsh, call, sessionsInDsh, pwdOf }) => {
+describe.each(DSHS)('DSH $version', ({ version, logVersion, dsh, call, serve, sessionsInDsh, pwdOf }) => {
   const { copyTo, idOf, sessionCount } = RECORDINGS[version]
 
   /** On a copy, since DSH writes to any root that it starts on. */
@@ -91,8 +91,8 @@ describe.each(DSHS)('DSH $version', ({ version, logVersion, dsh, call, sessionsI
 
   it('lists a rebuilt record as it did its own, and goes on from it', async () => {
     const root = copyTo(scratch()('root'))
-    async function listed() {
-      const { items } = await call(root, 'session.list')
+    async function listed(place = root) {
+      const { items } = await call(place, 'session.list')
       return Object.fromEntries(
         items.map(({ sessionId, updatedAt, projections }) => {
           const { title, sessionStats, tokenUsage } = projections.values
@@ -105,8 +105,10 @@ describe.each(DSHS)('DSH $version', ({ version, logVersion, dsh, call, sessionsI
     expect(examined(root, '--fix')).toMatchObject({ status: 0, findings: [] })
     expect(await listed()).toEqual(before)
     const id = idOf('plain')
-    await pwdOf(root, id)
-    expect((await listed())[id].sessionStats.turns).toBe(before[id].sessionStats.turns + 1)
+    // DSH writes its cache seconds after a turn, so the one that took the turn is asked.
+    const { url } = await serve(root)
+    await pwdOf(url, id)
+    expect((await listed(url))[id].sessionStats.turns).toBe(before[id].sessionStats.turns + 1)
   })
 
   it('starts after one run has repaired several faults, which undo then brings back', async () => {
