@@ -55,24 +55,14 @@ function serve(host: Host, root: string, config: Config | undefined): void {
     void withKeeper((keeper) => keeper.start())
     return () => Promise.all([withKeeper((keeper) => keeper.stop()), threads.stop()])
   })
-  host.on('session/event', (session, { type }) => {
-    if (type === 'turn/end') void flush(host, session).then(() => withKeeper((keeper) => keeper.syncSoon()))
+  host.on('session/event', (_session, { type }) => {
+    if (type === 'turn/end') void withKeeper((keeper) => keeper.syncSoon())
   })
-  addCommand(host, async (line, session) => {
-    await flush(host, session)
-    return runCommand(await ready, line, session)
-  })
+  addCommand(host, async (line, session) => runCommand(await ready, line, session))
   host.inject(['connection'], ({ connection }) => {
     const fetch = async (request: Request): Promise<Response> => answerPanel(await ready, request)
     connection.fetch.register({ path: '/api/dsh-pack', methods: ['POST'], requestBody: 'buffered', fetch })
   })
-}
-
-/** An event is on disk only after this. DSH reports its own failure to write. */
-async function flush(host: Host, session: HostSession): Promise<void> {
-  // The listener that queues the event may come after ours.
-  await Promise.resolve()
-  await attempt(() => host.sessions.flush(session).catch(() => {}))
 }
 
 /** That of DSH's settings, if the user has chosen one there. */

@@ -23,6 +23,12 @@ export class LentDsh implements RunningDsh {
     return Promise.resolve([...this.#host.sessions.list().map(({ id }) => id), ...this.#refused])
   }
 
+  /** Has DSH write the events that it still holds in memory. It reports its own failure to write. */
+  async flush(): Promise<void> {
+    const { sessions } = this.#host
+    await Promise.allSettled(sessions.list().map(async (session) => sessions.flush(session)))
+  }
+
   async hold(session: string, folders: string[]): Promise<boolean> {
     const { sessions, sessionPersistence } = this.#host
     const leases: Lease[] = []

@@ -30,8 +30,9 @@ export class Threads {
 
   /** For a job that only reads. It never rejects. */
   async run<Name extends TaskName>(name: Name, input: InputOf<Name>): Promise<Outcome<ValueOf<Name>>> {
-    if (this.#isStopped) return { failure: STOPPED }
     try {
+      await this.#dsh.flush()
+      if (this.#isStopped) return { failure: STOPPED }
       const worker = new Worker(this.#program, { workerData: { name, input }, resourceLimits: LIMITS, execArgv: [] })
       const ended = this.#serve(worker).finally(() => this.#running.delete(worker))
       this.#running.set(worker, ended)

@@ -68,6 +68,15 @@ describe('the plugin in DSH 0.2', () => {
     expect((await verify({ paths: [repository], deep: true })).problems).toEqual([])
   })
 
+  it('backs up what DSH has yet to write, in any open session', async () => {
+    for (let round = 0; round < 8; round++) {
+      await a.call('session.rename', { sessionId: first, title: `title ${round}` })
+      await a.sync()
+      const { sessions } = await inspect({ source: repository })
+      expect(sessions.find(({ id }) => id === first)?.title).toBe(`title ${round}`)
+    }
+  })
+
   it('lists new sessions at once, with their titles, marks and workspace', async () => {
     await a.call('session.rename', { sessionId: first, title: '第一' })
     await a.call('workspace.pinSession', { sessionId: second })
