@@ -1,43 +1,45 @@
-// Bundles the library, the command line and the plugin, which share their chunks. A command's chunks load only if it is named.
+// Bundles the command line, the library and the plugin.
 import { readFile, rm } from 'node:fs/promises'
 import { build } from 'esbuild'
 
 const { version } = JSON.parse(await readFile('package.json', 'utf8'))
 
+const forNode = {
+  bundle: true,
+  minifyWhitespace: true,
+  platform: 'node',
+  target: 'node20',
+  // Few runs load these, so bundling them would only slow the others.
+  external: ['@secretlint/*', 'yaml', 'markdown-it', 'age-encryption', 'jsonrepair', 'whatwg-encoding'],
+  logLevel: 'warning',
+}
+
 await rm('dist', { recursive: true, force: true })
+// One CommonJS file starts sooner than a hundred modules, and without the thread pool, whose size the command sets.
+// A command's code runs only if the command is named.
 await build({
+  ...forNode,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.cjs',
+  format: 'cjs',
+  define: { VERSION: JSON.stringify(version), 'import.meta.url': '__filename' },
+})
+await build({
+  ...forNode,
   entryPoints: {
     index: 'src/index.ts',
-    cli: 'src/cli/main.ts',
     plugin: 'src/plugin/index.ts',
     'plugin-page': 'src/plugin/page-row.ts',
     'plugin-worker': 'src/plugin/worker.ts',
   },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
   splitting: true,
-  minifyWhitespace: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  // Few runs load these, so bundling them would save no time.
-  external: [
-    '@secretlint/*',
-    'yaml',
-    'markdown-it',
-    'age-encryption',
-    '@clack/core',
-    '@clack/prompts',
-    'jsonrepair',
-    'whatwg-encoding',
-  ],
-  define: { VERSION: JSON.stringify(version) },
   // The bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
   },
-  logLevel: 'warning',
 })
 // DSH's page loads this as a plain script.
 await build({ entryPoints: ['src/plugin/client.ts'], outdir: 'dist', bundle: true, logLevel: 'warning' })

@@ -1,3 +1,3 @@
 #!/usr/bin/env node
 // Installed nightly jobs name this file, so its path must stay.
-import('../dist/cli.js')
+require('../dist/cli.cjs')

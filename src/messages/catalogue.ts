@@ -7,6 +7,12 @@
  */
 export type Entry = string | readonly [text: string, ...hint: string[]]
 
+/** The entries of one part of the program. A catalogue is a list of these. */
+export type Area = Record<string, Entry>
+
+/** The entries of all these areas. */
+export type Merged<Areas> = Areas extends readonly [infer First, ...infer Rest] ? First & Merged<Rest> : unknown
+
 type NamesInText<Template> = Template extends `${string}{${infer Slot}}${infer Rest}`
   ? (Slot extends `${infer Name}|${string}` ? Name : Slot) | NamesInText<Rest>
   : never

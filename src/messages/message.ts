@@ -1,8 +1,10 @@
 // A message is plain data: it can be stored, or cross a thread, and is put into words only where it is shown.
-import type { NamesIn } from './catalogue.js'
+import type { Merged, NamesIn } from './catalogue.js'
 import type { english } from './en/index.js'
 
-export type Code = keyof typeof english
+type English = Merged<typeof english>
+
+export type Code = keyof English
 
 export interface Message {
   /** A `Code`, unless a later version stored it. */
@@ -16,9 +18,9 @@ export type Text = Message | string
 /** An array is shown as a list. */
 export type Value = Text | number | readonly (Text | number)[]
 
-export type ValuesOf<Of extends Code> = [NamesIn<(typeof english)[Of]>] extends [never]
+export type ValuesOf<Of extends Code> = [NamesIn<English[Of]>] extends [never]
   ? []
-  : [values: Record<NamesIn<(typeof english)[Of]>, Value>]
+  : [values: Record<NamesIn<English[Of]>, Value>]
 
 export function msg<Of extends Code>(code: Of, ...[values]: ValuesOf<Of>): Message {
   return values ? { code, values } : { code }

@@ -1,4 +1,4 @@
-import type { Entry } from './catalogue.js'
+import type { Area } from './catalogue.js'
 import { english } from './en/index.js'
 import type { Code, Message, Text, Value } from './message.js'
 import { chinese } from './zh/index.js'
@@ -9,8 +9,8 @@ export type Language = keyof typeof CATALOGUES
 const SLOT = /\{(\w+)(?:\|([^|}]*)\|([^}]*))?\}/g
 
 function templatesOf({ code, values = {} }: Message, language: Language): readonly [string, ...string[]] {
-  const catalogue: Record<string, Entry> = CATALOGUES[language]
-  const entry = Object.hasOwn(catalogue, code) ? catalogue[code] : undefined
+  const areas: readonly Area[] = CATALOGUES[language]
+  const entry = areas.find((area) => Object.hasOwn(area, code))?.[code]
   // A later version may have stored a code that this one lacks.
   if (entry === undefined) return [[code, ...Object.keys(values).map((name) => `${name}={${name}}`)].join(' ')]
   return typeof entry === 'string' ? [entry] : entry

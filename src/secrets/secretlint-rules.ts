@@ -1,6 +1,5 @@
 // Runs secretlint's recommended rules. Its own runner keeps a performance mark of every call for ever, and obeys
 // comments in the text that switch rules off.
-import { rules } from '@secretlint/secretlint-rule-preset-recommend'
 import type { Secret } from './secret.js'
 
 interface Report {
@@ -17,8 +16,14 @@ interface Rule {
   ): { file?(source: { content: string; filePath: string; ext: string }): void | Promise<void> }
 }
 
-const SCANNERS = (rules as unknown as Rule[]).filter(({ meta }) => !meta.id.endsWith('-filter-comments'))
 const MIN_SECRET_LENGTH = 8
+
+let scanners: Rule[] | undefined
+
+async function loadScanners(): Promise<Rule[]> {
+  const { rules } = await import('@secretlint/secretlint-rule-preset-recommend')
+  return (rules as unknown as Rule[]).filter(({ meta }) => !meta.id.endsWith('-filter-comments'))
+}
 
 /** Some rules give a range that starts at the secret's label and ends inside the secret, so their words count first. */
 function valuesOf({ message, range }: Report, text: string): string[] {
@@ -30,7 +35,8 @@ function valuesOf({ message, range }: Report, text: string): string[] {
 
 export async function findBySecretlint(text: string): Promise<Secret[]> {
   const found: Secret[] = []
-  for (const rule of SCANNERS) {
+  scanners ??= await loadScanners()
+  for (const rule of scanners) {
     const kind = rule.meta.id.replace('@secretlint/secretlint-rule-', '')
     const report = (each: Report): void => {
       for (const value of valuesOf(each, text)) found.push({ kind, value })

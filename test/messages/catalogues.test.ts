@@ -7,7 +7,11 @@ const linesOf = (entry) => [entry].flat()
 const namesIn = (entry) => new Set([...String(entry).matchAll(/\{(\w+)/g)].map(([, name]) => name))
 
 describe('the catalogues', () => {
-  const { en, zh } = CATALOGUES
+  const [en, zh] = [CATALOGUES.en, CATALOGUES.zh].map((areas) => Object.assign({}, ...areas))
+
+  it('give each code in one area only', () => {
+    expect(CATALOGUES.en.flatMap((area) => Object.keys(area))).toEqual(Object.keys(en))
+  })
 
   it('hold the same messages', () => {
     expect(Object.keys(zh).sort()).toEqual(Object.keys(en).sort())
@@ -21,7 +25,7 @@ describe('the catalogues', () => {
   })
 
   it.each(['en', 'zh'] as const)('leave no slot unfilled in %s', (language) => {
-    for (const [code, entry] of Object.entries(CATALOGUES[language])) {
+    for (const [code, entry] of Object.entries({ en, zh }[language])) {
       const values = Object.fromEntries([...namesIn(entry)].map((name) => [name, 2]))
       expect(render({ code, values }, language), code).not.toMatch(/[{}]/)
     }
