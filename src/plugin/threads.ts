@@ -8,8 +8,8 @@ import type { Failure, FromWorker, InputOf, Outcome, TaskName, ToWorker, ValueOf
 
 /** How long a job has, when DSH quits, to drop its locks and stop rclone. It is safe to end at any point. */
 const GRACE_MS = 200
-/** A job that goes past these fails alone. A small young generation keeps its garbage small. */
-const LIMITS = { maxYoungGenerationSizeMb: 4, maxOldGenerationSizeMb: 2048 }
+/** A job that goes past these fails alone. The lower they are, the less garbage V8 lets pile up. */
+const LIMITS = { maxYoungGenerationSizeMb: 4, maxOldGenerationSizeMb: 1024 }
 const STOPPED: Failure = { code: 'interrupted', exitStatus: 130, message: msg('plugin.stopped') }
 
 function failureOf(error: unknown): Failure {

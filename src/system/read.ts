@@ -67,16 +67,28 @@ export function whyNoFile(stats: fs.Stats): Text | undefined {
 }
 
 /** A pipe or a device has a size of 0, which must not pass for an empty file. */
-export function sizeOfFile(fd: number): number {
+function statsOfFile(fd: number): fs.Stats {
   const stats = fs.fstatSync(fd)
   const reason = whyNoFile(stats)
   if (reason) throw Object.assign(new Error(render(reason)), { code: 'EFTYPE', syscall: 'read', reason })
-  return stats.size
+  return stats
+}
+
+export function sizeOfFile(fd: number): number {
+  return statsOfFile(fd).size
 }
 
 /** All of a small file. Unlike `fs.readFileSync`, it neither waits on a named pipe nor reads a device for ever. */
 export function readWhole(path: string): Buffer {
-  return withFile(path, (fd) => readAt(fd, 0, sizeOfFile(fd)))
+  return readWithStats(path).bytes
+}
+
+/** The stats are taken before the bytes are read. */
+export function readWithStats(path: string): { stats: FileStats; bytes: Buffer } {
+  return withFile(path, (fd) => {
+    const stats = slimStats(statsOfFile(fd))
+    return { stats, bytes: readAt(fd, 0, stats.size) }
+  })
 }
 
 /** `length` bytes from `offset`, or fewer at the file's end; at the start of `buffer`, if one is given. */

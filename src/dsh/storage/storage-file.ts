@@ -1,8 +1,8 @@
 import type * as z from 'zod/mini'
 import { msg, type Text } from '../../messages/message.js'
-import { PackError, reasonOf } from '../../system/errors.js'
+import { attempt, PackError, reasonOf } from '../../system/errors.js'
 import { type Parsed, parseJson } from '../../system/json.js'
-import { type FileStats, readWhole, slimStats, statOf, unlessMissing } from '../../system/read.js'
+import { type FileStats, readWithStats, slimStats, statOf, unlessMissing } from '../../system/read.js'
 import { inRoot } from '../layout.js'
 
 /** A JSON file under storages/. One that does not exist has no bytes, no value and no fault; one that cannot be read has only a fault. */
@@ -20,18 +20,16 @@ export function readStorageFile<Value>(
   path: string,
   parse: (bytes: Buffer) => Parsed<Value>,
 ): StorageFile<Value> {
-  let stats: FileStats | undefined
-  let bytes: Buffer | undefined
+  let file: { stats: FileStats; bytes: Buffer } | undefined
   try {
-    const found = statOf(inRoot(root, path))
-    stats = found && slimStats(found)
-    bytes = unlessMissing(() => readWhole(inRoot(root, path)))
+    file = unlessMissing(() => readWithStats(inRoot(root, path)))
   } catch (error) {
-    return { path, stats, fault: msg('dsh.unreadable', { reason: reasonOf(error) }) }
+    const stats = attempt(() => statOf(inRoot(root, path)))
+    return { path, stats: stats && slimStats(stats), fault: msg('dsh.unreadable', { reason: reasonOf(error) }) }
   }
-  if (!bytes) return { path }
-  const { value, fault } = parse(bytes)
-  return { path, stats, bytes, value, fault }
+  if (!file) return { path }
+  const { value, fault } = parse(file.bytes)
+  return { path, stats: file.stats, bytes: file.bytes, value, fault }
 }
 
 export function parserOf<Schema extends z.ZodMiniType>(schema: Schema): (bytes: Buffer) => Parsed<z.infer<Schema>> {

@@ -4,7 +4,7 @@ import { type SessionEntry, type StrayEntry } from '../../sources/catalog/catalo
 import { changeSchema, type Records } from '../../sources/repository/format/records.js'
 import { attempt } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
-import { jsonBytes, validate } from '../../system/json.js'
+import { validate } from '../../system/json.js'
 
 /** Drops each cache entry that a snapshot cannot hold, and keeps the logs of a session that it cannot describe as bytes. */
 export function withoutOddRecords(records: Records, earlier: Records, job: Job): Records {
@@ -42,7 +42,7 @@ function hasChanged({ id, logs, cache }: SessionEntry, { contents }: Records, ea
 function canBeStored(session: SessionEntry, { contents }: Records): boolean {
   const change = { sessions: [session], contents: session.logs.map(({ file }) => contents.get(file)) }
   // JSON that is nested deeply enough can be read, but not written.
-  return validate(changeSchema, change).fault === undefined && attempt(() => jsonBytes(session)) !== undefined
+  return validate(changeSchema, change).fault === undefined && attempt(() => JSON.stringify(session)) !== undefined
 }
 
 function straysOf({ id, logs }: SessionEntry): StrayEntry[] {

@@ -6,6 +6,7 @@ import { sum } from '../../system/collections.js'
 import type { PackError } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { readRange } from '../../system/read.js'
+import type { Catalog } from '../catalog/catalog.js'
 import { fromCatalog, type StoredFiles } from '../catalog/from-catalog.js'
 import type { OpenSource, Source } from '../source.js'
 import { type ArchiveEntry, damagedArchive, readMetadata } from './metadata.js'
@@ -13,10 +14,11 @@ import { type ArchiveEntry, damagedArchive, readMetadata } from './metadata.js'
 /** An open archive. The manifest was written before the files were read, so their sizes come from the trailer. */
 export class ArchiveFile implements OpenSource, StoredFiles {
   readonly location: Text
-  readonly source: Source
   readonly entries: ReadonlyMap<string, ArchiveEntry>
   readonly #fd: number
+  readonly #catalog: Catalog
   readonly #unread: Set<ArchiveEntry>
+  #source: Source | undefined
 
   constructor(fd: number, location: Text) {
     const { catalog, entries } = readMetadata(fd, location)
@@ -24,7 +26,12 @@ export class ArchiveFile implements OpenSource, StoredFiles {
     this.entries = entries
     this.#fd = fd
     this.#unread = new Set(entries.values())
-    this.source = { ...fromCatalog(catalog, this), checkUnread: (job) => this.checkUnread(job) }
+    this.#catalog = catalog
+  }
+
+  get source(): Source {
+    this.#source ??= { ...fromCatalog(this.#catalog, this), checkUnread: (job) => this.checkUnread(job) }
+    return this.#source
   }
 
   find(name: string): ReturnType<StoredFiles['find']> {

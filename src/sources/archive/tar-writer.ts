@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { type Header, pack, type Pack } from 'tar-stream'
+import { CHUNK_BYTES } from '../../system/buffers.js'
 import { Checksum } from '../../system/checksum.js'
 import { awaitedLater } from '../../system/concurrency.js'
 import { PRIVATE_FILE } from '../../system/write.js'
@@ -16,7 +17,7 @@ export type AddEntry = (name: string, size: number, fill: Fill) => Promise<strin
 
 /** The tar that `produce` makes, which runs only as fast as the result is read. */
 export async function* tarOf(mtime: Date, produce: (add: AddEntry) => Promise<void>): AsyncGenerator<Buffer> {
-  const tar = pack()
+  const tar = pack({ highWaterMark: CHUNK_BYTES })
   const producing = produce((name, size, fill) => addEntry(tar, { name, size, mtime }, fill)).then(
     () => tar.finalize(),
     (error: Error) => tar.destroy(error),
