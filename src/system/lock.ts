@@ -30,10 +30,11 @@ export function takeBriefLocks(): void {
   noncePrefix = 'brief_'
 }
 
-async function outwait(holder: string, folder: LockFolder): Promise<void> {
-  if (!BRIEF_LOCK.test(holder)) return
-  const deadline = Date.now() + BRIEF_LOCK_MS
-  while (Date.now() < deadline && isHeld(holder) && (await folder.list()).includes(holder)) await sleep(200)
+/** Whether the lock has gone, or its process has, by the deadline. */
+async function outwait(holder: string, folder: LockFolder, deadline: number): Promise<boolean> {
+  for (; Date.now() < deadline; await sleep(200))
+    if (!isHeld(holder) || !(await folder.list()).includes(holder)) return true
+  return false
 }
 
 /** Tells a process from a later one with its pid, where the system says when it started. A zombie has none. */
@@ -71,9 +72,11 @@ export function isHeld(name: string): boolean {
 export async function withLock<Result>(folder: LockFolder, work: () => Promise<Result>): Promise<Result> {
   const nonce = noncePrefix + Math.random().toString(36).slice(2, 8)
   const name = `${hostLabel()}.${process.pid}.${birthOf(process.pid)}_${processSpace()}.${Date.now()}.${nonce}.lock`
+  const deadline = Date.now() + BRIEF_LOCK_MS
+  let losses = 0
   heldHere.add(name)
   try {
-    for (let tries = 1; ; tries++) {
+    for (;;) {
       await folder.add(name)
       const others = (await folder.list()).filter((other) => other !== name && LOCK_NAME.test(other))
       const holder = others.find(isHeld)
@@ -83,8 +86,9 @@ export async function withLock<Result>(folder: LockFolder, work: () => Promise<R
       }
       await folder.remove(name)
       await sleep(Math.random() * 50)
-      await outwait(holder, folder)
-      if (tries === ATTEMPTS || (await folder.list()).includes(holder)) throw lockedBy(holder, folder)
+      if (BRIEF_LOCK.test(holder) && (await outwait(holder, folder, deadline))) continue
+      losses++
+      if (losses === ATTEMPTS || (await folder.list()).includes(holder)) throw lockedBy(holder, folder)
     }
   } finally {
     heldHere.delete(name)

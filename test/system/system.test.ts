@@ -8,7 +8,7 @@ import { Checksum } from '../../src/system/checksum.js'
 import { TRANSIENT } from '../../src/system/chunks.js'
 import { parseTime } from '../../src/system/dates.js'
 import { hostLabel } from '../../src/system/host.js'
-import { isHeld } from '../../src/system/lock.js'
+import { isHeld, withLock } from '../../src/system/lock.js'
 import { readFile } from '../../src/system/read.js'
 import { rename } from '../../src/system/rename.js'
 import { shellWord } from '../../src/system/words.js'
@@ -32,6 +32,24 @@ describe('a lock', () => {
     expect(isHeld(`${hostLabel()}.${child.pid}.0.${Date.now()}.x.lock`)).toBe(false)
     expect(isHeld(`${hostLabel()}.${process.ppid}.1.0.x.lock`)).toBe(false)
     expect([Date.now(), 0].map((since) => isHeld(`elsewhere.1.0.${since}.x.lock`))).toEqual([true, false])
+  })
+
+  const folderThatLists = (list) => ({ location: 'folder', list, add() {}, remove() {} })
+
+  it("waits for several of the plugin's runs in a row", async () => {
+    let listings = 0
+    const list = () => (++listings < 20 ? [`elsewhere.1.0.${Date.now()}.brief_${listings}.lock`] : [])
+    expect(await withLock(folderThatLists(list), async () => 'in')).toBe('in')
+  })
+
+  it("takes over the plugin's when it goes stale during the wait", async () => {
+    const holder = `elsewhere.1.0.${Date.now() - 24 * 60 * 60 * 1000 + 200}.brief_x.lock`
+    expect(
+      await withLock(
+        folderThatLists(() => [holder]),
+        async () => 'in',
+      ),
+    ).toBe('in')
   })
 })
 
