@@ -1,7 +1,8 @@
 // Moments that are too short to hit in a real DSH, which test/real-dsh/plugin.test.ts drives.
 import { expect, it, vi } from 'vitest'
+import { openMemory, readMemory } from '../../src/jobs/sync/memory.js'
 import { syncRoot } from '../../src/jobs/sync/sync.js'
-import { runJob } from '../../src/system/job.js'
+import { Job, runJob } from '../../src/system/job.js'
 import { codesOf, expectHealthy } from '../support/roots.js'
 import { type Machine, twoInStep } from '../sync/machines.js'
 
@@ -55,6 +56,19 @@ it('keeps a turn that is written between the plan and the lock', async () => {
   await b.sync()
   const histories = Object.values(await b.view()).map((session) => session.turns)
   expect(histories).toEqual(expect.arrayContaining([turns, await a.turnsOf(id)]))
+})
+
+it('keeps the repository and the mapping that the command line is given during its run', async () => {
+  const { b } = await withNews()
+  const [repository, map] = [`${b.home}-new`, [{ from: '/elsewhere', to: b.home }]]
+  // The root is locked at this point, so no whole sync can run. One can while a slow remote is listed.
+  async function announce() {
+    const { memory, saveMemory } = openMemory(b.root, new Job())
+    Object.assign(memory, { repository, map })
+    await saveMemory()
+  }
+  await syncBeside(b, { announce })
+  expect(readMemory(b.root)).toMatchObject({ repository, map })
 })
 
 it.each(['hold', 'setRecord', 'editLists'])(

@@ -1,6 +1,7 @@
 // What sync remembers about a root in the state folder. Losing it costs time, and the arguments have to be given again.
 import fs from 'node:fs'
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import * as z from 'zod/mini'
 import { msg } from '../../messages/message.js'
 import { attempt, messageOf } from '../../system/errors.js'
@@ -50,8 +51,17 @@ export function readMemory(root: string): Memory {
   return read(memorySchema, pathOf(root, 'memory.json')) ?? {}
 }
 
-export function saveMemory(root: string, memory: Memory, job: Job): Promise<void> {
-  return save(pathOf(root, 'memory.json'), jsonBytes(memory, 2), job)
+/** `saveMemory` stores only the fields that have changed, since the plugin and the command line may sync at once. */
+export function openMemory(root: string, job: Job): { memory: Memory; saveMemory: () => Promise<void> } {
+  const memory = readMemory(root)
+  let saved: Record<string, unknown> = structuredClone(memory)
+  function saveMemory(): Promise<void> {
+    const changed = Object.entries(memory).filter(([field, value]) => !isDeepStrictEqual(value, saved[field]))
+    saved = structuredClone(memory)
+    const merged = { ...readMemory(root), ...Object.fromEntries(changed) }
+    return save(pathOf(root, 'memory.json'), jsonBytes(merged, 2), job)
+  }
+  return { memory, saveMemory }
 }
 
 /** Each stands for another machine's copy of a family and the copy here, which have been merged. */

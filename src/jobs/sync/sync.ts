@@ -16,7 +16,7 @@ import { Job, type Problem, type Report, runJob } from '../../system/job.js'
 import { type DestinationOptions, openForBackup } from '../backup/destination.js'
 import { type Retention, retentionFlags } from '../backup/prune/retention.js'
 import type { DestinationOptions as FolderOptions } from '../restore/destinations.js'
-import { type Memory, readMemory, saveMemory, saveSettled } from './memory.js'
+import { type Memory, openMemory, saveSettled } from './memory.js'
 import { ownSnapshotsToMerge, recordOwnSnapshots } from './own-snapshots.js'
 import type { PeerPlace } from './peer.js'
 import { type Places, placesOf } from './places.js'
@@ -46,6 +46,7 @@ interface Run {
   repository: string
   options: SyncOptions & LiveOptions
   memory: Memory
+  saveMemory: () => Promise<void>
   places: Places
 }
 
@@ -58,10 +59,11 @@ export async function syncRoot(options: SyncOptions & LiveOptions, job: Job): Pr
   const root = resolveRoot(options.root)
   noteOtherHomes(options, job)
   refuseWrongLevel(root)
-  const memory = readMemory(root)
+  const { memory, saveMemory } = openMemory(root, job)
   const typed = options.repository ?? memory.repository
   if (typed === undefined) throw new PackError('usage', msg('sync.which-repository', { root }))
-  const run = { root, repository: resolveLocation(typed), options, memory, places: placesOf(options, memory) }
+  const repository = resolveLocation(typed)
+  const run = { root, repository, options, memory, saveMemory, places: placesOf(options, memory) }
 
   const mustWait = options.wait && !options.dryRun && !options.force && (await isDshRunning(root))
   const outcome = await syncOnce(run, job)
@@ -101,7 +103,7 @@ function tokenOf({ options }: Run, print: RootPrint, origins: Origin[]): string 
 }
 
 async function syncOnce(run: Run, job: Job): Promise<Outcome> {
-  const { root, repository: location, options, memory, places } = run
+  const { root, repository: location, options, memory, saveMemory, places } = run
   const { dryRun = false } = options
   // The backup says again whatever there is to say about the repository, and is what makes it.
   const quiet = new Job({ signal: job.signal })
@@ -119,7 +121,8 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
     throw new PackError('not-a-source', msg('sync.nothing-anywhere', { location, root }))
 
   const about = { root, dryRun, repository: location, origin: own.name, machines: others.map(({ name }) => name) }
-  if (memory.idle === tokenOf(run, before, origins) && places.typed.length === 0)
+  const isAsBefore = location === memory.repository && places.typed.length === 0
+  if (isAsBefore && memory.idle === tokenOf(run, before, origins))
     return { ...about, ...arrivalsOf(undefined), change: null, waiting: false, backup: null }
 
   const ownToMerge = ownSnapshotsToMerge(root, own)
@@ -128,9 +131,10 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
   const after = await printRoot(root, job)
   const isApplied = taken !== undefined && !taken.isWaiting && !hasProblem(job, ['session-open'])
   const isComplete = isApplied && leavesNothing(taken, job)
-  memory.repository = location
+  // A first backup that is cut off goes on next time. Another repository takes over only once it has worked.
+  memory.repository ??= location
   memory.idle = undefined
-  if (!dryRun) await saveMemory(root, memory, job)
+  if (!dryRun) await saveMemory()
   if (!dryRun && isApplied) await saveSettled(root, taken.incoming.settled(after), job)
   // The snapshot that is made next would hide them.
   const exhausted = isApplied && !hasProblem(job, ['not-arrived']) ? taken.incoming.exhausted : []
@@ -146,7 +150,8 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
     memory.published = isSent ? tokenOf(run, after, [own]) : undefined
   }
   if (isComplete && isSent) memory.idle = tokenOf(run, after, origins)
-  if (!dryRun) await saveMemory(root, memory, job)
+  memory.repository = location
+  if (!dryRun) await saveMemory()
 
   const arrivals = arrivalsOf(taken?.incoming)
   for (const { from, sessions } of arrivals.unplaced) job.notes.push(msg('sync.unplaced', { from, sessions }))
