@@ -155,11 +155,16 @@ describe('the plugin in DSH 0.2', () => {
   })
 
   it('shows a failure in DSH and on the command line, until it has passed', async () => {
+    // A run that was under way would make the folder again, as it could not on a disk that is really gone.
+    await a.pack('off')
     await a.sync()
     fs.renameSync(repository, `${repository} unplugged`)
+    await a.pack('on')
     await a.turn(first, 'six')
     await eventually(async () => expect((await a.pack()).text).toContain('The backup has been failing since'))
-    expect((await scheduleStatus({ root: a.root })).problems).toMatchObject([{ code: 'plugin-failed' }])
+    await eventually(async () =>
+      expect((await scheduleStatus({ root: a.root })).problems).toMatchObject([{ code: 'plugin-failed' }]),
+    )
     expect(fs.existsSync(repository)).toBe(false)
     const body = JSON.stringify({ action: 'state', language: 'zh' })
     expect((await fetch(new URL('/api/dsh-pack', a.running.web), { method: 'POST', body })).status).toBe(401)
