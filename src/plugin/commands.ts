@@ -4,6 +4,7 @@ import { homedir } from 'node:os'
 import { isAbsolute, join, resolve } from 'node:path'
 import { shortId } from '../dsh/layout.js'
 import { msg, type Text } from '../messages/message.js'
+import { resolveLocation } from '../sources/repository/stores/open-store.js'
 import { formatTime } from '../system/dates.js'
 import { expandHome } from '../system/paths.js'
 import { formatBytes } from '../system/words.js'
@@ -26,6 +27,8 @@ export interface Parts {
 }
 
 const WRONG_USAGE: Answer = { lines: [msg('plugin.usage')], isError: true }
+const HERE = /(?:^|\s)--here(?=\s|$)/
+const QUOTED = /^["'“‘](.*)["'”’]$/
 
 function failed({ message }: Failure): Answer {
   return { lines: [message], isError: true }
@@ -33,10 +36,15 @@ function failed({ message }: Failure): Answer {
 
 /** All the rest of the line is one path, in quotes or not. A relative one starts at `folder`, never at DSH's own. */
 export function placeIn(typed: string, folder = homedir()): string | undefined {
-  const text = expandHome(typed.trim().replace(/^["'“‘](.*)["'”’]$/, '$1'))
+  const text = expandHome(typed.trim().replace(QUOTED, '$1'))
   if (text === '') return undefined
   // The library tells a remote, or a path of another system, from a folder.
   return isAbsolute(text) || /^(?:[^/\\]+:|\\\\)/.test(text) ? text : resolve(folder, text)
+}
+
+/** A second line, or an option of the command line, would otherwise become part of a folder's name. */
+function isMoreThanPath(typed: string): boolean {
+  return /\n|(?:^|\s)--?[a-z]/i.test(typed.trim().replace(QUOTED, ''))
 }
 
 export function state({ keeper }: Parts): Answer {
@@ -61,6 +69,7 @@ function defaultExport({ id }: HostSession): string {
 
 async function exportSession({ keeper, threads }: Parts, typed: string, session: HostSession): Promise<Answer> {
   const output = placeIn(typed, session.header.cwd) ?? defaultExport(session)
+  if (!isAbsolute(output)) return { lines: [msg('plugin.export-needs-file')], isError: true }
   const outcome = await threads.run('exportSession', { root: keeper.state.root, session: session.id, output })
   if (outcome.failure) return failed(outcome.failure)
   const { path, size } = outcome.value
@@ -68,9 +77,11 @@ async function exportSession({ keeper, threads }: Parts, typed: string, session:
 }
 
 async function restore({ keeper, threads }: Parts, typed: string, { header: { cwd } }: HostSession): Promise<Answer> {
-  const path = typed.replace(/(?:^|\s)--here(?=\s|$)/, '')
-  const source = placeIn(path, cwd)
-  if (source === undefined) return WRONG_USAGE
+  const path = typed.replace(HERE, '')
+  const place = placeIn(path, cwd)
+  if (place === undefined) return WRONG_USAGE
+  // This refuses the address of a server without repeating it.
+  const source = resolveLocation(place)
   const to = path === typed ? undefined : cwd
   const outcome = await threads.runInTurn('restore', { root: keeper.state.root, source, to })
   keeper.syncSoon()
@@ -93,6 +104,9 @@ async function doctor({ keeper, threads }: Parts): Promise<Answer> {
 export async function runCommand(parts: Parts, line: string, session: HostSession): Promise<Answer> {
   const [, first = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(line.trim()) ?? []
   const word = first.toLowerCase()
+  if (isMoreThanPath(word === 'restore' ? rest.replace(HERE, '') : rest)) return WRONG_USAGE
+  // `/pack sync now` would move the backup of every session into this one's project.
+  if (word === 'sync' && /^[^/\\:]+$/.test(rest)) return { lines: [msg('plugin.sync-needs-path')], isError: true }
   if (word === 'sync') return sync(parts, placeIn(rest, session.header.cwd))
   if (word === 'export') return exportSession(parts, rest, session)
   if (word === 'restore') return restore(parts, rest, session)

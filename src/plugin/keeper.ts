@@ -3,8 +3,10 @@ import { isDeepStrictEqual } from 'node:util'
 import type { Retention } from '../jobs/backup/prune/retention.js'
 import { type PluginState, readPluginState, savePluginState } from '../jobs/schedule/plugin-state.js'
 import { readMemory } from '../jobs/sync/memory.js'
+import { resolveLocation } from '../sources/repository/stores/open-store.js'
+import { attempt } from '../system/errors.js'
 import { Pacer } from './pacer.js'
-import type { Failure, Outcome } from './protocol.js'
+import { type Failure, type Outcome, troublesOf } from './protocol.js'
 import type { Synced } from './tasks.js'
 import type { Threads } from './threads.js'
 
@@ -63,9 +65,14 @@ export class Keeper {
   /** A new `repository` that cannot be used leaves the old one, and its record, as they are. */
   async sync(repository?: string): Promise<Outcome<Synced>> {
     const outcome = await this.#run(repository)
-    const isOnlyAnswered = outcome.failure && (repository !== undefined || PASSING.includes(outcome.failure.code))
+    const isOther = repository !== undefined && !this.#isInUse(repository)
+    const isOnlyAnswered = outcome.failure && (isOther || PASSING.includes(outcome.failure.code))
     if (!isOnlyAnswered) await this.#record(outcome)
     return outcome
+  }
+
+  #isInUse(typed: string): boolean {
+    return attempt(() => resolveLocation(typed) === this.repository) ?? false
   }
 
   async #run(repository?: string): Promise<Outcome<Synced>> {
@@ -79,8 +86,7 @@ export class Keeper {
   async #syncUnasked(): Promise<void> {
     if (this.#state.isOff || this.repository === undefined) return
     const outcome = await this.#run()
-    const troubles = outcome.failure ? [outcome.failure] : outcome.problems
-    this.#setbacks = troubles.some(({ code }) => PASSING.includes(code)) ? this.#setbacks + 1 : 0
+    this.#setbacks = troublesOf(outcome).some((code) => PASSING.includes(code)) ? this.#setbacks + 1 : 0
     if (this.#setbacks > 0 && this.#setbacks < PATIENCE) return this.syncSoon()
     await this.#record(outcome)
   }

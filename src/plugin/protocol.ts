@@ -16,6 +16,11 @@ export interface Failure {
 
 export type Outcome<Value> = { value: Value; problems: Problem[]; failure?: undefined } | { failure: Failure }
 
+/** The codes of all that went wrong. */
+export function troublesOf(outcome: Outcome<unknown>): string[] {
+  return outcome.failure ? [outcome.failure.code] : outcome.problems.map(({ code }) => code)
+}
+
 export type FromWorker =
   | { kind: 'call'; id: number; method: keyof RunningDsh; args: unknown[] }
   | { kind: 'outcome'; outcome: Outcome<unknown> }

@@ -4,12 +4,22 @@ import { Worker } from 'node:worker_threads'
 import { msg } from '../messages/message.js'
 import { messageOf } from '../system/errors.js'
 import type { LentDsh } from './lent-dsh.js'
-import type { Failure, FromWorker, InputOf, Outcome, TaskName, ToWorker, ValueOf } from './protocol.js'
+import {
+  type Failure,
+  type FromWorker,
+  type InputOf,
+  type Outcome,
+  type TaskName,
+  type ToWorker,
+  troublesOf,
+  type ValueOf,
+} from './protocol.js'
 
 /** How long a job has, when DSH quits, to drop its locks and stop rclone. It is safe to end at any point. */
 const GRACE_MS = 200
 /** A job that goes past these fails alone. The lower they are, the less garbage V8 lets pile up. */
 const LIMITS = { maxYoungGenerationSizeMb: 4, maxOldGenerationSizeMb: 1024 }
+const MAX_PLANS = 3
 const STOPPED: Failure = { code: 'interrupted', exitStatus: 130, message: msg('plugin.stopped') }
 
 function failureOf(error: unknown): Failure {
@@ -44,9 +54,18 @@ export class Threads {
 
   /** For a job that writes. Our locks tell processes apart but not threads, so these take turns. */
   runInTurn<Name extends TaskName>(name: Name, input: InputOf<Name>): Promise<Outcome<ValueOf<Name>>> {
-    const outcome = this.#queue.then(() => this.run(name, input)).finally(() => this.#dsh.releaseAll())
+    const outcome = this.#queue.then(() => this.#runBesideDsh(name, input))
     this.#queue = outcome
     return outcome
+  }
+
+  /** DSH writes its cache on timers of its own. A job that was about to change such a file gives way, and plans again. */
+  async #runBesideDsh<Name extends TaskName>(name: Name, input: InputOf<Name>): Promise<Outcome<ValueOf<Name>>> {
+    for (let plans = 1; ; plans++) {
+      const outcome = await this.run(name, input)
+      await this.#dsh.releaseAll()
+      if (plans === MAX_PLANS || !troublesOf(outcome).includes('root-changed')) return outcome
+    }
   }
 
   /** Resolves once the thread has ended, and DSH has done all that it asked for. */

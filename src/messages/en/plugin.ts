@@ -5,6 +5,8 @@ export const plugin = {
   'plugin.unsupported':
     'The dsh-pack plugin needs DSH 0.2, with its sessions in the usual place, so it does nothing here. Remove it, and use the dsh-pack command.',
   'plugin.not-set': 'Nothing is backed up yet. To start, type /pack sync and a folder, like /pack sync ~/Dropbox/dsh.',
+  'plugin.sync-needs-path': 'Type /pack sync alone, or with the path of a folder, like /pack sync ~/Dropbox/dsh.',
+  'plugin.export-needs-file': 'Give the path of a file on this machine, like /pack export ~/session.dshpack.',
   'plugin.on': 'Every turn is backed up to {repository}.',
   'plugin.off': 'The backup to {repository} is switched off. /pack on starts it again.',
   'plugin.last-backup': 'Last backup: {time}.',

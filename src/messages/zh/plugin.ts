@@ -8,6 +8,8 @@ export const plugin = translationOf<typeof english>()({
   'plugin.unsupported':
     'dsh-pack 插件需要 DSH 0.2，且会话须保存在默认位置，因此它在这里不会运行。请移除插件，改用 dsh-pack 命令。',
   'plugin.not-set': '还没有任何备份。要开始备份，请输入 /pack sync 和一个文件夹，如 /pack sync ~/OneDrive/dsh。',
+  'plugin.sync-needs-path': '请只输入 /pack sync，或在后面加上文件夹的路径，如 /pack sync ~/OneDrive/dsh。',
+  'plugin.export-needs-file': '请给出这台电脑上的文件路径，如 /pack export ~/session.dshpack。',
   'plugin.on': '每一轮对话都会备份到 {repository}。',
   'plugin.off': '到 {repository} 的备份已关闭。输入 /pack on 可重新开启。',
   'plugin.last-backup': '上次备份：{time}。',

@@ -76,10 +76,8 @@ export class Machine {
     return this.call('session.command', { sessionId: id ?? this.running.blank, line: `/pack ${words}` })
   }
 
-  /** A sync gives way if DSH writes a file that it was about to change. */
   async sync(repository = '') {
-    let answer = await this.pack(`sync ${repository}`)
-    if (answer.text.includes('Another program changed')) answer = await this.pack(`sync ${repository}`)
+    const answer = await this.pack(`sync ${repository}`)
     expect(answer.kind, answer.text).toBe('success')
     expect(answer.text).not.toMatch(/problem/i)
     return answer.text
