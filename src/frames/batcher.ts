@@ -47,6 +47,11 @@ export class Batcher {
     return this.#pieces.splice(0)
   }
 
+  /** What no piece has taken of a torn last frame. Ask for it before `end`. */
+  get tornBytes(): Buffer {
+    return join(this.scan.state === 'torn' ? this.#held : [])
+  }
+
   /** The complete blocks of a torn last frame. */
   end(): FramePart[] {
     if (this.scan.state === 'torn') this.#cutBlocks()

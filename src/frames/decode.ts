@@ -5,6 +5,7 @@ import { Budget } from '../system/concurrency.js'
 import { messageOf } from '../system/errors.js'
 import { noteAllocation } from '../system/garbage.js'
 import { type Batch, Batcher, type FramePart, HUGE_FRAME_BLOCKS } from './batcher.js'
+import { hidesWholeFrame } from './hidden-frames.js'
 import { zstd } from './native.js'
 import { type Fault, frameEnds, frameFault, FrameScanner, type Scan } from './scanner.js'
 import { decodeWholeFrames } from './shared-calls.js'
@@ -140,10 +141,12 @@ export async function* decodeFrames(chunks: Chunks, batcher = new Batcher()): As
   } finally {
     ahead.abandon()
   }
+  const hidesFrames = await hidesWholeFrame(batcher.tornBytes)
   // A torn frame that will not decode is still only torn: DSH cuts it off.
   for (const part of batcher.end()) yield* parts.decode(part).filter(({ fault }) => !fault)
-  const { fault } = batcher.scan
+  const { fault, wholeBytes } = batcher.scan
   if (fault) yield { fault }
+  if (hidesFrames) yield { fault: frameFault(wholeBytes, msg('frames.hides-frames')) }
 }
 
 /** The text of a stream of frames, up to its first fault. */

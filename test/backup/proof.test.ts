@@ -59,10 +59,22 @@ describe('turns', () => {
     await work(A, plain.id)
     edit(plain.path, (bytes) => flipped(bytes, frameEnds(bytes).at(-3) + 8, 2))
     const hiding = await night()
-    expect(hiding.problems).toEqual([])
+    expect(codesOf(hiding)).toEqual(['damaged-log', 'source-damaged'])
     edit(plain.path, (bytes) => bytes.subarray(0, frameEnds(bytes).at(-1)))
     expect(codesOf(await night({ keepLast: 1 }))).toEqual(['source-shortened'])
     expect(await snapshotIds(repository)).toContain(hiding.snapshot)
+  })
+
+  it('that a wrong frame length hides come back with a restore', async () => {
+    const { A, repository, night, plain } = await backedUp()
+    await work(A, plain.id)
+    await night()
+    const whole = fs.readFileSync(plain.path)
+    edit(plain.path, (bytes) => flipped(bytes, frameEnds(bytes).at(-3) + 8, 2))
+    await night()
+    const { sessions } = await restore({ source: repository, root: A, selection: { ids: [plain.id] } })
+    expect(sessions.find(({ id }) => id === plain.id).action).toBe('heal')
+    expect(fs.readFileSync(plain.path)).toEqual(whole)
   })
 
   it('that only a spare copy beside the log has are kept, and the files beside a log come back with it', async () => {

@@ -52,6 +52,17 @@ describe('decoding', () => {
     expect((await decode(frame)).faults).toMatchObject([{ offset: 0, cause: expect.stringMatching(/window/) }])
   })
 
+  it('takes no flipped bit before the last frame for a torn tail', async () => {
+    const log = await encodeFrames(lines.slice(0, 4))
+    const [first, second] = frameEnds(log)
+    for (let bit = first * 8; bit < second * 8; bit++) {
+      const damaged = Buffer.from(log)
+      damaged[bit >> 3] ^= 1 << (bit & 7)
+      const { text, faults } = await decode(damaged, 30)
+      if (faults.length === 0) expect(text.toString(), `bit ${bit}`).toBe(lines.slice(0, 4).join(''))
+    }
+  })
+
   it('keeps the complete blocks of a torn frame', async () => {
     const log = await encodeFrames(['whole\n', 'only its checksum is missing\n'])
     expect(await decode(log.subarray(0, -2))).toMatchObject({

@@ -5,6 +5,7 @@ export const frames = {
   'frames.reserved-bit': 'a reserved bit is set in the frame header',
   'frames.reserved-block': 'a block has the reserved type',
   'frames.large-block': 'a block is larger than 128 KiB',
+  'frames.hides-frames': 'a frame has a wrong length, which hides the frames after it',
   'frames.undecodable': 'the frame cannot be decompressed ({reason})',
   'frames.no-zstd': [
     'The zstd addon (@mongodb-js/zstd) does not load on this system, and Node {node} has no zstd of its own.',

@@ -47,7 +47,7 @@ export const sources = {
     '--snapshot and --origin are for a backup repository, and this is not one.',
     'Leave them out.',
   ],
-  'sources.damaged-log': 'Session {session}: {path} is damaged at byte {offset}: {reason}. DSH cannot open it.',
+  'sources.damaged-log': 'Session {session}: {path} is damaged at byte {offset}: {reason}. DSH cannot open it whole.',
   'sources.stray': '{path} is not a usable log: {reason}. {outcome}',
   'sources.image': 'image',
   'sources.image-needed': 'New turns will fail without it.',

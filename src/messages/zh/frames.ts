@@ -8,6 +8,7 @@ export const frames = translationOf<typeof english>()({
   'frames.reserved-bit': '帧头中的保留位被置位',
   'frames.reserved-block': '有一个数据块属于保留类型',
   'frames.large-block': '有一个数据块大于 128 KiB',
+  'frames.hides-frames': '有一个数据帧的长度有误，遮住了它后面的数据帧',
   'frames.undecodable': '数据帧无法解压（{reason}）',
   'frames.no-zstd': [
     '本系统无法加载 zstd 扩展（@mongodb-js/zstd），而 Node {node} 没有自带 zstd。',

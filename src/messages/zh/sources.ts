@@ -42,7 +42,7 @@ export const sources = translationOf<typeof english>()({
   'sources.blank-path': ['有一个路径是空的。', '请指定文件或文件夹。'],
   'sources.no-such-path': ['{path} 不存在。', '请检查路径。'],
   'sources.not-a-repository': ['--snapshot 和 --origin 只用于备份仓库，而这不是备份仓库。', '请去掉它们。'],
-  'sources.damaged-log': '会话 {session}：{path} 在第 {offset} 字节处损坏：{reason}。DSH 无法打开它。',
+  'sources.damaged-log': '会话 {session}：{path} 在第 {offset} 字节处损坏：{reason}。DSH 无法完整地打开它。',
   'sources.stray': '{path} 不是可用的日志：{reason}。{outcome}',
   'sources.image': '图片',
   'sources.image-needed': '缺少它，新的对话会失败。',
