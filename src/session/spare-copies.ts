@@ -2,7 +2,7 @@
 import { type Header, MAX_HEADER_BYTES, readHeader } from '../dsh/log/header.js'
 import { type AnyLog, Log, makeLog } from '../dsh/log/log.js'
 import { holdsTurnsOf, readWorkMarks, type WorkMarks } from '../dsh/log/work-marks.js'
-import { collect, slice } from '../system/chunks.js'
+import { collect, slice, startOf } from '../system/chunks.js'
 import type { SourceFile } from '../system/source-file.js'
 import { isSystemError } from '../system/system-errors.js'
 import { encodeLines } from './patch.js'
@@ -15,7 +15,7 @@ export async function spareLogOf(file: SourceFile, session: string): Promise<Log
 
 /** The file as a log, if it starts with a header. Its name and encoding do not matter. */
 export async function logByContent(file: SourceFile): Promise<Log | undefined> {
-  const start = await startOf(file)
+  const start = await startOfFile(file)
   for (const compressed of [true, false]) {
     const { header, headerBytes = 0 } = await readHeader(start, compressed)
     if (!header) continue
@@ -34,9 +34,12 @@ export async function logByContent(file: SourceFile): Promise<Log | undefined> {
 }
 
 /** Empty for a file that cannot be read, which whatever copies it will report. */
-async function startOf(file: SourceFile): Promise<Buffer> {
+async function startOfFile(file: SourceFile): Promise<Buffer> {
   try {
-    return await collect(slice(file.read(), 0, MAX_HEADER_BYTES))
+    // A stored file is read to its end, where its checksum is, so that a rotten log cannot pass for another file.
+    return await (file.stats
+      ? startOf(file.read(), MAX_HEADER_BYTES)
+      : collect(slice(file.read(), 0, MAX_HEADER_BYTES)))
   } catch (error) {
     if (isSystemError(error)) return Buffer.alloc(0)
     throw error
