@@ -1,6 +1,6 @@
 // What DSH demands of an event, given those before it. Each rule keeps only what is still open.
 import { field, listIn } from '../../system/json.js'
-import type { Header } from '../log/header.js'
+import { type Header, isFork } from '../log/header.js'
 import type { Event } from '../log/rows.js'
 import { CHUNK_TYPES, MESSAGE_TYPES } from './event-types.js'
 import type { FormatReader, Reader, RuleName } from './reader.js'
@@ -148,16 +148,13 @@ export function earlierSources(): Rule {
   return { name: 'bad-citation', types: MESSAGE_TYPES, accepts }
 }
 
-function isFork({ isSeeded, seedLength, parentSession }: Header): boolean {
-  return parentSession !== undefined && (isSeeded ?? seedLength !== undefined)
-}
-
 /** A receipt of the log's own format names its session and an earlier event. A fork has its source's too. */
 export function receipts({ header }: Reader): Rule {
   function accepts({ seq = 0, data }: Event): boolean {
     const { sessionId, throughSeq, sessionFormatVersion = 0 } = data ?? {}
     if (sessionFormatVersion !== header.version) return true
-    const isOurs = sessionId === header.id || (typeof sessionId === 'string' && isFork(header))
+    const hasSource = isFork(header) && header.parentSession !== undefined
+    const isOurs = sessionId === header.id || (typeof sessionId === 'string' && hasSource)
     return isOurs && typeof throughSeq === 'number' && throughSeq < seq
   }
   return { name: 'bad-citation', types: ['session-log-deepseek/delivery-accepted'], accepts }

@@ -85,6 +85,10 @@ export function isSubagent(header: Header): boolean {
   return header.origin === 'subagent'
 }
 
+export function isFork({ isSeeded, seedLength }: Header): boolean {
+  return isSeeded ?? seedLength !== undefined
+}
+
 /** A fork may name a parent too, but stands alone. */
 export function parentOf(header: Header): string | undefined {
   return isSubagent(header) ? header.parentSession : undefined

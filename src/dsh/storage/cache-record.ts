@@ -1,17 +1,13 @@
 // What a cache record says about a session, and how one is made to fit a log.
 import { flatten } from '../../system/collections.js'
 import type { DshVersion } from '../dsh-version.js'
-import type { Header } from '../log/header.js'
+import { type Header, isFork } from '../log/header.js'
 import type { Log } from '../log/log.js'
 import { CACHE_FILE_VERSION, type CacheEntry, type CacheRecord } from './cache.js'
 
 /** Whether this is a record of the session, in the folder that it has now. */
 export function identifies({ identity }: CacheRecord, header: Header): boolean {
   return identity.createdAt === header.createdAt && identity.cwd === header.cwd
-}
-
-function isFork({ isSeeded, seedLength }: Header): boolean {
-  return isSeeded ?? seedLength !== undefined
 }
 
 /** Whether DSH's list would take the session's title from this record. 0.1 does not mark a fork's, and 0.2 needs that. */

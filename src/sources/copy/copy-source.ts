@@ -88,8 +88,7 @@ class Walk {
     const copied = withoutFiles(this.#source, (file) => this.#leftOut.has(file), withFacts)
     reportLogs(copied, this.#job)
     for (const stray of copied.strays) this.#job.problems.push(strayProblem(stray, msg('sources.stray-copied')))
-    await this.#copyAttachments(attachmentUses(copied))
-    await this.#copyAttachmentsOfSpares(copied)
+    await this.#copyAttachments(attachmentUses(copied), await this.#usesOfSpares(copied))
     return { source: copied, isIncomplete: this.#isIncomplete }
   }
 
@@ -115,27 +114,21 @@ class Walk {
   }
 
   /** A restore takes in the turns of a copy beside a log. It also says so if they lack an attachment. */
-  async #copyAttachmentsOfSpares(copied: Source): Promise<void> {
-    const spares = await logsBeside(copied.files, this.#job)
-    if (spares.size === 0) return
-    const done = new Set(attachmentUses(copied).map(({ ref }) => ref.sha256))
-    for (const log of spares.values()) {
+  async #usesOfSpares({ files }: Source): Promise<AttachmentUse[]> {
+    const uses: AttachmentUse[] = []
+    for (const log of (await logsBeside(files, this.#job)).values()) {
       const facts = await factsIfReadable(log, this.#job)
-      for (const ref of facts?.attachments ?? []) {
-        if (done.has(ref.sha256)) continue
-        done.add(ref.sha256)
-        if (this.#sink.keepAttachment?.(ref)) continue
-        const found = await this.#source.attachment(ref)
-        if (typeof found !== 'string')
-          await this.#copy(found, log.header.id, (held) => this.#sink.addAttachment(ref, held))
-      }
+      for (const ref of facts?.attachments ?? []) uses.push({ session: log.header.id, ref })
     }
+    return uses
   }
 
   /** An attachment's name is its content, so one that the sink has is not read again. */
-  async #copyAttachments(uses: AttachmentUse[]): Promise<void> {
-    for (const users of groupBy(uses, ({ ref }) => ref.sha256).values()) {
-      const [{ session, ref }] = users as [AttachmentUse]
+  async #copyAttachments(ofLogs: AttachmentUse[], ofSpares: AttachmentUse[]): Promise<void> {
+    const isOfLog = new Set(ofLogs)
+    for (const uses of groupBy([...ofLogs, ...ofSpares], ({ ref }) => ref.sha256).values()) {
+      const [{ session, ref }] = uses as [AttachmentUse]
+      const users = uses.filter((use) => isOfLog.has(use))
       const isKept = this.#sink.keepAttachment?.(ref) ?? false
       if (isKept && !this.#options.rehash && this.#source.hasAttachment(ref)) continue
       const found = await this.#source.attachment(ref)
