@@ -18,6 +18,10 @@ const STORAGE = /^(?!skills\/)(?:[^/]+\/)?storages\b[^/]*\/(\w+)/
 const SESSION_STORAGES = ['workspace', 'session_projcache']
 const REBUILT_AT_TOP = /^(?:dsh-runtimes|cache|logs|llm-deepseek\/files-v\d+\.json)(?:\/|$)/
 const REBUILT_ANYWHERE = /(?:^|\/)(?:node_modules|\.pnpm-store|\.venv|__pycache__|\.git|\.ds_store|thumbs\.db)(?:\/|$)/
+const OWN_AT_TOP =
+  /^(?:(?:skills|\.agent-presets)(?:\/|$)|agents\.md$|settings\.yaml(?:\.imported)?$|cordis\.patch\.yml$)/
+const OWN_IN_PROFILE =
+  /^profiles\/[^/]+\/(?:cordis(?:\.patch)?\.yml|(?:package|compatibility)\.json|pnpm-[^/]+|patches\/.+)$/
 
 /** One spelling for all that some disk takes for the same path: by letter case, invisible marks or a trailing dot. */
 export function foldPath(path: string): string {
@@ -46,6 +50,12 @@ export function whyNotSetup(path: string): NotSetup | undefined {
   if (DEVICE.test(folded) || storage === 'schedule') return 'device'
   if (REBUILT_AT_TOP.test(folded) || isInstalled(folded)) return 'rebuilt'
   return folded.split('/').some(isPassingFile) ? 'rebuilt' : undefined
+}
+
+/** Set-up that is none of DSH's own files. A plugin may keep anything there, about any session. */
+export function isPluginData(path: string): boolean {
+  const folded = foldPath(path)
+  return !OWN_AT_TOP.test(folded) && !OWN_IN_PROFILE.test(folded)
 }
 
 /** Packages and version control, wherever they lie. They are large, and hold nothing that we read. */

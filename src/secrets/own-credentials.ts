@@ -2,12 +2,15 @@
 import { parseEnv } from 'node:util'
 import { parseDocument } from 'yaml'
 import { inRoot } from '../dsh/layout.js'
+import { CREDENTIAL_FILES } from '../dsh/setup.js'
 import { readWhole, unlessMissing } from '../system/read.js'
+import { savedText } from '../system/saved-text.js'
 import { PLACE } from './secret.js'
 
 const MIN_SECRET_LENGTH = 8
-/** Settings that say what a credential is for, or where it goes. */
-const NAME_OF_NO_SECRET = /(?:^|_)(?:kind|type|version|provider|model|region|lang|home|dir|path)$/i
+/** Settings that say what a credential is for, where it goes, or how a program runs. */
+const NAME_OF_NO_SECRET =
+  /(?:^|_)(?:kind|type|version|provider|model|region|lang|home|dir|path|env|mode|level|host|tz|no_proxy)$/i
 
 /** Each string in a YAML value, with the name that it stands under. */
 function settingsIn(value: unknown, name: string): [string, string][] {
@@ -16,15 +19,29 @@ function settingsIn(value: unknown, name: string): [string, string][] {
   return Object.entries(value).flatMap(([key, inner]) => settingsIn(inner, key))
 }
 
+function textOf(root: string, name: string): string {
+  return savedText(unlessMissing(() => readWhole(inRoot(root, name))) ?? Buffer.alloc(0))
+}
+
+function linesOf(text: string): string[] {
+  return text.split('\n').map((line) => line.trim())
+}
+
 /** It throws if a file is there and cannot be read, since its values would then go unnoticed. */
 export function ownCredentialsOf(root: string): string[] {
-  const textOf = (name: string): string => new TextDecoder().decode(unlessMissing(() => readWhole(inRoot(root, name))))
   const settings = [
-    ...settingsIn(parseDocument(textOf('.credentials.yaml')).toJS(), ''),
-    ...settingsIn(parseEnv(textOf('.env')), ''),
+    ...settingsIn(parseDocument(textOf(root, '.credentials.yaml')).toJS(), ''),
+    ...settingsIn(parseEnv(textOf(root, '.env')), ''),
   ]
   return settings
     .filter(([name]) => !NAME_OF_NO_SECRET.test(name))
     .map(([, value]) => value.trim())
     .filter((value) => value.length >= MIN_SECRET_LENGTH && !PLACE.test(value))
+}
+
+/** It goes by whole lines that hold a credential, so an old or edited copy counts, and a log that quotes one does not. */
+export function isCopyOfCredentials(root: string, bytes: Buffer): boolean {
+  const values = ownCredentialsOf(root)
+  const ownLines = new Set(CREDENTIAL_FILES.flatMap((name) => linesOf(textOf(root, name))))
+  return linesOf(savedText(bytes)).some((line) => ownLines.has(line) && values.some((value) => line.includes(value)))
 }

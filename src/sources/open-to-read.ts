@@ -29,6 +29,7 @@ export async function withChosen<Result>(
     return withSource({ ...options, source: from, selection }, job, use)
   }
   if (snapshot !== undefined || origin !== undefined) throw new PackError('usage', msg('export.needs-repository'))
+  if (options.identities?.length) throw new PackError('usage', msg('export.identity-needs-from'))
   noteOtherHomes(options, job)
   return use(await openRoot(resolveRoot(options.root), selection, job))
 }

@@ -69,6 +69,8 @@ export interface Source {
   isFolderGone(folder: string): boolean
   /** Where links can give the credential files other names. */
   isCredentialFile?(file: SourceFile): boolean
+  /** The same for a copy of one, which takes reading the file. */
+  isCredentialCopy?(file: SourceFile): Promise<boolean>
   hasAttachment(ref: AttachmentRef): boolean
   /** Reading the file to its end throws if its bytes are not those that its name promises. */
   attachment(ref: AttachmentRef): Promise<SourceFile | 'missing' | 'altered'>

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { generateIdentity, identityToRecipient } from 'age-encryption'
 import { describe, expect, it } from 'vitest'
-import { exportSessions, inspect, restore, verify } from '../../src/index.js'
+import { exportSessions, inspect, restore, search, verify } from '../../src/index.js'
 import { cli, lacks } from '../support/cli.js'
 import { edit, flipped } from '../support/files.js'
 import { codesOf, expectHealthy, exportAll, twoMachines } from '../support/roots.js'
@@ -52,6 +52,26 @@ it('takes a passphrase from the environment, and never repeats a secret', async 
   ]
   expect(failures.map(({ status }) => status)).toEqual([1, 2, 2])
   for (const { stderr } of failures) expect(stderr).not.toMatch(/horse|AGE-SECRET/)
+})
+
+it('is a source for export and for the commands that read conversations', async () => {
+  const { at, A, source, identities, plain } = await encrypted()
+  const from = ['--from', source, '--identity', ...identities, '--root', at('none')]
+  const commands = [
+    ['export', plain.id, '-o', at('one.dshpack')],
+    ['share', plain.id, '-o', at('one.md')],
+    ['show', plain.id],
+    ['search', 'login'],
+  ]
+  expect(commands.map((words) => cli([...words, ...from]).status)).toEqual([0, 0, 0, 0])
+  expect((await inspect({ source: at('one.dshpack') })).sessions.map(({ id }) => id)).toContain(plain.id)
+
+  const all = { root: A, selection: { all: true } }
+  await exportSessions({ ...all, output: at('p.age'), passphrase: 'horse' })
+  const again = ['export', '--all', '--from', at('p.age'), '-o', at('all.dshpack'), '--root', A]
+  expect(cli(again, { env: { DSH_PACK_PASSPHRASE: 'horse' } }).status).toBe(0)
+  await expect(exportSessions({ ...all, identities, output: at('plain') })).rejects.toMatchObject({ code: 'usage' })
+  await expect(search({ root: A, identities, text: 'login' })).rejects.toMatchObject({ code: 'usage' })
 })
 
 describe.skipIf(lacks('age'))('the age command', () => {

@@ -118,18 +118,51 @@ it('leaves out what DSH recalled from other sessions, which `show` does not let 
   expect([lines.includes('session-reference'), lines.includes('salaries')]).toEqual([true, false])
 })
 
+it("masks a secret that looks like one of DSH's own words, and leaves those", async () => {
+  const [phrase, word, digest] = ['correct-horse-battery', 'tangerine', made(64, '0123456789abcdef')]
+  const { root, id, at } = await rootWith({
+    version: 4,
+    image: IMAGE,
+    then: (log) => [
+      log.event('approval/asked', { id: 'a', toolName: 'bash', reason: phrase }),
+      log.event('tool/ptc-dispatch-start', { arguments: { target: word, [word]: 1, sha256: digest } }),
+      log.event('plugin:vault', { source: phrase, entries: [{ [word]: true }] }, { ignorable: true }),
+    ],
+  })
+  const alsoMask = [phrase, word, digest, 'user', 'text', 'content', 'turn', 'kind']
+  const { output, fork } = await share({ root, id, output: at('a.dshpack'), alsoMask })
+  expect((await restore({ source: output, root: at('theirs'), keepPaths: true })).sessions).toHaveLength(1)
+  const lines = await linesOf(logOf(at('theirs'), fork!))
+  expect([phrase, word, digest].flatMap((secret) => piecesIn(JSON.stringify(lines), secret))).toEqual([])
+  expect(lines.find(({ type }) => type === 'user/message').data).toMatchObject({
+    role: 'user',
+    source: { kind: 'user' },
+    content: expect.arrayContaining([expect.objectContaining({ type: 'text' })]),
+  })
+})
+
+const PGP = ['-----BEGIN PGP PRIVATE KEY BLOCK-----', '=Ab3d', '-----END PGP PRIVATE KEY BLOCK-----'] as const
+const KEY_FORMS = [
+  [['-----BEGIN EC PRIVATE KEY-----'], ['-----END EC PRIVATE KEY-----']],
+  [['-----BEGIN RSA PRIVATE KEY-----', 'Proc-Type: 4,ENCRYPTED', 'DEK-Info: AES-128-CBC,00', ''], ['-----END RSA']],
+  [[PGP[0], ''], PGP.slice(1)],
+  [[PGP[0], `Comment: ${'0A1B'.repeat(10)}`, 'Version: GnuPG v2', ''], PGP.slice(1)],
+  [['---- BEGIN SSH2 ENCRYPTED PRIVATE KEY ----', 'Comment: "mine"'], ['---- END SSH2 ENCRYPTED PRIVATE KEY ----']],
+  [['Private-Lines: 3'], ['Private-MAC: 00']],
+] as const
+
 it.each([
   ['a numbered file', (line: string, at: number) => `${at + 1}: ${line}`],
   ['a diff', (line: string) => `-${line}`],
   ['a search', (line: string, at: number) => `keys/id.pem:${at + 1}:${line}`],
   ['a program', (line: string) => `  "${line}\\n" +`],
 ])('masks every line of a private key in %s', async (_, printed) => {
-  const body = [made(64), made(64), `${made(22)}==`]
-  const lines = ['-----BEGIN EC PRIVATE KEY-----', ...body, '-----END EC PRIVATE KEY-----'].map(printed)
-  const { root, id, at } = await rootWith({ then: (log) => [toolUse(log, {}, `${lines.join('\n')}\nThat is all`)] })
+  const bodies = KEY_FORMS.map(() => [made(64), made(64), `${made(22)}==`])
+  const keys = KEY_FORMS.map(([before, after], at) => [...before, ...bodies[at]!, ...after].map(printed).join('\n'))
+  const { root, id, at } = await rootWith({ then: (log) => keys.map((key) => toolUse(log, {}, `${key}\nThat is all`)) })
   const markdown = fs.readFileSync((await share({ root, id, output: at('a.md') })).output, 'utf8')
-  expect(body.flatMap((line) => piecesIn(markdown, line))).toEqual([])
-  expect(markdown).toContain('That is all')
+  expect(bodies.flat().flatMap((line) => piecesIn(markdown, line))).toEqual([])
+  expect(markdown.match(/That is all/g)).toHaveLength(keys.length)
 })
 
 it('writes HTML as code, also where it is nested too deeply for the parser to see', async () => {

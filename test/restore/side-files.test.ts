@@ -1,12 +1,14 @@
 // What plugins, sync tools and repair tools leave in a session's folder.
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
 import { safeName } from '../../src/dsh/side-files.js'
-import { backup, doctor, exportSessions, move, restore, undo, verify } from '../../src/index.js'
+import { backup, doctor, exportSessions, move, removeSessions, restore, undo, verify } from '../../src/index.js'
+import * as credentials from '../../src/secrets/own-credentials.js'
 import { copy, filesIn, folder, isWindows, remove, tree } from '../support/files.js'
 import { inStep } from '../support/histories.js'
+import { ENV_VALUE, holds, NEVER, OWN_KEY, wholeHome } from '../support/homes.js'
 import { backedUp, snapshotIds, withoutPermission } from '../support/repositories.js'
 import {
   actionOf,
@@ -50,6 +52,28 @@ describe("a plugin's files", () => {
     put(notes, 'edited')
     expect((await undo({ root: B })).notes).toEqual([expect.stringContaining('notes.md')])
     expect(filesIn(join(B, 'sessions'))).toEqual([notes])
+  })
+
+  it('stay behind if they are copies of the credential files, and are compared only until they are stored', async () => {
+    const { at, A, night, repository, plain } = await wholeHome()
+    const copies = ['old.yaml', 'saved.txt'].map((name) => beside(A, plain.id, name))
+    put(copies[0]!, `${NEVER['.credentials.yaml']}  since: removed\n`)
+    put(copies[1]!, Buffer.from(`\ufeff${NEVER['.env'].trim()}\r\n`, 'utf16le'))
+    put(beside(A, plain.id, 'notes.md'), 'version: 1\nrecords:\nwhat the plugin noted')
+    const { notes } = await night()
+    expect(notes.filter((note) => note.includes('credential file'))).toHaveLength(2)
+    const compare = vi.spyOn(credentials, 'isCopyOfCredentials')
+    onTestFinished(() => compare.mockRestore())
+    await night()
+    expect(compare).toHaveBeenCalledTimes(2)
+
+    const exported = await exportAll(A)
+    await removeSessions({ root: A, selection: { ids: [plain.id] }, into: at('cold.dshpack') })
+    for (const place of [repository, exported, at('cold.dshpack')]) {
+      const texts = [OWN_KEY, [...ENV_VALUE].join('\0'), 'what the plugin noted']
+      expect(texts.map((text) => holds(place, text))).toEqual([false, false, true])
+    }
+    expect(copies.filter((path) => fs.existsSync(path))).toEqual(copies)
   })
 
   it('replace a different file only when asked', async () => {

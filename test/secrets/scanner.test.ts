@@ -20,6 +20,11 @@ it.each([
   ['password', 'horse7staple', '数据库密码是horse7staple，请连接'],
   ['basicauth', 'horse-staple', 'git clone https://me:horse-staple@github.com/a/b'],
   ['privatekey', made('', 64), `-----BEGIN OPENSSH PRIVATE KEY-----\n${made('', 64)}\n[cut off]`],
+  ['privatekey', made('1', 58, 'QP7ZRY9X'), made('AGE-SECRET-KEY-1', 58, 'QP7ZRY9X')],
+  ['password', 'horse7staple', 'apiKey: horse7staple  # for the team\n'],
+  ['password', 'horse7staple', 'SMTP_PASS=horse7staple\n'],
+  ['password', 'horse-staple', '3: DB_PASSWORD=horse-staple\r\n4: DB_PORT=5432'],
+  ['password', made('', 24), `curl -H "X-API-Key: ${made('', 24)}" localhost`],
   ['bearer-token', made('', 30), `curl -H "Authorization: Bearer ${made('', 30)}"`],
 ])('finds all of a secret of the kind %s', async (kind, value, text) => {
   expect(await new SecretScanner(scratch()()).find(text)).toEqual([{ kind, value }])
@@ -32,6 +37,10 @@ it.each([
   'connect(token=next_token2(stream), password: "string")',
   'secret = "/home/me/key2.json"',
   'maxToken: 10000000',
+  'DB_PASSWORD=your-password',
+  'DB_PASSWORD=read_password()',
+  'OLD_PWD=/srv/project2',
+  'first_pass = results2',
   'the task-runner-for-the-second-stage-2 folder',
 ])('finds none in %s', async (text) => {
   expect(await new SecretScanner(scratch()()).find(text)).toEqual([])
@@ -43,9 +52,9 @@ it("finds the values of the home's credential files, however those were saved", 
     join(root, '.credentials.yaml'),
     '\uFEFFversion: 1\r\nrefs:\r\n  MINE: plain-looking-words\r\n  kind: api-grant\r\n',
   )
-  put(join(root, '.env'), '\uFEFFOTHER="more plain words"\r\nBASE=https://example.com/v1\r\n')
+  put(join(root, '.env'), '\uFEFFOTHER="more plain words"\r\nBASE=https://example.com/v1\r\nNODE_ENV=production\r\n')
   const found = await new SecretScanner(root).find(
-    'plain-looking-words, more plain words, api-grant, https://example.com/v1',
+    'plain-looking-words, more plain words, api-grant, production, https://example.com/v1',
   )
   expect(found.map(({ value }) => value)).toEqual(['plain-looking-words', 'more plain words'])
 })

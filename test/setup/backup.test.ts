@@ -57,11 +57,13 @@ describe('a backup of the set-up', () => {
     putAll(A, {
       'AGENTS.md': Buffer.from(`\ufeffUse ${OTHER_KEY}`, 'utf16le'),
       'dsh-ssh.json': '{"hosts":[]}',
+      'storages/vault.json': JSON.stringify({ saved: JSON.stringify({ password: 'horse-staple' }) }),
       'old.tar.gz': gzipSync('anything'),
       'skills/auth/token.py': 'print(1)',
     })
     const second = await night()
     expect(leftOutOf(second)).toMatchObject({ 'AGENTS.md': 'secret', 'dsh-ssh.json': 'secret', 'old.tar.gz': 'packed' })
+    expect(leftOutOf(second)['storages/vault.json']).toBe('secret')
     expect(second.setup.files).toContain('skills/auth/token.py')
     expect(second.problems).toMatchObject([{ code: 'setup-left-out', path: 'AGENTS.md' }])
     expect([(await night()).problems, holds(repository, '{"hosts"')]).toEqual([[], false])

@@ -186,25 +186,30 @@ describe('restore --setup', () => {
 })
 
 describe('an export', () => {
-  it('has set-up only with --setup, and names other workspaces only with --all too', async () => {
+  it('has set-up only with --setup, and names other workspaces, or has plugins’ data, only with --all too', async () => {
     const { at, A, night, repository, plain, pictured } = await wholeHome()
+    putAll(A, { 'storages/tags.json': pictured.id, [`vault/${pictured.id}.txt`]: OTHER_KEY })
     await night()
     for (const from of [undefined, repository]) {
       const held = async (selection: object, setup?: boolean) => {
         await exportSessions({ root: A, from, selection, setup, output: at('x'), overwrite: true })
-        return ['Likes tea', 'not started', pictured.id].filter((text) => holds(at('x'), text))
+        return ['# Writing', 'Likes tea', 'not started', pictured.id].filter((text) => holds(at('x'), text))
       }
       expect(await held({ all: true })).toEqual([pictured.id])
-      expect(await held({ all: true }, true)).toEqual(['Likes tea', 'not started', pictured.id])
-      expect(await held({ ids: [plain.id] }, true)).toEqual(['Likes tea'])
-      expect(await held({}, true)).toEqual(['Likes tea'])
+      expect(await held({ all: true }, true)).toEqual(['# Writing', 'Likes tea', 'not started', pictured.id])
+      expect(await held({ ids: [plain.id] }, true)).toEqual(['# Writing'])
+      expect(await held({}, true)).toEqual(['# Writing'])
     }
     expect((await inspect({ source: at('x') })).sessions).toEqual([])
     await expect(restore({ source: at('x'), root: at('c') })).rejects.toMatchObject({
       hint: expect.arrayContaining([expect.stringContaining('--setup')]),
     })
     await restore({ source: at('x'), root: at('c'), setup: true })
-    expect(readAll(at('c'))).toEqual(SETUP)
+    const pluginData = ['memory.md', 'storages/notes.json']
+    expect(Object.keys(readAll(at('c')))).toEqual(Object.keys(SETUP).filter((path) => !pluginData.includes(path)))
+    const { setup, notes } = await exportSessions({ root: A, selection: {}, setup: true, output: at('y') })
+    expect(setup!.leftOut).toContainEqual(expect.objectContaining({ path: 'memory.md', code: 'plugin-data' }))
+    expect(notes.join()).toContain('--all --setup')
   })
 
   it('takes no set-up that has not been searched for secrets', async () => {

@@ -2,15 +2,19 @@ import { basename } from 'node:path'
 import { type Command } from 'commander'
 import { type ExportResult, exportSessions } from '../../jobs/export/export.js'
 import { msg } from '../../messages/message.js'
+import type { DecryptionOptions } from '../../sources/archive/age.js'
 import { isFiltered, type Selection } from '../../sources/select.js'
 import type { SetupChoices } from '../../sources/setup/choices.js'
+import { memoize } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { shellWord } from '../../system/words.js'
 import { t } from '../language.js'
 import {
+  addIdentity,
   addSelection,
   addSetupChoices,
   addSnapshotChoice,
+  decryptionOf,
   repeatable,
   type SelectionFlags,
   selectionOf,
@@ -27,6 +31,7 @@ interface Flags extends SelectionFlags, SetupChoices {
   from?: string
   snapshot?: string
   origin?: string
+  identity?: string[]
   encryptTo?: string[]
   passphrase?: boolean
 }
@@ -44,7 +49,7 @@ export function define(command: Command): void {
     .option('--passphrase', t('help.passphrase'))
     .option('--from <source>', t('help.from'))
     .option('--setup', t('setup.help-export'))
-  addSetupChoices(addSnapshotChoice(command))
+  addSetupChoices(addIdentity(addSnapshotChoice(command)))
   withExamples(
     command,
     'export',
@@ -76,6 +81,12 @@ export function define(command: Command): void {
   )
 }
 
+/** The source is opened twice if its sessions are picked from a list. */
+function askingOnce({ identities, passphrase }: DecryptionOptions): DecryptionOptions {
+  if (typeof passphrase !== 'function') return { identities, passphrase }
+  return { identities, passphrase: memoize<void, Promise<string | undefined>>(passphrase) }
+}
+
 async function exportAsAsked(given: Selection, flags: Flags, context: Context): Promise<ExportResult> {
   const { from, snapshot, origin, overwrite, encryptTo, setup, include, exclude } = flags
   // A word after the flag would be taken for an id, and an error would then repeat the secret.
@@ -83,7 +94,8 @@ async function exportAsAsked(given: Selection, flags: Flags, context: Context): 
     throw new PackError('usage', msg('cli.passphrase-value'))
   if (flags.output === '-' && context.json) throw new PackError('usage', msg('cli.json-and-stdout'))
   if (flags.output === '-' && process.stdout.isTTY) throw new PackError('usage', msg('cli.archive-to-terminal'))
-  const selection = await selectionAsAsked(given, flags, context)
+  const decryption = askingOnce(decryptionOf(flags, context))
+  const selection = await selectionAsAsked(given, flags, decryption, context)
 
   const output = flags.output ?? (await (await context.prompts?.())?.askOutputFile())
   if (output === undefined) throw new PackError('usage', msg('cli.no-output'))
@@ -98,6 +110,8 @@ async function exportAsAsked(given: Selection, flags: Flags, context: Context): 
     from,
     snapshot,
     origin,
+    identities: decryption.identities,
+    fromPassphrase: decryption.passphrase,
     overwrite,
     encryptTo,
     passphrase,
@@ -110,12 +124,15 @@ async function exportAsAsked(given: Selection, flags: Flags, context: Context): 
 async function selectionAsAsked(
   given: Selection,
   { from, snapshot, origin, setup }: Flags,
+  decryption: DecryptionOptions,
   context: Context,
 ): Promise<Selection> {
   if (given.all || isFiltered(given) || setup || !context.prompts) return given
   const { sessions } =
     from === undefined
       ? await (await import('../../jobs/list.js')).listSessions(context.common)
-      : await (await import('../../jobs/inspect.js')).inspect({ ...context.common, source: from, snapshot, origin })
+      : await (
+          await import('../../jobs/inspect.js')
+        ).inspect({ ...context.common, ...decryption, source: from, snapshot, origin })
   return sessions.length === 0 ? { all: true } : { ids: await (await context.prompts()).pickSessions(sessions) }
 }

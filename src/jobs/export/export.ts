@@ -3,7 +3,7 @@ import { noteUnfinishedChange } from '../../changes/history.js'
 import { resolveRoot, type RootOptions } from '../../dsh/layout.js'
 import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
 import { msg } from '../../messages/message.js'
-import { encrypterFor, type EncryptionOptions } from '../../sources/archive/age.js'
+import { type DecryptionOptions, encrypterFor, type EncryptionOptions } from '../../sources/archive/age.js'
 import { readBackArchive, WrittenBytes } from '../../sources/archive/read-back.js'
 import { archiveOf } from '../../sources/archive/write.js'
 import { describeSessions, type SessionInfo } from '../../sources/describe.js'
@@ -12,7 +12,13 @@ import type { SnapshotChoice } from '../../sources/repository/open-snapshot.js'
 import { openRoot } from '../../sources/root/open-root.js'
 import { isFiltered, type Selection } from '../../sources/select.js'
 import type { SetupChoices } from '../../sources/setup/choices.js'
-import { type LeftOut, listingOf, type SetupListing, withSetup } from '../../sources/setup/with-setup.js'
+import {
+  type LeftOut,
+  listingOf,
+  type SetupListing,
+  withoutPluginData,
+  withSetup,
+} from '../../sources/setup/with-setup.js'
 import { narrow, setupOf, type Source } from '../../sources/source.js'
 import type { Chunks } from '../../system/chunks.js'
 import { PackError } from '../../system/errors.js'
@@ -27,7 +33,11 @@ export interface ExportOptions extends RootOptions, EncryptionOptions, SnapshotC
   overwrite?: boolean
   /** A source to read in place of the root: a backup repository, or any other that `restore` takes. */
   from?: string
-  /** Take the set-up too or, if no session is chosen, alone. */
+  /** Paths of age identity files, for an encrypted `from`. */
+  identities?: string[]
+  /** For an encrypted `from`. The default is `passphrase`. */
+  fromPassphrase?: DecryptionOptions['passphrase']
+  /** Take the set-up too or, if no session is chosen, alone. Plugins' data comes only with all sessions. */
   setup?: boolean
 }
 
@@ -51,6 +61,8 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
     if (hasChoices && (!setup || from !== undefined)) throw new PackError('usage', msg('setup.choices-need-setup'))
     if (from === undefined && (options.snapshot !== undefined || options.origin !== undefined))
       throw new PackError('usage', msg('export.needs-repository'))
+    if (from === undefined && options.identities?.length)
+      throw new PackError('usage', msg('export.identity-needs-from'))
     const root = resolveRoot(options.root)
     if (from === undefined) noteOtherHomes(options, job)
     const output = outputTo(options.output, root, options)
@@ -59,14 +71,15 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
     const write = async (found: Source, leftOut: LeftOut[] = []): Promise<Omit<ExportResult, keyof Report>> => {
       if (setup) checkSetupToExport(found, job)
       if (!hasSelection) job.notes.push(msg('setup.alone'))
-      const chosen = hasSelection ? found : narrow({ ...found, listsEveryWorkspace: false }, [], [])
+      const taken = selection.all ? { source: found, leftOut: [] } : withoutPluginData(found, job)
+      const chosen = hasSelection ? taken.source : narrow({ ...taken.source, listsEveryWorkspace: false }, [], [])
       const { size, copied } = await writeArchive(await toCarry(chosen, selection, job), output, encrypt, job)
       if (await isFirstTime('export')) job.notes.push(msg('export.holds-secrets'))
       return {
         output: output.path,
         size,
         sessions: describeSessions(copied),
-        setup: setup ? listingOf(copied, leftOut) : null,
+        setup: setup ? listingOf(copied, [...leftOut, ...taken.leftOut]) : null,
       }
     }
 
@@ -77,7 +90,8 @@ export function exportSessions(options: ExportOptions): Promise<ExportResult> {
       const { source, leftOut } = await withSetup(sessions, root, options, job)
       return write(source, leftOut)
     }
-    return withSource({ ...options, source: from }, job, write)
+    const passphrase = options.fromPassphrase ?? options.passphrase
+    return withSource({ ...options, source: from, passphrase }, job, write)
   })
 }
 

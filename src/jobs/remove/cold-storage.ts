@@ -76,7 +76,8 @@ export async function withoutUnrestorable(chosen: Source, root: string, job: Job
     const names = new SideFileNames()
     for (const plain of files) {
       const { file, path } = plain
-      let taken = isCredentialIn(chosen, plain) ? msg('sources.credential') : names.take(path)
+      const isCredential = isCredentialIn(chosen, plain) || (await chosen.isCredentialCopy?.(file))
+      let taken = isCredential ? msg('sources.credential') : names.take(path)
       if (othersLogs.has(file)) taken = msg('sources.others-log')
       if (typeof taken === 'string') continue
       job.notes.push(msg('remove.file-stays', { path: inRoot(root, path), reason: taken }))

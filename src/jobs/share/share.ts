@@ -2,10 +2,9 @@ import { extname } from 'node:path'
 import { isImage } from '../../dsh/attachments.js'
 import { resolveRoot } from '../../dsh/layout.js'
 import { msg } from '../../messages/message.js'
-import { maskedValue } from '../../secrets/mask-value.js'
 import { Masker } from '../../secrets/masker.js'
 import type { Secret } from '../../secrets/secret.js'
-import type { Entry } from '../../session/transcript/entry.js'
+import type { Entry, Part } from '../../session/transcript/entry.js'
 import type { SessionInfo } from '../../sources/describe.js'
 import { PackError } from '../../system/errors.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
@@ -94,8 +93,24 @@ async function secretsOf(conversation: Conversation, options: ShareOptions, job:
   return [...named, ...(await findSecrets(conversation, [resolveRoot(root), ...otherHome], job))]
 }
 
+function maskedPart(part: Part, masker: Masker): Part {
+  if (part.type === 'text') return { ...part, text: masker.mask(part.text) }
+  return { ...part, name: part.name && masker.mask(part.name) }
+}
+
+function maskedEntry({ kind, time, status, tool, arguments: given, parts }: Entry, masker: Masker): Entry {
+  return {
+    kind,
+    time,
+    status,
+    tool: tool && masker.mask(tool),
+    arguments: given?.map(({ name, text }) => ({ name: masker.mask(name), text: masker.mask(text) })),
+    parts: parts.map((part) => maskedPart(part, masker)),
+  }
+}
+
 async function* maskedEntries({ entries }: Section, masker: Masker): AsyncGenerator<Entry[]> {
-  for await (const batch of entries) yield maskedValue(batch, masker)
+  for await (const batch of entries) yield batch.map((entry) => maskedEntry(entry, masker))
 }
 
 /** The cache can miss a rename, and its title may be one that the user took back. */
@@ -108,9 +123,10 @@ async function maskedSections(
   const titles = new Map<string, string | undefined>()
   for (const { log, info } of conversation.members) titles.set(info.id, (await log.facts()).title?.text)
   return sectionsOf(conversation, options, job).map((section) => {
-    const { id, title, workspace } = section.session
-    const shown = maskedValue({ title: titles.get(id) ?? title, workspace }, masker)
-    return { ...section, session: { ...section.session, ...shown }, entries: maskedEntries(section, masker) }
+    const { session } = section
+    const title = titles.get(session.id) ?? session.title
+    const shown = { title: title && masker.mask(title), workspace: session.workspace && masker.mask(session.workspace) }
+    return { ...section, session: { ...session, ...shown }, entries: maskedEntries(section, masker) }
   })
 }
 

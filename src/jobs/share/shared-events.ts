@@ -2,10 +2,10 @@
 import type { Event } from '../../dsh/log/rows.js'
 import { msg } from '../../messages/message.js'
 import { render } from '../../messages/render.js'
-import { maskedValue } from '../../secrets/mask-value.js'
 import type { Masker } from '../../secrets/masker.js'
 import { streamedBlocks } from '../../session/transcript/stream.js'
 import { field } from '../../system/json.js'
+import { maskedEvents } from './masked-events.js'
 
 const FULL_ACCESS = 'danger-full-access'
 const USUAL_ACCESS = 'workspace-write'
@@ -67,5 +67,5 @@ export function sharedEvents(events: Event[], masker: Masker, files: ReplacedFil
       maskedDeltas.set(holder, (maskedDeltas.get(holder) ?? new Set<string>()).add(String(key)))
     }
   }
-  return maskedValue(events, masker, (holder, key) => maskedDeltas.get(holder)?.has(key) ?? false)
+  return maskedEvents(events, masker, (holder, key) => maskedDeltas.get(holder)?.has(key) ?? false)
 }

@@ -8,6 +8,10 @@ export const exporting = {
     'Give ids, --workspace, --title, --since or --all. `dsh-pack list` shows the sessions.',
   ],
   'export.needs-repository': ['--snapshot and --origin need a backup repository.', 'Add --from REPO.'],
+  'export.identity-needs-from': [
+    '--identity opens an encrypted archive, and encrypts nothing.',
+    'Name that archive with --from, or leave --identity out.',
+  ],
   'export.holds-secrets':
     'An archive hides nothing. It holds your prompts, your code and any secret that the agent saw. A forked session also holds the turns of its parent. For other people, use `dsh-pack share`, which masks secrets. This note is shown only once.',
 } as const

@@ -36,6 +36,9 @@ export const setup = {
   'setup.why-secret': 'it seems to hold a secret ({kinds})',
   'setup.why-packed': 'it is compressed, so it cannot be searched for secrets',
   'setup.why-credential-value': 'it holds a value from .credentials.yaml or .env, and those are never copied',
+  'setup.why-plugin-data': "plugins' data may name sessions that you did not choose",
+  'setup.plugin-data':
+    "{count|# file|# files} of plugins' data {count|is|are} left out, because such data may name sessions that you did not choose. It travels only with --all --setup.",
   'setup.why-unsafe': 'its name is not safe on this system',
   'setup.why-not-setup': "it is not set-up, or would take the place of one of DSH's own files",
   'setup.why-name-taken': 'another file in the source has its name, perhaps in another letter case',

@@ -3,7 +3,7 @@ export const sources = {
   'sources.others-log': 'It is a log of another session.',
   'sources.without-log':
     'The backup leaves out {count|# file|# files} in session folders that have no log, such as {path}.',
-  'sources.credential': 'It is a credential file, or has the name of one.',
+  'sources.credential': 'It is a credential file or a copy of one, or has the name of one.',
   'sources.vanished': 'It was deleted before it could be read.',
   'sources.blank-workspace': ['--workspace is blank.', "Give a workspace's path or title."],
   'sources.replaced': 'It was replaced while it was being read. Run the command again.',

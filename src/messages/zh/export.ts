@@ -11,6 +11,10 @@ export const exporting = translationOf<typeof english>()({
     '可以给出 ID，或使用 --workspace、--title、--since、--all。运行 `dsh-pack list` 可查看会话。',
   ],
   'export.needs-repository': ['--snapshot 和 --origin 需要配合备份仓库使用。', '请加上 --from REPO。'],
+  'export.identity-needs-from': [
+    '--identity 用于打开加密的存档，不会加密任何内容。',
+    '请用 --from 指定该存档，或者去掉 --identity。',
+  ],
   'export.holds-secrets':
     '存档不会隐去任何内容：其中有你的提示词、代码，以及智能体见过的所有机密；分叉出的会话还包含原会话的对话。要交给他人，请使用会遮盖机密的 `dsh-pack share`。本提示只显示一次。',
 })

@@ -35,6 +35,9 @@ export const setup = translationOf<typeof english>()({
   'setup.why-secret': '它似乎含有机密（{kinds}）',
   'setup.why-packed': '它是压缩文件，无法检查其中是否含有机密',
   'setup.why-credential-value': '它含有 .credentials.yaml 或 .env 中的值，这些值永远不会被复制',
+  'setup.why-plugin-data': '插件的数据可能提到你没有选择的会话',
+  'setup.plugin-data':
+    '未导出 {count} 个插件数据文件，因为其中可能提到你没有选择的会话。只有使用 --all --setup 才会导出它们。',
   'setup.why-unsafe': '它的名称在本系统上不安全',
   'setup.why-not-setup': '它不属于配置，或者会占用 DSH 自己的文件的位置',
   'setup.why-name-taken': '来源中另有文件与它同名（可能只是大小写不同）',

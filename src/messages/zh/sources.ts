@@ -5,7 +5,7 @@ export const sources = translationOf<typeof english>()({
   'sources.left-out': '已跳过 {path}。{reason}',
   'sources.others-log': '它是另一个会话的日志。',
   'sources.without-log': '有 {count} 个文件位于没有日志的会话文件夹中，因此没有备份，例如 {path}。',
-  'sources.credential': '它是凭据文件，或者文件名像凭据文件。',
+  'sources.credential': '它是凭据文件或其副本，或者文件名像凭据文件。',
   'sources.vanished': '它在被读取之前已被删除。',
   'sources.blank-workspace': ['--workspace 的值是空的。', '请给出工作区的路径或名称。'],
   'sources.replaced': '它在读取过程中被替换了。请重新运行此命令。',

@@ -71,8 +71,7 @@ class Walk {
     }
     for (const stray of this.#source.strays) if (stray.code === 'unreadable-log') this.#leaveOutUnreadable(stray)
     const plainFiles = [...this.#source.strays, ...this.#source.files]
-    for (const file of plainFiles) this.#leaveOutIfCredential(file)
-    for (const { file } of plainFiles) if (!this.#leftOut.has(file) && !this.#sink.keepFile?.(file)) toRead.add(file)
+    for (const plain of plainFiles) if (await this.#needsCopy(plain)) toRead.add(plain.file)
     this.#job.begin(
       this.#options.phase,
       sum(toRead, ({ size }) => size),
@@ -105,12 +104,20 @@ class Walk {
     this.#isIncomplete = true
   }
 
-  #leaveOutIfCredential(plain: PlainFile): void {
+  /** False for a credential, which is left out, and for a file that the sink has already, which is not read. */
+  async #needsCopy(plain: PlainFile): Promise<boolean> {
     const { file, path, session } = plain
+    if (this.#leftOut.has(file)) return false
     // The set-up has been through a stricter check.
-    if (session === undefined || !isCredentialIn(this.#source, plain)) return
+    if (session === undefined) return !this.#sink.keepFile?.(file)
+    if (!isCredentialIn(this.#source, plain)) {
+      if (this.#sink.keepFile?.(file)) return false
+      if (this.#job.isBreathDue) await this.#job.advance()
+      if (!(await this.#source.isCredentialCopy?.(file))) return true
+    }
     this.#job.notes.push(msg('sources.left-out', { path, reason: msg('sources.credential') }))
     this.#leftOut.add(file)
+    return false
   }
 
   /** A restore takes in the turns of a copy beside a log. It also says so if they lack an attachment. */

@@ -1,10 +1,16 @@
 import { posix } from 'node:path'
 import { linkAbove } from '../../dsh/inventory.js'
+import { inRoot } from '../../dsh/layout.js'
 import type { Root } from '../../dsh/root.js'
 import { filesAt } from '../../dsh/side-files.js'
 import { idOfFile } from '../../session/group.js'
 import { flatten, keyBy } from '../../system/collections.js'
+import { attempt } from '../../system/errors.js'
+import { readWhole } from '../../system/read.js'
+import type { SourceFile } from '../../system/source-file.js'
 import type { PlainFile } from '../source.js'
+
+const MAX_CREDENTIAL_FILE_BYTES = 64 * 1024
 
 /** What plugins and other tools keep in sessions' folders. */
 export function filesBesideLogs({ path: root, logs, others }: Root): PlainFile[] {
@@ -23,4 +29,11 @@ export function filesWithoutLog({ path: root, logs, others, links }: Root): stri
   // A link may lead anywhere.
   const alone = others.filter((path) => !withLog.has(posix.dirname(path)) && !linkAbove(links, path))
   return flatten(alone, (path) => filesAt(root, path)).map(({ path }) => path)
+}
+
+/** False if a file cannot be read: that must not cost the sessions their backup. */
+export async function isCredentialCopy(root: string, { path, size }: SourceFile): Promise<boolean> {
+  if (size > MAX_CREDENTIAL_FILE_BYTES) return false
+  const { isCopyOfCredentials } = await import('../../secrets/own-credentials.js')
+  return attempt(() => isCopyOfCredentials(root, readWhole(inRoot(root, path)))) ?? false
 }

@@ -3,17 +3,19 @@ import fs from 'node:fs'
 import { credentialStatsOf, MAX_SETUP_FILE_BYTES } from '../../dsh/setup.js'
 import { isCredential } from '../../dsh/side-files.js'
 import { msg } from '../../messages/message.js'
+import { unescaped } from '../../secrets/escapes.js'
 import type { SecretScanner } from '../../secrets/scanner.js'
 import { unique } from '../../system/collections.js'
 import { messageOf } from '../../system/errors.js'
 import { type FileStats, fingerprintOf, isSameFile, readAt, withFile } from '../../system/read.js'
+import { savedText } from '../../system/saved-text.js'
 import { UnreadableFile } from '../copy/unreadable-file.js'
 import { asFaultOfFile } from '../root/hold.js'
 import type { FoundFile } from './find-setup.js'
 import type { Scan, SetupMemory } from './memory.js'
 
 /** Raise it when the scanner's rules gain something that files which passed should be held to. */
-const RULES_VERSION = 1
+const RULES_VERSION = 2
 
 /** Among the kinds of secret. */
 export const OWN_CREDENTIAL = 'own-credential'
@@ -78,7 +80,7 @@ export class Screen {
   }
 
   async #scan(path: string, { bytes, stats }: ReadFile): Promise<Scan> {
-    const kinds = await this.#search(textOf(bytes))
+    const kinds = await this.#search(savedText(bytes))
     if (PACKED_START.test(bytes.toString('hex', 0, 8)) && !DOCUMENT.test(path)) kinds.push(PACKED)
     if (isCredential(path.replace(NAMED_FOLDER, '')) && !NO_STORE.test(path)) kinds.push('file-name')
     return { fingerprint: fingerprintOf(stats), kinds }
@@ -88,17 +90,14 @@ export class Screen {
   async #search(text: string): Promise<string[]> {
     try {
       this.#scanner ??= import('../../secrets/scanner.js').then(({ SecretScanner }) => new SecretScanner(this.#root))
-      const secrets = await (await this.#scanner).find(text)
-      return unique(secrets.map(({ kind }) => kind))
+      const scanner = await this.#scanner
+      const kinds = new Set<string>()
+      // Plugins keep text, and other JSON, in the strings of their JSON.
+      for (const spelling of unique([text, unescaped(text)]))
+        for (const { kind } of await scanner.find(spelling)) kinds.add(kind)
+      return [...kinds]
     } catch (error) {
       throw new UnreadableFile('unreadable-log', msg('setup.not-searched', { reason: messageOf(error) }))
     }
   }
-}
-
-/** Windows PowerShell saves text as UTF-16. */
-function textOf(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2)
-  if (mark === 'fffe') return new TextDecoder('utf-16le').decode(bytes)
-  return new TextDecoder(mark === 'feff' ? 'utf-16be' : 'utf-8').decode(bytes)
 }

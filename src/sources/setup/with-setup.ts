@@ -1,7 +1,7 @@
 // Adds a root's set-up to the source of its sessions, less what must not travel.
 import fs from 'node:fs'
 import type { HeldFile } from '../../dsh/log/live-log.js'
-import { MAX_SETUP_FILE_BYTES } from '../../dsh/setup.js'
+import { isPluginData, MAX_SETUP_FILE_BYTES } from '../../dsh/setup.js'
 import { msg, type Text } from '../../messages/message.js'
 import { sum } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
@@ -18,7 +18,7 @@ import { OWN_CREDENTIAL, PACKED, readSetupFile, Screen } from './screen.js'
 
 export interface LeftOut {
   path: string
-  code: PassedOver['code'] | 'secret' | 'credential-value' | 'packed' | 'too-large' | 'link'
+  code: PassedOver['code'] | 'secret' | 'credential-value' | 'packed' | 'too-large' | 'link' | 'plugin-data'
   reason: string
 }
 
@@ -64,6 +64,15 @@ export function checkSetupChoices(root: string, choices: SetupChoices): void {
 export function listingOf(source: Source, leftOut: LeftOut[]): SetupListing {
   const files = setupOf(source).filter(hasBytes)
   return { files: files.map(({ path }) => path), size: sum(files, ({ file }) => file.size), leftOut }
+}
+
+/** For an archive of some sessions or none, which must name no other. */
+export function withoutPluginData(source: Source, job: Job): Pick<WithSetup, 'source' | 'leftOut'> {
+  const data = new Set(setupOf(source).filter(({ path }) => isPluginData(path)))
+  const reason = job.say(msg('setup.why-plugin-data'))
+  const leftOut = [...data].filter(hasBytes).map(({ path }): LeftOut => ({ path, code: 'plugin-data', reason }))
+  if (leftOut.length > 0) job.notes.push(msg('setup.plugin-data', { count: leftOut.length }))
+  return { source: { ...source, files: source.files.filter((file) => !data.has(file)) }, leftOut }
 }
 
 export async function withSetup(
