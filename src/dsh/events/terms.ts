@@ -7,7 +7,15 @@ const KEY_OF_A_TERM =
 
 const WORDS = {
   messages: ['user', 'assistant', 'system', 'developer', 'append', 'replace', 'next-turn', 'next-step'],
-  senders: ['system-prompt', 'runtime-context', 'dsh-session-title-llm', 'fallback', 'provider', 'delegation'],
+  senders: [
+    'system-prompt',
+    'runtime-context',
+    'time-context',
+    'dsh-session-title-llm',
+    'fallback',
+    'provider',
+    'delegation',
+  ],
   forms: ['instructions', 'catalog', 'snapshot', 'notice', 'relay', 'recall'],
   blocks: [
     'text',
@@ -33,7 +41,7 @@ const WORDS = {
     'stop',
     'tool-calls',
   ],
-  requests: ['initial', 'resume', 'change', 'series', 'normal', 'always'],
+  requests: ['initial', 'resume', 'change', 'series', 'normal', 'always', 'deepseek-messages'],
   endings: [
     'completed',
     'blocked',
@@ -58,7 +66,8 @@ const WORDS = {
     'rejected',
     'unavailable',
   ],
-  tasks: ['pending', 'in_progress', 'success', 'canceled', 'cancelled', 'after', 'at', 'every'],
+  tasks: ['pending', 'in_progress', 'success', 'canceled', 'cancelled', 'after', 'at', 'every', 'bash'],
+  toolParameters: ['object', 'array', 'string', 'boolean', 'number', 'integer', 'null'],
   subagents: ['one-shot', 'continuable', 'unknown', 'external'],
 }
 const TERMS = new Set([...EVENT_TYPES.keys(), ...Object.keys(SOURCES), ...Object.values(WORDS).flat()])
