@@ -12,7 +12,6 @@ import {
 import { type CacheRecord, parseCacheFile, recordSchema } from '../dsh/storage/cache.js'
 import { editsBetween, type ListEdits, withIdsOf } from '../dsh/storage/registry-diff.js'
 import { emptyRegistry, parseRegistry, readRegistry, type Registry, registryBytes } from '../dsh/storage/registry.js'
-import { digestInPath } from '../dsh/unused-attachments.js'
 import { msg } from '../messages/message.js'
 import { flatten, groupBy, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
@@ -23,6 +22,7 @@ import { removeFile, writeAtomically } from '../system/write.js'
 import { type Journal, type JournalGroup, type JournalStep, savedPath } from './journal.js'
 import type { Group, Step } from './plan.js'
 import { rebaseStorage, versionsOf } from './rebase.js'
+import { digestInPath } from './unused-attachments.js'
 
 /** What the plugin lends of the DSH that it runs in. */
 export interface RunningDsh {

@@ -16,6 +16,7 @@ import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { readFile } from '../system/read.js'
 import { stepsOf } from './conclude.js'
+import { everyLog } from './every-log.js'
 import { entryFolder } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, savedPath } from './journal.js'
 import { type Group, nameOfKind, type Plan, setFile, sizeInStamp, stampAt, stampOf, type Step } from './plan.js'
@@ -193,7 +194,7 @@ class UndoPlanner {
   }
 
   async #findAttachmentsInUse(): Promise<Set<string>> {
-    const { logs } = this.#state
+    const logs = await everyLog(this.#state.path, this.#state, this.#job)
     const ours = new Set(stepsOf(this.#journal).map(({ path }) => path))
     const paths = new Set<string>()
     for (const log of logs) {

@@ -3,19 +3,20 @@ import { takeInventory } from '../dsh/inventory.js'
 import { inRoot, logFormatAt } from '../dsh/layout.js'
 import type { LogFile } from '../dsh/log-file.js'
 import { parentOf } from '../dsh/log/header.js'
-import { digestInPath, findUnused } from '../dsh/unused-attachments.js'
 import { msg } from '../messages/message.js'
 import { groupBy } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { removeFile, writeAtomically } from '../system/write.js'
 import { abandon, commit, sweep } from './conclude.js'
+import { everyLog } from './every-log.js'
 import { deleteEntry, emptyFreedEntry, entryIds, hasStage, STATE_FOLDER } from './history.js'
 import { type Journal, type JournalGroup, type JournalStep, readJournal, writeJournal } from './journal.js'
 import { editLists, type RunningDsh, whileHeld } from './live.js'
 import { nameOfKind } from './plan.js'
 import { isSharedStorage, rebaseStorage, versionsOf } from './rebase.js'
 import { besidePath, progressOf, switchStep, unswitchStep } from './switch.js'
+import { digestInPath, findUnused } from './unused-attachments.js'
 
 export interface Recovered {
   kind: Journal['kind']
@@ -98,7 +99,7 @@ function digestRemovedBy({ steps: [first] }: JournalGroup): string | undefined {
 
 async function stillUnused(root: string, { groups }: Journal, job: Job): Promise<Set<string>> {
   const digests = groups.flatMap((group) => digestRemovedBy(group) ?? [])
-  const { logs } = await takeInventory(root, job)
+  const logs = await everyLog(root, await takeInventory(root, job), job)
   return (await findUnused(digests, logs, job)).unused
 }
 

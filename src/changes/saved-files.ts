@@ -1,13 +1,16 @@
 // The files that finished changes replaced or removed, and that the history still keeps.
 import { posix, relative } from 'node:path'
 import { inRoot, logFormatAt } from '../dsh/layout.js'
-import { type LogFile, readLogFile } from '../dsh/log-file.js'
-import { digestInPath } from '../dsh/unused-attachments.js'
+import { readLogFile } from '../dsh/log-file.js'
+import type { AnyLog } from '../dsh/log/log.js'
+import { filesAt } from '../dsh/side-files.js'
+import { logByContent } from '../session/spare-copies.js'
 import { flatten, groupBy } from '../system/collections.js'
 import { attempt } from '../system/errors.js'
 import { statOf } from '../system/read.js'
 import { emptyFreedEntry, entryIds, hasStage } from './history.js'
 import { readJournal, savedPath, writeJournal } from './journal.js'
+import { digestInPath } from './unused-attachments.js'
 
 export interface SavedFile {
   /** The number of the change. */
@@ -33,12 +36,14 @@ export function savedFiles(root: string): SavedFile[] {
   )
 }
 
-/** The logs among them that may be the only copy of some turns. */
-export async function irreplaceableLogs(root: string, files: SavedFile[]): Promise<LogFile[]> {
-  const logs: LogFile[] = []
+/** The logs among them, under any name, that may be the only copy of some turns. */
+export async function irreplaceableLogs(root: string, files: SavedFile[]): Promise<AnyLog[]> {
+  const logs: AnyLog[] = []
   for (const { original, path, irreplaceable } of files) {
-    const format = irreplaceable ? logFormatAt(original) : undefined
-    const log = format && (await readLogFile(root, posix.dirname(original), relative(root, path), format))
+    const [file] = irreplaceable ? filesAt(root, relative(root, path)) : []
+    if (!file) continue
+    const format = logFormatAt(original)
+    const log = format ? await readLogFile(root, posix.dirname(original), file.path, format) : await logByContent(file)
     if (log) logs.push(log)
   }
   return logs

@@ -1,12 +1,23 @@
 import fs from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { picture, put } from '../../fixtures/root-builder.js'
 import { hasWorkBeyond, readRemovals } from '../../src/changes/removals.js'
 import { readRoot } from '../../src/dsh/root.js'
-import { clearHistory, listHistory, listSessions, move, prune, removeSessions, restore, undo } from '../../src/index.js'
+import {
+  clearHistory,
+  listHistory,
+  listSessions,
+  move,
+  prune,
+  removeSessions,
+  restore,
+  undo,
+  usage,
+} from '../../src/index.js'
 import { Job } from '../../src/system/job.js'
 import { copy, edit, filesIn, flipped, remove, tree } from '../support/files.js'
+import { frameEnds } from '../../src/frames/scanner.js'
 import { backedUp, withoutPermission } from '../support/repositories.js'
 import {
   codesOf,
@@ -86,12 +97,58 @@ describe('remove', () => {
     for (const id of [1, 2]) expect((await clearHistory({ root: A, id })).changes).toHaveLength(1)
   })
 
-  it('leaves an attachment that only a copy beside another log uses', async () => {
+  it('lets no attachment go for good that a copy beside a log in the history uses', async () => {
     const { A, builder, project, pictured } = await twoMachines()
     const twin = await builder.session({ cwd: project, image: IMAGE })
     builder.save()
     moveTurnsToCopy(twin.path)
+    await take(A, twin.id)
+    const moved = await removeSessions({
+      root: A,
+      selection: { ids: [pictured.id] },
+      into: `${A}.dshpack`,
+      force: true,
+    })
+    expect(moved.attachments).toBe(0)
+  })
+
+  const HIDING_PLACES: Record<string, (log: string, root: string) => unknown> = {
+    'a copy beside another log': moveTurnsToCopy,
+    'a copy with a damaged header': (log) => {
+      moveTurnsToCopy(log)
+      edit(join(dirname(log), 'session (conflicted copy).jsonl.zstd'), (bytes) => flipped(bytes, 1))
+    },
+    'a copy whose log has gone': (log) => fs.renameSync(log, `${log}.bak`),
+    'a log that lies too deep': (log) => {
+      put(join(dirname(log), 'old', basename(log)), fs.readFileSync(log))
+      remove(log)
+    },
+    'a log that is set aside': (log, root) => {
+      put(join(root, '.dsh-pack/quarantine', `0-${basename(log)}`), fs.readFileSync(log))
+      remove(log)
+    },
+    'a log that a damaged length makes look torn': (log) =>
+      edit(log, (bytes) => {
+        const [headerEnd] = frameEnds(bytes)
+        const longBlock = Buffer.from('28b52ffd0058f8ff0f', 'hex')
+        return Buffer.concat([bytes.subarray(0, headerEnd), longBlock, bytes.subarray(headerEnd)])
+      }),
+  }
+
+  it.each(Object.keys(HIDING_PLACES))('leaves an attachment, and calls it used, for %s', async (place) => {
+    const { A, builder, project, pictured } = await twoMachines()
+    const twin = await builder.session({ cwd: project, image: IMAGE })
+    builder.save()
+    HIDING_PLACES[place](twin.path, A)
     expect((await take(A, pictured.id)).attachments).toBe(0)
+    expect((await usage({ root: A })).kinds.find(({ kind }) => kind === 'unused-attachments')?.files).toBe(0)
+  })
+
+  it("is not held up by a plugin's own files, or by damage that has been set aside", async () => {
+    const { A, archived, pictured } = await twoMachines()
+    put(join(dirname(archived.path), 'notes.jsonl'), '{"note":1}\n')
+    put(join(A, '.dsh-pack/quarantine/0-session.jsonl.zstd'), flipped(fs.readFileSync(archived.path), -6))
+    expect((await take(A, pictured.id)).attachments).toBe(1)
   })
 
   it('refuses a session that has a second copy, which would show in its place', async () => {

@@ -1,7 +1,7 @@
+import { filesOfAttachment } from '../../changes/unused-attachments.js'
 import { inRoot } from '../../dsh/layout.js'
 import { LogFile } from '../../dsh/log-file.js'
 import { hasHeader } from '../../dsh/log/log.js'
-import { filesOfAttachment } from '../../dsh/unused-attachments.js'
 import { msg } from '../../messages/message.js'
 import { withSource } from '../../sources/open-source.js'
 import { logKey } from '../../sources/repository/format/snapshot.js'

@@ -1,22 +1,21 @@
 // The steps that take sessions out of a root.
 import { posix } from 'node:path'
+import { everyLog } from '../../changes/every-log.js'
 import { type Group, setFile, sizeInStamp, stampOf, type Step } from '../../changes/plan.js'
 import { recordRemoval, type Removal, removalOf } from '../../changes/removals.js'
 import { irreplaceableLogs, savedFiles } from '../../changes/saved-files.js'
+import { filesOfAttachment, findUnused } from '../../changes/unused-attachments.js'
 import { type AttachmentRef, attachmentState } from '../../dsh/attachments.js'
 import { cacheFileOf, inRoot, SESSION_LOCK } from '../../dsh/layout.js'
 import type { Root } from '../../dsh/root.js'
-import { filesOfAttachment, findUnused } from '../../dsh/unused-attachments.js'
 import { msg } from '../../messages/message.js'
 import { familiesOf } from '../../session/group.js'
 import type { Session } from '../../session/session.js'
-import { logsBeside } from '../../sources/beside-logs.js'
 import { filesBesideLogs } from '../../sources/root/plain-files.js'
 import type { PlainFile } from '../../sources/source.js'
 import { flatten, groupBy, sum } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import type { SourceFile } from '../../system/source-file.js'
-import { findBuriedLogs } from '../doctor/buried-logs.js'
 
 export interface RemovalTerms {
   /** Records to write as they are, such as another machine's. Other sessions get a new one. */
@@ -109,9 +108,7 @@ async function attachmentsToRemove(
   if (candidates.size === 0) return []
 
   const going = new Set(goingFiles.map(({ path }) => path))
-  const spares = await logsBeside(filesBesideLogs(state), job)
-  const logs = [...state.logs, ...spares.values(), ...(await findBuriedLogs(state))]
-  const users = logs.filter(({ path }) => !going.has(path))
+  const users = (await everyLog(state.path, state, job)).filter(({ path }) => !going.has(path))
   // Changes are undone last first, so an attachment comes back before an earlier change needs it, if it is still saved.
   const staysSaved = !keptElsewhere && keptIn === undefined
   const savedUsers = staysSaved ? [] : await irreplaceableLogs(state.path, savedFiles(state.path))

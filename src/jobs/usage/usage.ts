@@ -1,11 +1,12 @@
+import { everyLog } from '../../changes/every-log.js'
 import { readHistory, showEntry, type ShownHistoryEntry } from '../../changes/history-bound.js'
 import { HISTORY, noteUnfinishedChange } from '../../changes/history.js'
 import { QUARANTINE } from '../../changes/quarantine.js'
+import { digestInPath, findUnused } from '../../changes/unused-attachments.js'
 import { ATTACHMENTS, inRoot, resolveRoot, type RootOptions, STORAGES } from '../../dsh/layout.js'
 import type { Root } from '../../dsh/root.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
 import { noteOtherHomes } from '../../dsh/runtime/known-homes.js'
-import { digestInPath, findUnused } from '../../dsh/unused-attachments.js'
 import { msg } from '../../messages/message.js'
 import { familiesOf } from '../../session/group.js'
 import type { Session } from '../../session/session.js'
@@ -76,7 +77,7 @@ async function byKind(state: Root, source: Source, job: Job): Promise<UsageResul
   const { path: root } = state
   const attachments = await filesBeneath(root, ATTACHMENTS, job)
   const digests = attachments.flatMap(({ path }) => digestInPath(path) ?? [])
-  const { unused, doubt } = await findUnused(digests, state.logs, job)
+  const { unused, doubt } = await findUnused(digests, await everyLog(root, state, job), job)
   if (doubt !== undefined) job.notes.push(msg('usage.unused-unknown', { path: inRoot(root, doubt) }))
   const isUnused = ({ path }: FileSize): boolean => unused.has(digestInPath(path) ?? '')
 

@@ -1,12 +1,14 @@
 // DSH stores an attachment once for all sessions, and keeps no count of its users. Only the logs tell.
+import { attachmentPaths, type AttachmentRef } from '../dsh/attachments.js'
+import { ATTACHMENTS, inRoot, NEWEST_KNOWN_VERSION } from '../dsh/layout.js'
+import { isTorn } from '../dsh/log/facts.js'
+import type { AnyLog } from '../dsh/log/log.js'
 import { sum, unique } from '../system/collections.js'
 import { mapConcurrently } from '../system/concurrency.js'
 import type { Job } from '../system/job.js'
 import { listIfReadable, statOf } from '../system/read.js'
 import { isSystemError } from '../system/system-errors.js'
-import { attachmentPaths, type AttachmentRef } from './attachments.js'
-import { ATTACHMENTS, inRoot, NEWEST_KNOWN_VERSION } from './layout.js'
-import type { AnyLog } from './log/log.js'
+import { QUARANTINE } from './quarantine.js'
 
 const LOGS_AT_ONCE = 8
 
@@ -17,14 +19,15 @@ export interface Unused {
   doubt?: string
 }
 
-/** Undefined if the log may refer to more than can be seen. */
-async function referencesOf(log: AnyLog, job: Job): Promise<AttachmentRef[] | undefined> {
-  if (!log.header || log.version > NEWEST_KNOWN_VERSION) return undefined
+/** `isWhole` is false if the log may refer to more than can be seen. A damaged length can pass for a torn tail. */
+async function referencesOf(log: AnyLog, job: Job): Promise<{ references: AttachmentRef[]; isWhole: boolean }> {
+  const unseen = { references: [], isWhole: false }
+  if (!log.header || log.version > NEWEST_KNOWN_VERSION) return unseen
   try {
-    const { fault, oddAttachments, attachments } = await log.facts(job)
-    return fault || oddAttachments ? undefined : attachments
+    const facts = await log.facts(job)
+    return { references: facts.attachments, isWhole: !facts.fault && !facts.oddAttachments && !isTorn(facts) }
   } catch (error) {
-    if (isSystemError(error)) return undefined
+    if (isSystemError(error)) return unseen
     throw error
   }
 }
@@ -40,9 +43,10 @@ export async function findUnused(digests: Iterable<string>, logs: AnyLog[], job:
   )
   await mapConcurrently(logs, LOGS_AT_ONCE, async (log) => {
     if (unused.size === 0) return
-    const references = await referencesOf(log, job)
-    if (!references) doubt ??= log.path
-    for (const { sha256 } of references ?? []) unused.delete(sha256)
+    const { references, isWhole } = await referencesOf(log, job)
+    // Damage that has been set aside was dealt with, and would otherwise keep every attachment for ever.
+    if (!isWhole && !log.path.startsWith(`${QUARANTINE}/`)) doubt ??= log.path
+    for (const { sha256 } of references) unused.delete(sha256)
   })
   return doubt === undefined || unused.size === 0 ? { unused } : { unused: new Set(), doubt }
 }
