@@ -39,10 +39,9 @@ async function isBlank(session: Session, beside: PlainFile[], job: Job): Promise
   return true
 }
 
-/** Leaves the blank sessions out and says so, unless the selection names sessions by id. */
-export async function withoutBlank(source: Source, selection: Selection, job: Job): Promise<Source> {
-  if (selection.ids?.length) return source
-  const { sessions, strays, location } = source
+/** The ids of the blank sessions. */
+export async function findBlank(source: Source, job: Job): Promise<Set<string>> {
+  const { sessions, strays } = source
   const parents = new Set(sessions.map(({ header }) => parentOf(header)))
   const withStrays = new Set(strays.map(({ session }) => session))
   const files = groupBy(source.files, ({ session }) => session)
@@ -52,6 +51,14 @@ export async function withoutBlank(source: Source, selection: Selection, job: Jo
     if (!parents.has(id) && !withStrays.has(id) && (await isBlank(session, files.get(id) ?? [], job))) blank.add(id)
     if (job.isBreathDue) await job.advance()
   }
+  return blank
+}
+
+/** Leaves the blank sessions out and says so, unless the selection names sessions by id. */
+export async function withoutBlank(source: Source, selection: Selection, job: Job): Promise<Source> {
+  if (selection.ids?.length) return source
+  const { sessions, strays, location } = source
+  const blank = await findBlank(source, job)
   if (blank.size === 0) return source
 
   const ids = [...blank].slice(0, MAX_IDS_SHOWN).map(shortId)

@@ -1,13 +1,15 @@
 // Two faults at once, and what the sync after them says.
-import { join } from 'node:path'
+import fs from 'node:fs'
+import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
-import { backup, undo } from '../../src/index.js'
+import { backup, restore, undo } from '../../src/index.js'
 import { SYNC_LEDGER } from '../../src/sources/source.js'
-import { edit, flipped, folder, remove } from '../support/files.js'
-import { withoutPermission } from '../support/repositories.js'
-import { codesOf, logOf } from '../support/roots.js'
-import { forgetState, machines, twoInStep } from './machines.js'
+import { edit, filesIn, flipped, folder, remove } from '../support/files.js'
+import { frameEnds } from '../../src/frames/scanner.js'
+import { packsIn, withhold, withoutPermission } from '../support/repositories.js'
+import { aTurn, codesOf, logOf, moveTurnsToCopy } from '../support/roots.js'
+import { forgetState, type Machine, machines, twoInStep } from './machines.js'
 
 describe("a machine's own snapshot", () => {
   it('fills a root that was wiped while the state folder stayed, though the other machine is behind', async () => {
@@ -34,6 +36,36 @@ describe("a machine's own snapshot", () => {
     forgetState()
     await a.join()
     expect(await a.view()).toEqual(before)
+  })
+
+  it('is merged if a shared folder delivers it only after the first syncs of a reinstalled machine', async () => {
+    const { repository, a, id, old } = await machines()
+    const earlier = filesIn(repository)
+    await a.work(id)
+    await a.sync()
+    const deliver = withhold(filesIn(repository).filter((path) => !earlier.includes(path)))
+    remove(a.root)
+    forgetState()
+    await a.join()
+    await a.work(old)
+    await a.sync()
+    deliver()
+    expect((await a.sync()).problems).toEqual([])
+    expect(await a.turnsOf(id)).toHaveLength(3)
+  })
+
+  it('is left alone if it arrives late and is older than one that was merged', async () => {
+    const { repository, a, pictured } = await machines()
+    const first = filesIn(repository).filter((path) => path.endsWith('.snapshot'))
+    remove(dirname(logOf(a.root, pictured)))
+    await a.sync()
+    const deliver = withhold(first)
+    remove(a.root)
+    forgetState()
+    for (let times = 0; times < 2; times++) await a.join()
+    deliver()
+    await a.sync()
+    expect(await a.view()).not.toHaveProperty(pictured)
   })
 
   it('is merged again after the sync that followed a reinstall was undone', async () => {
@@ -79,11 +111,22 @@ describe('the next sync', () => {
     expect(await b.turnsOf(id)).toHaveLength(3)
   })
 
-  it('says again that a log is damaged, since no other machine takes it', async () => {
-    const { a } = await machines()
-    const { id } = await a.start()
-    edit(logOf(a.root, id), (bytes) => flipped(bytes, 400))
-    for (const result of [await a.sync(), await a.sync()]) expect(codesOf(result)).toContain('damaged-log')
+  it.each([
+    ['body', 400],
+    ['header', 1],
+  ])('says again that the %s of a log is damaged, with no new snapshot, until it is whole', async (_, offset) => {
+    const { a, b, old } = await twoInStep()
+    const { path } = await a.start()
+    edit(path, (bytes) => flipped(bytes, offset))
+    const { problems } = await a.sync()
+    expect(problems).toHaveLength(1)
+    expect(await a.sync()).toMatchObject({ problems, backup: null })
+    await b.sync()
+    expect(await a.sync({ wait: true })).toMatchObject({ problems, backup: null })
+    await a.work(old)
+    expect(await a.sync()).toMatchObject({ problems, backup: { snapshot: expect.any(String) } })
+    edit(path, (bytes) => flipped(bytes, offset))
+    for (const result of [await a.sync(), await a.sync()]) expect(codesOf(result)).not.toContain(problems[0].code)
   })
 
   it("says again that another machine's marks and removals cannot be read", async () => {
@@ -91,5 +134,81 @@ describe('the next sync', () => {
     put(join(a.root, SYNC_LEDGER), 'of a later dsh-pack')
     await backup({ root: a.root, repository })
     for (const result of [await b.sync(), await b.sync()]) expect(codesOf(result)).toEqual(['unknown-format'])
+  })
+})
+
+describe('a session that only looks blank', () => {
+  async function startBlank(machine: Machine) {
+    const session = await machine.start()
+    edit(session.path, (bytes) => bytes.subarray(0, frameEnds(bytes)[0]))
+    return session
+  }
+
+  it('travels if its turns are in a copy beside its log, and a blank one stays', async () => {
+    const { a, b } = await twoInStep()
+    const blank = await startBlank(a)
+    const { id, path } = await a.start()
+    moveTurnsToCopy(path)
+    await a.sync()
+    await b.sync()
+    expect(await b.turnsOf(id)).toHaveLength(2)
+    expect(await b.view()).not.toHaveProperty(blank.id)
+  })
+
+  it('is said to be damaged, if that hides its turns', async () => {
+    const { a, b } = await twoInStep()
+    const { id, path } = await startBlank(a)
+    fs.appendFileSync(path, 'not a frame')
+    await a.sync()
+    expect((await b.sync()).notes.join()).toContain(id)
+  })
+})
+
+describe('a removal', () => {
+  it('leaves an attachment that only a copy here uses', async () => {
+    const { a, b, id, pictured } = await twoInStep()
+    put(join(dirname(logOf(b.root, id)), 'session.jsonl.zstd.bak'), fs.readFileSync(logOf(b.root, pictured)))
+    await a.remove(pictured)
+    await a.sync()
+    expect((await b.sync()).removed).toHaveLength(1)
+    expect(filesIn(join(b.root, 'attachments'))).toHaveLength(1)
+  })
+
+  it('waits for the repair of a damaged copy, and does not take the damage for new work', async () => {
+    const { repository, a, b, c, pictured } = await twoInStep()
+    await c.join()
+    await a.remove(pictured)
+    await a.sync()
+    edit(logOf(b.root, pictured), (bytes) => flipped(bytes, -6))
+    expect(codesOf(await b.sync())).toContain('damaged-log')
+    await restore({ root: b.root, source: repository, origin: 'b', selection: { ids: [pictured] } })
+    for (const machine of [c, b, a]) await machine.sync()
+    for (const machine of [a, b, c]) expect(await machine.view()).not.toHaveProperty(pictured)
+  })
+
+  it('is made by the next sync, if a virus scanner held the log', async () => {
+    const { a, b, pictured } = await twoInStep()
+    await a.remove(pictured)
+    await a.sync()
+    expect((await withoutPermission([logOf(b.root, pictured)], () => b.sync())).removed).toEqual([])
+    expect((await b.sync()).removed).toHaveLength(1)
+  })
+
+  it('waits for a late fork, and does not take the branch that it holds for new work', async () => {
+    const { repository, a, b, id } = await twoInStep()
+    await a.work(id, (transcript) => aTurn(Object.assign(transcript, { time: 1000 })))
+    await b.work(id)
+    await b.sync()
+    const earlier = packsIn(repository)
+    const [{ fork }] = (await a.sync()).sessions
+    const late = packsIn(repository).filter((path) => !earlier.includes(path))
+    await a.remove(id)
+    await a.sync()
+    const deliver = withhold(late)
+    expect(codesOf(await b.sync())).toContain('not-arrived')
+    deliver()
+    for (const machine of [b, a]) await machine.sync()
+    const view = await a.view()
+    expect([await b.view(), id in view, fork in view]).toEqual([view, false, true])
   })
 })

@@ -2,8 +2,8 @@
 import type { Group } from '../../changes/plan.js'
 import type { Removal } from '../../changes/removals.js'
 import type { Header } from '../../dsh/log/header.js'
-import type { Registry } from '../../dsh/storage/registry.js'
 import { delist } from '../../dsh/storage/registry-edit.js'
+import type { Registry } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
 import { sourceOfRoot } from '../../sources/root/root-source.js'
@@ -92,7 +92,10 @@ export async function planIncoming(target: Target, seen: Seen, task: IncomingTas
   noteUnusedMappings(places, merged, job)
   await adoptSubagents(draft)
 
-  const records = await removals.settle((id) => openIds.has(id), job)
+  // What is late may be the fork that holds a copy's work, or new work that the removal loses to.
+  const kins = idsByKin(draft.headers())
+  const lateIds = new Set(flatten(merged, ({ late }) => flatten(late, ({ key }) => kins.get(key) ?? [])))
+  const { records, isPostponed } = await removals.settle((id) => openIds.has(id) || lateIds.has(id), job)
   const headers = draft.headers().filter(({ id }) => !records.has(id))
   const registry = mergeLists(draft, seen, byPeer, headers, new Set(records.keys()))
   await draft.addFigures(job)
@@ -122,7 +125,7 @@ export async function planIncoming(target: Target, seen: Seen, task: IncomingTas
       ).values(),
     ].filter(({ id }) => !seen.present.has(id)),
     heldBack: unique(heldBack),
-    isPartial: heldBack.length > 0 || ![...byPeer].every(isComplete),
+    isPartial: isPostponed || heldBack.length > 0 || ![...byPeer].every(isComplete),
     exhausted: [...byPeer]
       .filter(isComplete)
       .filter(([, { sessions }]) => sessions.every(({ action }) => action === 'keep'))

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import * as z from 'zod/mini'
 import { msg } from '../../messages/message.js'
+import { storedText } from '../../messages/stored.js'
 import { attempt, messageOf } from '../../system/errors.js'
 import type { Job } from '../../system/job.js'
 import { jsonBytes, parseJson } from '../../system/json.js'
@@ -11,6 +12,14 @@ import { idOfRoot, stateFolder } from '../../system/state-folder.js'
 import { saveFile } from '../../system/write.js'
 
 const mappings = z.array(z.object({ from: z.string(), to: z.string() }))
+
+const problemSchema = z.object({
+  code: z.string(),
+  message: storedText,
+  session: z.optional(z.string()),
+  path: z.optional(z.string()),
+  offset: z.optional(z.number()),
+})
 
 const memorySchema = z.partial(
   z.object({
@@ -22,6 +31,8 @@ const memorySchema = z.partial(
     declined: z.array(z.string()),
     /** Stands for the root and its folder of the repository, just after a sync's snapshot. */
     published: z.string(),
+    /** The damaged logs that this snapshot met. */
+    damage: z.array(problemSchema),
     /** Stands for the root and the whole repository, at a time when nothing was left to do. */
     idle: z.string(),
   }),

@@ -1,10 +1,9 @@
 // Takes what is new on one other machine into a draft, by restore's merge.
-import { NEWEST_KNOWN_VERSION } from '../../dsh/layout.js'
-import { isSubagent } from '../../dsh/log/header.js'
 import { msg } from '../../messages/message.js'
 import { compareSessions } from '../../session/compare-sessions.js'
 import { withSubagents } from '../../session/group.js'
 import type { Session } from '../../session/session.js'
+import { findBlank } from '../../sources/blank.js'
 import { learnFacts } from '../../sources/describe.js'
 import { narrow, type Source } from '../../sources/source.js'
 import { flatten } from '../../system/collections.js'
@@ -39,6 +38,8 @@ export interface MergedPeer extends Merged {
   destinations: Destinations
   /** The kins, as the peer has them, of which nothing is left to take. */
   settled: Kin[]
+  /** The kins whose files have not all arrived. */
+  late: Kin[]
   /** Sessions whose project has no place here. */
   unplaced: Session[]
   /** Sessions that may have changed there, and are open here. */
@@ -53,11 +54,6 @@ function without(kins: Kin[], isLeftOut: (session: Session) => boolean): Kin[] {
   return kins.map(({ key, members }) => ({ key, members: members.filter((session) => !isLeftOut(session)) }))
 }
 
-/** DSH reuses a session with no turn for the next conversation, so it must stay on one machine. */
-function isBlank({ header, logs }: Session): boolean {
-  return !isSubagent(header) && logs.every((log) => log.version <= NEWEST_KNOWN_VERSION && log.knownFacts?.turns === 0)
-}
-
 /** True only in this root's own snapshots. */
 function isThisVeryCopy({ id }: Session, peer: Peer, { target }: Draft): boolean {
   const local = (target.sessions.get(id) ?? []).map(({ stats }) => fingerprintOf(stats))
@@ -70,10 +66,10 @@ export async function mergePeer(peer: Peer, task: PeerTask, job: Job): Promise<M
   const { draft, seen, removals, places, isSettled, heldBack } = task
   const all = [...byKin(peer.source.sessions)].map(([key, members]) => ({ key, members }))
   const isNews = (kin: Kin): boolean =>
-    !isSettled(peer, kin) && !kin.members.every((session) => isThisVeryCopy(session, peer, draft) || isBlank(session))
+    !isSettled(peer, kin) && !kin.members.every((session) => isThisVeryCopy(session, peer, draft))
   const news = all.filter(isNews)
   const wanted = without(news, ({ id }) => seen.vanished.has(id))
-  const kept = await withoutRemoved(peer, wanted, task, job)
+  const kept = await withoutBlankOrRemoved(peer, wanted, task, job)
 
   const destinations = new Destinations(peer.source, draft.target, places.options)
   const homeless = await withoutPlace(draft, membersOf(kept))
@@ -98,39 +94,51 @@ export async function mergePeer(peer: Peer, task: PeerTask, job: Job): Promise<M
 
   const failed = merged.sessions.filter(({ action }) => action === 'conflict' || action === 'skip')
   const open = new Set([...failed, ...unplaced].map(({ id }) => id))
+  const fetched = new Set(arrived.map(({ key }) => key))
   const done = new Set(arrived.filter((kin) => !isWaiting(kin)).map(({ key }) => key))
   const unsettled = new Set(news.filter(({ key, members }) => !done.has(key) || members.some(({ id }) => open.has(id))))
   return {
     ...merged,
     destinations,
     settled: all.filter((kin) => !unsettled.has(kin)),
+    late: news.filter(({ key }) => !fetched.has(key)),
     unplaced: [...unplaced],
     waiting: await withNewWork(membersOf(arrived.filter(isWaiting)), draft),
   }
 }
 
-/** It comes before the search for folders, so that nobody is asked about a project that is gone. */
-async function withoutRemoved(peer: Peer, kins: Kin[], { draft, removals }: PeerTask, job: Job): Promise<Kin[]> {
-  const named = new Set(kins.filter(({ members }) => members.some(({ id }) => removals.has(id))))
-  const arrived = await fetchKins(peer, [...named], draft.target, job)
+/** It comes before the search for folders, so that nobody is asked about a project that has nothing to give. */
+async function withoutBlankOrRemoved(peer: Peer, kins: Kin[], { draft, removals }: PeerTask, job: Job): Promise<Kin[]> {
+  const mayStayAway = ({ id, turns }: Session): boolean => removals.has(id) || !turns
+  const doubtful = new Set(kins.filter(({ members }) => members.some(mayStayAway)))
+  const arrived = await fetchKins(peer, [...doubtful], draft.target, job)
   const covered = await removals.covering(membersOf(arrived))
+  const blank = await findBlank(fetchedSource(peer, membersOf(arrived), draft), job)
+  // A branch with no turn still goes along with its kin.
+  const blankKins = arrived.filter(({ members }) => members.every(({ id }) => blank.has(id)))
+  const staysAway = new Set([...covered.keys(), ...membersOf(blankKins).map(({ id }) => id)])
   const keys = new Set(arrived.map(({ key }) => key))
   return without(
-    kins.filter((kin) => !named.has(kin) || keys.has(kin.key)),
-    ({ id }) => covered.has(id),
+    kins.filter((kin) => !doubtful.has(kin) || keys.has(kin.key)),
+    ({ id }) => staysAway.has(id),
   )
 }
 
+/** The files beside logs are fetched only for sessions that are new here. */
+function fetchedSource({ source }: Peer, sessions: Session[], { target }: Draft): Source {
+  const files = source.files.filter(({ session }) => session !== undefined && !target.sessions.has(session))
+  return narrow({ ...source, files }, sessions, [])
+}
+
 /** A damaged log stays on its machine, where a whole copy from here will heal it. */
-async function soundSource(peer: Peer, sessions: Session[], { target }: Draft, job: Job): Promise<Source> {
-  const source = narrow(peer.source, sessions, [])
+async function soundSource(peer: Peer, sessions: Session[], draft: Draft, job: Job): Promise<Source> {
+  const source = fetchedSource(peer, sessions, draft)
   await learnFacts(source, job)
   const damaged = sessions.filter(({ logs }) => logs.some(({ knownFacts }) => knownFacts?.fault))
   for (const { id } of damaged) job.notes.push(msg('sync.damaged-there', { id, machine: peer.origin.name }))
   const leftOut = new Set(withSubagents(damaged, sessions))
-  const files = source.files.filter(({ session }) => session !== undefined && !target.sessions.has(session))
   return narrow(
-    { ...source, files },
+    source,
     sessions.filter((session) => !leftOut.has(session)),
   )
 }

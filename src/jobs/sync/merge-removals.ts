@@ -4,7 +4,7 @@ import { type Header, parentOf } from '../../dsh/log/header.js'
 import type { AnyLog } from '../../dsh/log/log.js'
 import { msg } from '../../messages/message.js'
 import { isForkOf, originalOf } from '../../session/branches.js'
-import { type Family, familiesOf, withSubagents } from '../../session/group.js'
+import { familiesOf, type Family, withSubagents } from '../../session/group.js'
 import { keyBy, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import type { Draft } from '../restore/draft.js'
@@ -15,6 +15,13 @@ type Entry = Versioned<Removal[]>
 interface Copy {
   header: Header
   logs: AnyLog[]
+}
+
+interface Settlement {
+  /** Of all that goes. */
+  records: Map<string, Removal>
+  /** Whether a removal is left for a later sync. */
+  isPostponed: boolean
 }
 
 /** Of two with one version, a removal wins, since it still loses to any new work. */
@@ -53,21 +60,21 @@ export class Removals {
 
   /**
    * Decides on what the root would have, takes what is removed out of the draft, and brings the ledger up to date.
-   * Returns the records of all that goes. The removal of a session that `mustWait` is left for a later sync.
+   * The removal of a session that `mustWait` is postponed, as is that of a damaged one, whose work cannot be told.
    */
-  async settle(mustWait: (id: string) => boolean, job: Job): Promise<Map<string, Removal>> {
+  async settle(mustWait: (id: string) => boolean, job: Job): Promise<Settlement> {
     const draft = this.#draft
     const going = new Map<string, Removal>()
     const headers = draft.headers().map((header) => ({ header }))
     const undecided = new Set([...draft.target.strays.keys()].filter((id) => !draft.staged.has(id)))
     for (const { head, members } of this.#familiesAmong(headers)) {
       const ids = members.map(({ header }) => header.id)
-      if (ids.some((id) => mustWait(id) || undecided.has(id))) {
+      const copies: Copy[] = []
+      for (const { header } of members) copies.push({ header, logs: (await draft.copyOf(header.id))?.logs ?? [] })
+      if (ids.some((id) => mustWait(id) || undecided.has(id)) || (await hasDamage(copies))) {
         for (const id of ids) undecided.add(id)
         continue
       }
-      const copies: Copy[] = []
-      for (const { header } of members) copies.push({ header, logs: (await draft.copyOf(header.id))?.logs ?? [] })
       const records = await this.#recordsOf(head.header, copies)
       for (const record of records ?? []) going.set(record.id, record)
       if (records) continue
@@ -82,7 +89,7 @@ export class Removals {
       const isAwaited = entry.value.length === 0 && recorded.has(id) && !(await draft.copyOf(id))
       if (!isAwaited && !undecided.has(id)) this.#own.removals.set(id, entry)
     }
-    return going
+    return { records: going, isPostponed: [...undecided].some((id) => this.has(id)) }
   }
 
   #familiesAmong<Each extends { header: Header }>(all: Each[]): Family<Each>[] {
@@ -117,6 +124,11 @@ export class Removals {
     }
     return false
   }
+}
+
+async function hasDamage(copies: Copy[]): Promise<boolean> {
+  for (const { logs } of copies) for (const log of logs) if ((await log.facts()).fault) return true
+  return false
 }
 
 async function isCovered({ logs }: Copy, holders: Pick<Removal, 'work'>[]): Promise<boolean> {

@@ -17,7 +17,7 @@ import { type DestinationOptions, openForBackup } from '../backup/destination.js
 import { type Retention, retentionFlags } from '../backup/prune/retention.js'
 import type { DestinationOptions as FolderOptions } from '../restore/destinations.js'
 import { type Memory, openMemory, saveSettled } from './memory.js'
-import { ownSnapshotsToMerge, recordOwnSnapshots } from './own-snapshots.js'
+import { ownSnapshotsToMerge, recordMade, recordUnmerged } from './own-snapshots.js'
 import type { PeerPlace } from './peer.js'
 import { type Places, placesOf } from './places.js'
 import { arrivalsOf, type SyncResult } from './result.js'
@@ -25,12 +25,14 @@ import { printRoot, type RootPrint } from './root-print.js'
 import type { TakenIn } from './take-in.js'
 
 const POLL_MS = 2000
+/** No other machine takes such a log. Sending it again would not help, so each sync only says so again. */
+const DAMAGE = ['damaged-log', 'empty-log', 'torn-header', 'no-header', 'bad-first-frame', 'header-not-alone']
 /** What the next look at the repository finds again, if it still holds. */
-const PASSING = ['waiting', 'not-arrived', 'conflict', 'skipped']
+const PASSING = ['waiting', 'not-arrived', 'conflict', 'skipped', ...DAMAGE]
 /** Something of another machine could not be read. */
 const NOT_TAKEN = ['not-arrived', 'unknown-format']
-/** A session's work is not in the snapshot in a form that other machines take, so the next sync tries again. */
-const NOT_SENT = ['unreadable-log', 'damaged-log']
+/** A file is not in the snapshot, and may become readable with no sign of it, so the next sync tries again. */
+const NOT_SENT = ['unreadable-log']
 
 export interface SyncOptions extends ChangeOptions, FolderOptions, Omit<DestinationOptions, 'repository'>, Retention {
   /** A folder or `rclone:REMOTE:PATH`. The default is the one that this root was last synced with. */
@@ -122,8 +124,10 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
 
   const about = { root, dryRun, repository: location, origin: own.name, machines: others.map(({ name }) => name) }
   const isAsBefore = location === memory.repository && places.typed.length === 0
-  if (isAsBefore && memory.idle === tokenOf(run, before, origins))
+  if (isAsBefore && memory.idle === tokenOf(run, before, origins)) {
+    job.problems.push(...(memory.damage ?? []))
     return { ...about, ...arrivalsOf(undefined), change: null, waiting: false, backup: null }
+  }
 
   const ownToMerge = ownSnapshotsToMerge(root, own)
   const peers = [...ownToMerge.map((upTo) => ({ origin: own, upTo })), ...others.map((origin) => ({ origin }))]
@@ -139,15 +143,18 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
   // The snapshot that is made next would hide them.
   const exhausted = isApplied && !hasProblem(job, ['not-arrived']) ? taken.incoming.exhausted : []
   const unmerged = ownToMerge.map(({ id }) => id).filter((id) => !exhausted.includes(id))
-  if (!dryRun) await recordOwnSnapshots(root, { unmerged })
+  if (!dryRun) await recordUnmerged(root, own, unmerged)
 
   const hasAnything = after.sessions.size > 0 || hasRemovals(root)
   const backup = hasAnything && memory.published !== tokenOf(run, after, [own]) ? await publish(run, own, job) : null
+  if (!hasAnything) memory.damage = []
+  if (!backup) job.problems.push(...(memory.damage ?? []))
   const isSent = !hasProblem(job, NOT_SENT)
   if (backup?.snapshot) {
     await own.refresh()
-    await recordOwnSnapshots(root, { made: backup.snapshot })
+    await recordMade(root, backup.snapshot)
     memory.published = isSent ? tokenOf(run, after, [own]) : undefined
+    memory.damage = job.problems.filter(({ code }) => DAMAGE.includes(code))
   }
   if (isComplete && isSent) memory.idle = tokenOf(run, after, origins)
   memory.repository = location
