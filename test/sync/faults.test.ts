@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { put } from '../../fixtures/root-builder.js'
+import { picture, put } from '../../fixtures/root-builder.js'
 import { backup, restore, undo } from '../../src/index.js'
 import { SYNC_LEDGER } from '../../src/sources/source.js'
 import { edit, filesIn, flipped, folder, remove } from '../support/files.js'
@@ -109,6 +109,21 @@ describe('the next sync', () => {
     await a.sync()
     await b.sync()
     expect(await b.turnsOf(id)).toHaveLength(3)
+  })
+
+  it('brings an attachment that its machine could not send along with the session', async () => {
+    const { a, b, id } = await twoInStep()
+    const earlier = filesIn(join(a.root, 'attachments'))
+    await a.start({ image: picture('late') })
+    const held = filesIn(join(a.root, 'attachments')).filter((path) => !earlier.includes(path))
+    const deliver = withhold(held)
+    await a.sync()
+    expect(codesOf(await b.sync())).toContain('missing-attachment')
+    deliver()
+    await a.work(id)
+    await a.sync()
+    await b.sync()
+    expect(filesIn(join(b.root, 'attachments'))).toHaveLength(2)
   })
 
   it.each([

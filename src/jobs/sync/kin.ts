@@ -5,7 +5,7 @@ import { originalOf } from '../../session/branches.js'
 import { familiesOf } from '../../session/group.js'
 import type { Session } from '../../session/session.js'
 import { textChecksum } from '../../system/checksum.js'
-import { append } from '../../system/collections.js'
+import { append, flatten } from '../../system/collections.js'
 import type { Ledger } from './ledger.js'
 import type { Peer } from './peer.js'
 import type { RootPrint } from './root-print.js'
@@ -35,7 +35,9 @@ export function digester(headers: Header[], print: RootPrint, { removals }: Ledg
   return (peer, { key, members }) => {
     const there = members.map(({ id, mark, logs }) => {
       const checksums = logs.map(({ path }) => peer.rangesOf(path).map(([, , , checksum]) => checksum))
-      return [id, mark, checksums, removals.get(id)?.version, here(id)]
+      const attachments = flatten(logs, ({ knownFacts }) => knownFacts?.attachments ?? [])
+      const lacking = attachments.filter((ref) => !peer.source.hasAttachment(ref)).map(({ sha256 }) => sha256)
+      return [id, mark, checksums, lacking, removals.get(id)?.version, here(id)]
     })
     return textChecksum(JSON.stringify([there, local.get(key)?.map(here)]))
   }
