@@ -127,7 +127,7 @@ describe('the next sync', () => {
   })
 
   it.each([
-    ['body', 400],
+    ['body', -1],
     ['header', 1],
   ])('says again that the %s of a log is damaged, with no new snapshot, until it is whole', async (_, offset) => {
     const { a, b, old } = await twoInStep()
@@ -194,7 +194,7 @@ describe('a removal', () => {
     await c.join()
     await a.remove(pictured)
     await a.sync()
-    edit(logOf(b.root, pictured), (bytes) => flipped(bytes, -6))
+    edit(logOf(b.root, pictured), (bytes) => flipped(bytes, -1))
     expect(codesOf(await b.sync())).toContain('damaged-log')
     await restore({ root: b.root, source: repository, origin: 'b', selection: { ids: [pictured] } })
     for (const machine of [c, b, a]) await machine.sync()
