@@ -36,19 +36,14 @@ const [SYNCED, SECOND] = [join(OUT, 'synced'), join(OUT, 'second-machine')]
 /** As many snapshots as 7 daily, 4 weekly and 12 monthly ones can be. */
 export const KEPT = 23
 const FLOOR = [process.execPath, fileURLToPath(new URL('floor.cjs', import.meta.url))]
-const LIBRARY = fileURLToPath(new URL('../dist/index.js', import.meta.url))
+const HASH_FLOOR = [process.execPath, fileURLToPath(new URL('floor-hash.cjs', import.meta.url))]
+const TAR_AND_TEST = `(tar cf "$2" -C "$1" . && sync "$2") &
+find "$1" -name "*.zstd" -print0 | xargs -0 -n 50 -P "$(nproc)" zstd -tq --no-asyncio
+wait $!`
 
 /** `alone` says that no peer will run, so theirs need no repositories. */
 export function racesOn(root: GeneratedRoot, alone = false): Race[] {
   const pack = (...args: string[]): Command => [...DSH_PACK, ...args, '--json']
-  const library = (job: string, options: object): Command => [
-    process.execPath,
-    '--input-type=module',
-    '-e',
-    `console.log(JSON.stringify(await (await import(process.argv[1])).${job}(JSON.parse(process.argv[2]))))`,
-    LIBRARY,
-    JSON.stringify(options),
-  ]
   const holdsAll = (output: string) => {
     const { sessions } = JSON.parse(output)
     assert.equal(sessions.length ?? sessions, root.sessions)
@@ -110,6 +105,7 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     prepare: () => remove(TAR),
     commands: () => [['tar', 'cf', TAR, '-C', root.path, '.'], ['sync', TAR], ['sha256sum', TAR], testLogs],
   }
+  const copyAndSync = { prepare: () => remove(TARGET), commands: () => [['cp', '-r', root.path, TARGET], ['sync']] }
   // No log has the text, so both sides read everything, and end with status 1.
   const findsNothing = (command: Command) => only(shell('"$@" || [ $? = 1 ]', ...command))
   const searchRace = (job: string, [text, ...flags]: string[], targets?: Race['targets']): Race => ({
@@ -145,14 +141,6 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
     },
     { job: 'export --all', targets: [0.4, 0.5], ours: exportAll, peers: { 'tar, sha256sum, zstd -t': tar } },
     {
-      job: 'export --all, library',
-      ours: {
-        ...exportAll,
-        commands: () => [library('exportSessions', { root: root.path, selection: { all: true }, output: ARCHIVE })],
-      },
-      peers: { 'the command': exportAll },
-    },
-    {
       job: 'verify an archive',
       reads: [ARCHIVE, BORG],
       targets: [0.2, 0.33],
@@ -185,16 +173,12 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
       peers: { restic: resticRestore },
     },
     {
-      job: 'restore an archive, library',
+      job: 'restore an archive, against cp',
       reads: [ARCHIVE],
+      targets: [0.9],
       before: ensureAll,
-      ours: {
-        ...restoreFrom(ARCHIVE),
-        commands: () => [
-          library('restore', { source: ARCHIVE, root: TARGET, map: [{ from: root.projects, to: MOVED }], mkdir: true }),
-        ],
-      },
-      peers: { 'the command': restoreFrom(ARCHIVE) },
+      ours: restoreFrom(ARCHIVE),
+      peers: { 'cp -r, sync': copyAndSync },
     },
     {
       job: 'Nightly backup',
@@ -234,13 +218,6 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
         },
       },
       peers: { 'restic backup': only(restic('backup', '--compression=off', root.path)) },
-    },
-    {
-      job: 'Nightly backup, library',
-      reads: [REPO],
-      before: ensureStores,
-      ours: { ...backup, commands: () => [library('backup', { repository: REPO, root: root.path })] },
-      peers: { 'the command': backup },
     },
     { job: 'usage', isShort: true, ours: only([...DSH_PACK, 'usage', '--root', root.path]), peers: node },
     {
@@ -303,8 +280,27 @@ export function racesOn(root: GeneratedRoot, alone = false): Race[] {
       job: 'Floor: cp and sync',
       reads: [RESTIC],
       before: ensureAll,
-      ours: { prepare: () => remove(TARGET), commands: () => [['cp', '-r', root.path, TARGET], ['sync']] },
+      ours: copyAndSync,
       peers: { restic: resticRestore },
+    },
+    {
+      job: 'Floor: hash an archive',
+      reads: [ARCHIVE, BORG],
+      before: ensureAll,
+      ours: only([...HASH_FLOOR, ARCHIVE]),
+      peers: { borg: only(borgCheck) },
+    },
+    {
+      job: 'Floor: hash a repository',
+      reads: [REPO, RESTIC, BORG],
+      before: aNightPasses,
+      ours: only(shell('top=$1; shift; find "$top" -type f -exec "$@" {} +', REPO, ...HASH_FLOOR)),
+      peers: { restic: { commands: resticNight }, borg: { commands: borgNight } },
+    },
+    {
+      job: 'Floor: tar, while zstd -t runs on every core',
+      ours: { ...tar, commands: () => [shell(TAR_AND_TEST, root.path, TAR)] },
+      peers: { 'tar, sha256sum, zstd -t': tar },
     },
   ]
 }

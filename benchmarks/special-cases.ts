@@ -12,6 +12,7 @@ import { sum } from '../src/system/collections.js'
 import { encodeHeader } from '../src/dsh/log/header.js'
 import { backup, FrameScanner, prune, restore } from '../src/index.js'
 import { Checksum } from '../src/system/checksum.js'
+import { fronts } from './fronts.js'
 import { type Command, DSH_PACK, median, peakMemory, printHead, printRow, run, time } from './measure.js'
 import { plugin } from './plugin.js'
 import { KEPT, OUT } from './races.js'
@@ -251,4 +252,5 @@ export const SPECIAL_CASES: Record<string, () => Promise<void>> = {
   year,
   remote,
   plugin,
+  fronts,
 }
