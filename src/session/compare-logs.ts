@@ -1,5 +1,5 @@
 // Compares two copies of one generation.
-import { isSeqBreak } from '../dsh/log/facts.js'
+import { isSeqBreak, isTorn, shiftedFacts } from '../dsh/log/facts.js'
 import { type AnyLog, hasHeader, type Log } from '../dsh/log/log.js'
 import { hasWork, readTail, type Tail } from '../dsh/log/tail.js'
 import { holdsTurnsOf, readWorkMarks } from '../dsh/log/work-marks.js'
@@ -38,13 +38,36 @@ export interface LogComparison {
 
 const NO_DIFFERENCE: LogComparison = { localWork: false, incomingWork: false }
 
+function bodySizeOf({ size, headerBytes }: AnyLog): number {
+  return size - headerBytes
+}
+
+async function startsWithBodyOf(log: AnyLog, start: AnyLog): Promise<boolean> {
+  const length = bodySizeOf(start)
+  if (log.compressed !== start.compressed || bodySizeOf(log) < length) return false
+  return (await commonLength(start.body(), log.body())) === length
+}
+
 async function hasSameBody(left: AnyLog, right: AnyLog): Promise<boolean> {
-  const length = left.size - left.headerBytes
-  return length === right.size - right.headerBytes && (await commonLength(left.body(), right.body())) === length
+  return bodySizeOf(left) === bodySizeOf(right) && startsWithBodyOf(left, right)
+}
+
+/** Usually one copy is the other with more frames. What they share is then decoded once, not four times. */
+async function tailsIfGrown(earlier: AnyLog, later: AnyLog): Promise<[Tail, Tail] | undefined> {
+  if (!(await startsWithBodyOf(later, earlier))) return undefined
+  const empty = await readTail(earlier, () => false)
+  if (empty.facts.fault || isTorn(empty.facts)) return undefined
+  const facts = shiftedFacts(empty.facts, later.headerBytes - earlier.headerBytes)
+  return [empty, await readTail(later, () => true, { ...empty, facts })]
 }
 
 /** By text rather than by frame, because DSH rewrites the lines of a torn frame into a new one. */
 async function tailsOf(local: AnyLog, incoming: AnyLog): Promise<[Tail, Tail]> {
+  const grownThere = await tailsIfGrown(local, incoming)
+  if (grownThere) return grownThere
+  const grownHere = await tailsIfGrown(incoming, local)
+  if (grownHere) return [grownHere[1], grownHere[0]]
+
   const [inLocal, inIncoming] = await sharedText(local.text(), incoming.text())
   const tailOf = (log: AnyLog, shared: number): Promise<Tail> => readTail(log, (_, line) => line.position >= shared)
   return [await tailOf(local, inLocal), await tailOf(incoming, inIncoming)]

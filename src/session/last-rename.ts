@@ -1,5 +1,7 @@
 // Orders the titles that the user gave to the copies of a session, in one way on every machine.
+import { isDeepStrictEqual } from 'node:util'
 import { meaningOf } from '../dsh/log/housekeeping.js'
+import type { LogFacts } from '../dsh/log/facts.js'
 import type { AnyLog } from '../dsh/log/log.js'
 
 export interface Rename {
@@ -31,4 +33,11 @@ export async function lastRename(logs: AnyLog[]): Promise<Rename | undefined> {
     if (rename && isLater(rename, last)) last = rename
   }
   return last
+}
+
+/** Whether one event gives all these logs their title, which their facts tell without another reading. */
+export async function endInOneTitle(logs: AnyLog[]): Promise<boolean> {
+  const titles: LogFacts['title'][] = []
+  for (const log of logs) titles.push((await log.facts()).title)
+  return titles.every((title) => isDeepStrictEqual(title, titles[0]))
 }

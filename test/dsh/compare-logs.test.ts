@@ -26,6 +26,20 @@ const END = line('turn/end', 2)
 const moved = (cwd: string) => line('working-directory/change', 1, { cwd })
 const said = (text: string) => line('user/message', 1, { text })
 
+it('learns the same of a copy that has only grown as a whole reading does', async () => {
+  const mode = (seq: number, mode: string) => line('sandbox/mode', seq, { mode })
+  const start = [START, mode(1, 'read-only'), END]
+  const grown = [...start, mode(3, 'read-only'), line('session/title', 4, { title: '新', source: { kind: 'user' } })]
+  const incoming = logOf(4, grown)
+  expect(await compareLogs(logOf(4, start), incoming)).toMatchObject({
+    incomingWork: false,
+    replacement: { log: incoming },
+  })
+  expect(incoming.knownFacts).toEqual(await logOf(4, grown).facts())
+  expect((await compareLogs(logOf(4, start), logOf(4, [...start, mode(3, 'workspace-write')]))).incomingWork).toBe(true)
+  expect((await compareLogs(logOf(4, start), logOf(4, [...start, mode(7, 'read-only')]))).incomingDamaged).toBe(true)
+})
+
 it.each([
   ['names another folder', 4, [START, moved('/a'), END], [START, moved('C:\\项目'), END], false],
   ['is spelled with spaces', 4, [START, said('a').replaceAll('":', '": '), END], [START, said('a'), END], false],

@@ -20,7 +20,7 @@ export interface LogParts<OwnHeader> extends LogFormat {
   facts?: LogFacts
 }
 
-export interface ScanOptions extends Omit<FactsOptions, 'after'> {
+export interface ScanOptions extends FactsOptions {
   /** Gets the progress. */
   job?: Job
 }
@@ -86,11 +86,12 @@ export class Log<OwnHeader extends Header | undefined = Header> implements Sourc
     return known && isCurrent(known) ? known : this.scan({ job })
   }
 
-  /** Decodes the log, whatever is known. Positions that `onRow` sees count from the start of the body's text. */
-  async scan({ job, ...options }: ScanOptions = {}): Promise<LogFacts> {
-    const tracked = job ? job.track(this.body()) : this.body()
+  /** Decodes the body, or what comes `after` a start of it, whatever is known. Positions count from there. */
+  async scan({ job, after = factsOfHeader(this), ...options }: ScanOptions = {}): Promise<LogFacts> {
+    const rest = slice(this.read(), after.size)
+    const tracked = job ? job.track(rest) : rest
     const body = this.size <= CHUNK_BYTES ? [await collect(tracked)] : tracked
-    const facts = await readFacts(body, this, { ...options, after: factsOfHeader(this) })
+    const facts = await readFacts(body, this, { ...options, after })
     if (options.thorough || !this.#scanned) this.#scanned = facts
     return facts
   }

@@ -23,9 +23,17 @@ export interface Tail {
 /** A line that is no event, as a later format may have them, is taken for work that comes after every `seq`. */
 const UNKNOWN_ROW: Row = { type: '', firstSeq: Infinity, lastSeq: Infinity }
 
-/** The tail starts at the first line that `startsTail` accepts. */
-export async function readTail(log: AnyLog, startsTail: (row: Row, line: Line) => boolean): Promise<Tail> {
-  const tail: Omit<Tail, 'facts'> = { work: false, turns: 0, permissions: new Map(), permissionsBefore: new Map() }
+/** What has been read of a whole start of a log. */
+type Start = Pick<Tail, 'facts' | 'permissionsBefore'>
+
+/** The tail starts at the first line that `startsTail` accepts. Given a `start`, only what follows that is decoded. */
+export async function readTail(
+  log: AnyLog,
+  startsTail: (row: Row, line: Line) => boolean,
+  start?: Start,
+): Promise<Tail> {
+  const permissionsBefore = new Map(start?.permissionsBefore)
+  const tail: Omit<Tail, 'facts'> = { work: false, turns: 0, permissions: new Map(), permissionsBefore }
   let isInTail = false
   let isAfterStepEnd = false
 
@@ -51,6 +59,7 @@ export async function readTail(log: AnyLog, startsTail: (row: Row, line: Line) =
   }
 
   const facts = await log.scan({
+    after: start?.facts,
     onRow: (row, line) => {
       isInTail ||= startsTail(row, line)
       if (isInTail) readInTail(row, line)

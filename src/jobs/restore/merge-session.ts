@@ -7,7 +7,7 @@ import { msg, type Text } from '../../messages/message.js'
 import type { Replacement } from '../../session/compare-logs.js'
 import { compareSessions, type Verdict } from '../../session/compare-sessions.js'
 import type { MapDirectory } from '../../session/directory-patches.js'
-import { isLater, lastRename } from '../../session/last-rename.js'
+import { endInOneTitle, isLater, lastRename } from '../../session/last-rename.js'
 import type { Session } from '../../session/session.js'
 import type { Draft, SessionOutcome } from './draft.js'
 import type { LocalCopy } from './local-copy.js'
@@ -101,7 +101,8 @@ async function withLatestTitle({ session, local }: Meeting, verdict: Changes): P
   const changes = { replacements, outdated: verdict.outdated }
   const staying = local.logs.filter(hasHeader).filter((log) => !changes.outdated.includes(log))
   const top = [...staying, ...replacements.map(({ log }) => log)].sort(byVersion).at(-1)
-  const latest = await lastRename([...local.logs, ...session.logs])
+  const copies = [...local.logs, ...session.logs]
+  const latest = (await endInOneTitle(copies)) ? undefined : await lastRename(copies)
   if (!top || !latest || (await top.facts()).fault || !isLater(latest, await lastRename([top]))) return changes
 
   const retitled = { log: top, rename: latest.title, renamedAt: latest.time }
