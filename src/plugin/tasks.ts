@@ -59,7 +59,7 @@ async function restore(
 
 async function doctor({ root }: Base, job: Job): Promise<{ sessions: number; findings: [string, number][] }> {
   const { doctor: examine } = await import('../jobs/doctor/doctor.js')
-  const { sessions, findings } = await examine({ root, signal: job.signal })
+  const { sessions, findings } = await examine({ root, deep: true, signal: job.signal })
   return { sessions, findings: [...groupBy(findings, ({ code }) => code)].map(([code, { length }]) => [code, length]) }
 }
 

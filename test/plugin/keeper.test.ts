@@ -11,6 +11,7 @@ import { Threads } from '../../src/plugin/threads.js'
 import { messageOf } from '../../src/system/errors.js'
 import { Job } from '../../src/system/job.js'
 import { scratch } from '../support/files.js'
+import { logOf } from '../support/roots.js'
 import { forgetState, twoInStep } from '../sync/machines.js'
 
 async function run(name: string, input: object) {
@@ -35,7 +36,7 @@ async function withPlugin() {
     )
     return { text: lines.map((each) => render(each)).join('\n'), isError }
   }
-  return { root: a.root, cwd, keeper, pack, unusable: join(a.root, 'sessions', 'backup') }
+  return { root: a.root, id, cwd, keeper, pack, unusable: join(a.root, 'sessions', 'backup') }
 }
 
 it('stays with its repository when a new one takes no backup', async () => {
@@ -63,6 +64,16 @@ it('makes no folder of a slip, and repeats no password', async () => {
     expect(await pack(line), line).toEqual({ text: expect.not.stringContaining('secret@'), isError: true })
   expect([fs.readdirSync(cwd), readMemory(root)]).toEqual([[], before])
   for (const line of ['export OneDrive - Firm/x', 'export "x --y"']) expect((await pack(line)).isError).toBe(false)
+})
+
+it('does not call a log healthy that DSH cannot open', async () => {
+  const { root, id, pack } = await withPlugin()
+  expect((await pack('doctor')).text).toContain('nothing is wrong')
+  const path = logOf(root, id)
+  const bytes = fs.readFileSync(path)
+  bytes[bytes.length - 1] ^= 255
+  fs.writeFileSync(path, bytes)
+  expect((await pack('doctor')).text).toContain('Findings')
 })
 
 it.each([

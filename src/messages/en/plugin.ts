@@ -30,7 +30,7 @@ export const plugin = {
     'Some of those sessions have no project folder on this machine. Add --here to put them in the project of this session, or use `dsh-pack restore` with --map.',
   'plugin.healthy': '{count|# session was|# sessions were} checked, and nothing is wrong.',
   'plugin.findings':
-    '{count|# session was|# sessions were} checked. Findings: {codes}. For the details and repairs, quit DSH and run `dsh-pack doctor`.',
+    '{count|# session was|# sessions were} checked. Findings: {codes}. For the details and repairs, quit DSH and run `dsh-pack doctor --deep`.',
   'plugin.session-open': 'Session {session} is open in DSH, so it is left as it is.',
   'plugin.not-listed': 'DSH refused a change to its list of sessions: {reason}',
   'plugin.unfinished': [

@@ -29,7 +29,8 @@ export const plugin = translationOf<typeof english>()({
   'plugin.restore-unmapped':
     '其中一些会话在这台电脑上没有项目文件夹。加上 --here 可把它们放进当前会话的项目，或者使用带 --map 的 `dsh-pack restore`。',
   'plugin.healthy': '已检查 {count} 个会话，没有发现问题。',
-  'plugin.findings': '已检查 {count} 个会话。发现：{codes}。要查看详情并修复，请退出 DSH 后运行 `dsh-pack doctor`。',
+  'plugin.findings':
+    '已检查 {count} 个会话。发现：{codes}。要查看详情并修复，请退出 DSH 后运行 `dsh-pack doctor --deep`。',
   'plugin.session-open': '会话 {session} 已在 DSH 中打开，因此保持原样。',
   'plugin.not-listed': 'DSH 拒绝了对会话列表的一处更改：{reason}',
   'plugin.unfinished': ['dsh-pack 命令对 {root} 的一次更改被中断了。', '请退出 DSH，然后重新运行该命令。'],
