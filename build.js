@@ -22,6 +22,7 @@ await build({
   entryPoints: ['src/cli/main.ts'],
   outfile: 'dist/cli.cjs',
   format: 'cjs',
+  minify: true,
   define: { VERSION: JSON.stringify(version), 'import.meta.url': '__filename' },
 })
 await build({

@@ -6,7 +6,7 @@ const COLLECT_EVERY_BYTES = 4 * 1024 * 1024
 /** Once this much more is held, buffers have outlived the young generation, and only a full collection frees them. */
 const MAX_OLD_BUFFER_BYTES = 16 * 1024 * 1024
 /** The heap may grow by this much between full collections, or by a quarter if that is more. */
-const HEAP_SLACK_BYTES = 28 * 1024 * 1024
+const HEAP_SLACK_BYTES = 20 * 1024 * 1024
 const MIN_GROWTH_PERCENT = 25
 
 type Collect = (options?: { type: 'minor' }) => void
@@ -23,11 +23,6 @@ export function preferSmallHeap(): void {
   v8.setFlagsFromString('--semi-space-growth-factor=1')
   v8.setFlagsFromString('--heap-growing-percent=60')
   v8.setFlagsFromString('--expose-gc')
-}
-
-/** For a job that parses every line. It is faster with a young generation that may grow by some 15 MB. */
-export function expectMuchGarbage(): void {
-  v8.setFlagsFromString('--semi-space-growth-factor=2')
 }
 
 /** Called for each buffer of a stream. Collecting the young ones takes about a millisecond, and keeps memory flat. */

@@ -3,7 +3,6 @@ import { doctor, type DoctorOptions, type DoctorResult } from '../../jobs/doctor
 import type { Severity, ShownFinding } from '../../jobs/doctor/finding.js'
 import { msg, sentences } from '../../messages/message.js'
 import { groupBy } from '../../system/collections.js'
-import { expectMuchGarbage } from '../../system/garbage.js'
 import { formatBytes } from '../../system/words.js'
 import { say, t } from '../language.js'
 import { addChangeOptions, repeatable, withExamples } from '../options.js'
@@ -27,10 +26,7 @@ export function define(command: Command): void {
   command.action((flags: DoctorOptions) =>
     run(
       command,
-      ({ common }) => {
-        if (flags.deep) expectMuchGarbage()
-        return doctor({ ...flags, ...common })
-      },
+      ({ common }) => doctor({ ...flags, ...common }),
       (result) => doctorView(result, flags, rootFlagOf(command)),
     ),
   )

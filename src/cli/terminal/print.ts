@@ -1,7 +1,10 @@
 // Standard output, for a result that is printed while its job runs.
 import { msg } from '../../messages/message.js'
+import { inBatches } from '../../system/collections.js'
 import { hasCode, PackError, reasonOf } from '../../system/errors.js'
 import { harmlessJson } from '../../system/harmless.js'
+
+const ITEMS_PER_WRITE = 100
 
 let isReaderGone = false
 let isListOpen = false
@@ -22,15 +25,33 @@ export function print(text: string): Promise<void> {
   )
 }
 
+function jsonOfItems(items: unknown[]): string {
+  // In a list within a list, they have the indent that they need.
+  return harmlessJson([items]).slice('[\n  [\n'.length, -'\n  ]\n]'.length)
+}
+
 /** Begins the JSON document with a list that is too long to be held. `printJson` ends it. */
 export function printJsonItem(list: string, item: unknown): Promise<void> {
   const start = isListOpen ? ',' : `{\n  "${list}": [`
   isListOpen = true
-  return print(`${start}\n${harmlessJson(item).replace(/^/gm, '    ')}`)
+  return print(`${start}\n${jsonOfItems([item])}`)
 }
 
+/** A long list goes out in parts. As one text, it would take more memory than its sessions do. */
 export function printJson(document: object): void {
-  const text = harmlessJson(document)
-  process.stdout.write(isListOpen ? `\n  ],${text.slice(1)}\n` : `${text}\n`)
+  let text = isListOpen ? '\n  ],' : '{'
+  const members = Object.entries(document).filter(([, value]) => value !== undefined)
+  for (const [index, [key, value]] of members.entries()) {
+    text += index > 0 ? ',\n' : '\n'
+    if (!Array.isArray(value) || value.length <= ITEMS_PER_WRITE) {
+      text += harmlessJson({ [key]: value as unknown }).slice('{\n'.length, -'\n}'.length)
+      continue
+    }
+    for (const [part, items] of inBatches(value, ITEMS_PER_WRITE).entries()) {
+      process.stdout.write(`${part > 0 ? ',' : `${text}  "${key}": [`}\n${jsonOfItems(items)}`)
+    }
+    text = '\n  ]'
+  }
+  process.stdout.write(`${text}\n}\n`)
   isListOpen = false
 }
