@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { basename, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { put, RootBuilder } from '../../fixtures/root-builder.js'
-import { backup, doctor, undo } from '../../src/index.js'
+import { backup, doctor, restore, undo } from '../../src/index.js'
 import { copy, edit, filesIn, flipped, folder, scratch, tree } from '../support/files.js'
 import { all, event } from '../support/histories.js'
 import { addOldSubagent, addRefused, editEvents, messagesIn, REFUSED } from '../support/refused-logs.js'
@@ -156,6 +156,55 @@ describe.each([
     await append(path, aTurn)
     expect((await backup({ root, repository: at('repository') })).problems).toEqual([])
     expect(actionOf(await carry(root, other), id)).toBe('advance')
+  })
+})
+
+describe('a header that DSH refuses', () => {
+  it.each([0, 4])('is mended by a restore, in v%i, and is then the same work as its original', async (version) => {
+    const { at, root, id, path } = await homeWith('0.2', {
+      spec: { version, header: { delegationDepth: undefined, importedBy: '脚本' } },
+    })
+    expect((await carry(root, at('new'))).problems).toEqual([])
+    expect((await doctor({ root: at('new'), deep: true })).findings).toEqual([])
+    expect(await shownIn(at('new'), id)).toEqual(await shownIn(root, id))
+    expect(isKeptIn(at('new'), fs.readFileSync(path))).toBe(true)
+    expect((await carry(root, at('new'))).change).toBeNull()
+  })
+
+  it('is named by a restore if mending it takes a guess', async () => {
+    const { at, root } = await homeWith('0.2', { spec: { version: 4, header: { origin: 'import' } } })
+    expect(codesOf(await carry(root, at('new')))).toEqual(['refused-log'])
+  })
+
+  it('is not restored if DSH would not start on it, and the other sessions are', async () => {
+    const { at, builder, cwd } = homeOf('0.2')
+    const sound = await builder.session({ cwd })
+    const retired = await builder.session({ cwd, header: { sandboxMode: 'read-only' } })
+    const result = await carry(builder.save(), at('new'))
+    expect([actionOf(result, sound.id), actionOf(result, retired.id)]).toEqual(['add', 'skip'])
+    expect(codesOf(result)).toEqual(['skipped'])
+    expect((await doctor({ root: at('new'), deep: true })).findings).toEqual([])
+  })
+
+  it('loses the byte-order mark of a plain log, in a restore and in a repair', async () => {
+    const at = scratch()
+    const builder = new RootBuilder(at('home'), { cache: 'files', compressed: false })
+    const cwd = folder(at('project'))
+    await builder.session({ cwd })
+    const { path } = await builder.session({ cwd })
+    const root = builder.save()
+    const clean = fs.readFileSync(path)
+    const marked = at('saved.jsonl')
+    fs.writeFileSync(marked, `\ufeff${clean.toString()}`)
+
+    fs.rmSync(path)
+    expect((await restore({ root, source: marked })).problems).toEqual([])
+    expect(fs.readFileSync(path)).toEqual(clean)
+
+    fs.copyFileSync(marked, path)
+    expect(codes((await doctor({ root })).findings)).toEqual(['bad-header'])
+    await doctor({ root, fix: true })
+    expect(fs.readFileSync(path)).toEqual(clean)
   })
 })
 

@@ -1,6 +1,7 @@
 // A header that we can read and DSH will not.
-import { mendedHeader, refusalOf } from '../../dsh/log/header-rules.js'
+import { mendedHeader } from '../../dsh/log/header-rules.js'
 import { msg } from '../../messages/message.js'
+import { headerRefusalIn } from '../../session/mend/refused-header.js'
 import type { Examination } from './examination.js'
 import type { Symptom } from './finding.js'
 import type { Generation } from './settle.js'
@@ -8,7 +9,7 @@ import type { Generation } from './settle.js'
 /** `generation` is the one that DSH reads. It is given the mended header, if there is one. */
 export async function checkHeader(exam: Examination, generation: Generation): Promise<void> {
   const { file, log } = generation
-  const refusal = refusalOf(log.header, exam.dsh)
+  const refusal = await headerRefusalIn(log, exam.dsh)
   if (!refusal) return
   const symptom: Symptom = {
     code: 'bad-header',

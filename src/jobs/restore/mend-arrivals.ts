@@ -3,12 +3,14 @@ import type { Step } from '../../changes/plan.js'
 import { quarantineStep } from '../../changes/quarantine.js'
 import { causeOf } from '../../dsh/events/reader.js'
 import { inRoot, logName, sessionFolder } from '../../dsh/layout.js'
+import { mendedHeader } from '../../dsh/log/header-rules.js'
 import { parentOf } from '../../dsh/log/header.js'
 import type { Log } from '../../dsh/log/log.js'
 import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../../dsh/log/work-marks.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
-import { msg } from '../../messages/message.js'
+import { msg, type Text } from '../../messages/message.js'
 import { mendLog, refusalIn } from '../../session/mend/mend-log.js'
+import { headerRefusalIn } from '../../session/mend/refused-header.js'
 import { fillSubagentRows } from '../../session/mend/subagent-rows.js'
 import type { Session } from '../../session/session.js'
 import { checksumOf } from '../../system/checksum.js'
@@ -64,9 +66,19 @@ export class ArrivalMender {
   }
 
   async #mendedCopyOf(log: Log): Promise<Log | undefined> {
-    const accepted = await this.#acceptedCopyOf(log)
+    const reheaded = await this.#withAcceptedHeader(log)
+    const accepted = (await this.#acceptedCopyOf(reheaded ?? log)) ?? reheaded
     const subagents = (this.#subagents.get(log.header.id) ?? []).flatMap(({ logs }) => logs)
     return (await fillSubagentRows(accepted ?? log, subagents))?.log ?? accepted
+  }
+
+  async #withAcceptedHeader(log: Log): Promise<Log | undefined> {
+    const refusal = await headerRefusalIn(log, '0.2')
+    if (!refusal) return undefined
+    const header = mendedHeader(log.header)
+    if (header) return log.withHeader(header)
+    this.#reportRefused(log, msg('events.bad-header', { reason: refusal.cause }))
+    return undefined
   }
 
   /** A log whose facts raise no suspicion is not decoded. */
@@ -75,12 +87,15 @@ export class ArrivalMender {
     const refusal = isSuspect ? await refusalIn(log, { dsh: '0.2' }) : undefined
     if (!refusal) return undefined
     const mended = await mendLog(log, { dsh: '0.2' })
-    if (mended) return mended
+    if (!mended) this.#reportRefused(log, causeOf(refusal))
+    return mended
+  }
+
+  #reportRefused(log: Log, cause: Text): void {
     const session = log.header.id
     const command = commandFor(this.#root, 'doctor', '--deep')
-    const message = msg('events.restored-refused', { session, cause: causeOf(refusal), command })
+    const message = msg('events.restored-refused', { session, cause, command })
     this.#report.problems.push({ code: 'refused-log', session, message })
-    return undefined
   }
 
   async #quarantine(log: Log): Promise<Step[]> {

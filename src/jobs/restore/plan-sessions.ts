@@ -1,6 +1,7 @@
 // What a restore does with each session.
 import { slugClashes } from '../../changes/slug-clashes.js'
 import { shortId } from '../../dsh/layout.js'
+import { refusalOf } from '../../dsh/log/header-rules.js'
 import { hasHeader } from '../../dsh/log/log.js'
 import { listingsOf, type Mark, marksOf } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
@@ -83,6 +84,8 @@ export class SessionPlanner {
 
   async #decide(session: Session, local: LocalCopy | undefined): Promise<Decision> {
     if (local?.obstacle) return { action: 'skip', reason: msg('restore.fix-first', { obstacle: local.obstacle }) }
+    const refusal = refusalOf(session.header, '0.2')
+    if (refusal?.stopsDsh) return { action: 'skip', reason: msg('restore.stops-dsh', { reason: refusal.cause }) }
     const from = session.header.cwd
     const cwd = this.#folderOf(from, local)
     if (!local?.place && from && !cwd) return { action: 'skip', reason: msg('restore.folder-gone', { from }) }

@@ -12,6 +12,7 @@ export const dsh = {
   'dsh.first-frame-undecodable': 'its first frame cannot be decompressed',
   'dsh.log-changed': ['{path} was rewritten while it was being read.', 'Run the command again.'],
   'dsh.retired-key': 'has the old key "{key}"',
+  'dsh.byte-order-mark': 'starts with a byte-order mark',
   'dsh.no-is-seeded': 'has no "isSeeded"',
   'dsh.bad-depth': 'has no valid "delegationDepth"',
   'dsh.bad-origin': 'has an "origin" other than "subagent"',

@@ -71,6 +71,7 @@ export const restore = {
   'restore.forked-before': 'the other copy was made a session of its own before',
   'restore.unarchived': 'it is no longer archived, because the other copy was continued',
   'restore.fix-first': '{obstacle}; run `dsh-pack doctor --fix` first',
+  'restore.stops-dsh': 'its header {reason}, so DSH would not start; `dsh-pack show --from` reads it in the source',
   'restore.folder-gone':
     'its project folder {from} was already gone, and is not a path of this operating system; give it a folder with --map',
   'restore.letter-case':

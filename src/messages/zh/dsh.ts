@@ -15,6 +15,7 @@ export const dsh = translationOf<typeof english>()({
   'dsh.first-frame-undecodable': '它的第一个数据帧无法解压',
   'dsh.log-changed': ['{path} 在读取过程中被改写了。', '请重新运行命令。'],
   'dsh.retired-key': '含有已废弃的键“{key}”',
+  'dsh.byte-order-mark': '以字节顺序标记（BOM）开头',
   'dsh.no-is-seeded': '缺少“isSeeded”',
   'dsh.bad-depth': '缺少有效的“delegationDepth”',
   'dsh.bad-origin': '中“origin”的值不是“subagent”',

@@ -64,6 +64,7 @@ export const restore = translationOf<typeof english>()({
   'restore.forked-before': '另一份副本此前已成为单独的会话',
   'restore.unarchived': '另一份副本有新对话，因此已取消归档',
   'restore.fix-first': '{obstacle}；请先运行 `dsh-pack doctor --fix`',
+  'restore.stops-dsh': '它的文件头{reason}，会导致 DSH 无法启动；可用 `dsh-pack show --from` 直接在来源中查看',
   'restore.folder-gone': '它的项目文件夹 {from} 早已不存在，也不是本系统的路径；请用 --map 为它指定一个文件夹',
   'restore.letter-case':
     '它的文件夹与 {twin} 只有大小写不同，在这个磁盘上会导致 DSH 无法启动；请用 --map 为 {from} 另选一个文件夹',
