@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { describe, expect, it, vi } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
+import { frameEnds } from '../../src/frames/scanner.js'
 import { backup, exportSessions, installSchedule, listHistory, restore, undo } from '../../src/index.js'
 import { gitRemoteOf, plainRemote } from '../../src/jobs/sync/git-remote.js'
 import { msg } from '../../src/messages/message.js'
@@ -115,6 +116,17 @@ describe('tidying', () => {
     await a.work(id, opening)
     await inTurn(b, a, b)
     for (const machine of [a, b]) expect((await machine.view())[id].title).toBe('Second')
+  })
+
+  it('keeps a title that lies past damage, when the other machine has gone on', async () => {
+    const { a, b, id } = await twoInStep()
+    await a.work(id)
+    await b.work(id, rename('Mine'))
+    edit(logOf(b.root, id), (bytes) => flipped(bytes, frameEnds(bytes)[2]))
+    await a.sync()
+    await b.sync()
+    await a.sync()
+    for (const machine of [a, b]) expect((await machine.view())[id].title).toBe('Mine')
   })
 
   it.each(['archiver', 'worker'])('does not hide new work in the archive, if the %s syncs first', async (first) => {

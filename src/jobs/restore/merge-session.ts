@@ -53,7 +53,10 @@ export async function mergeSession(draft: Draft, meeting: Meeting): Promise<Merg
   if (outcome === 'conflict') return { action: 'conflict', reason, hasLocalWork: true }
 
   const { replacements, retitled, lostTitles } = verdict
-  const mayRetitle = latestTitleWins && (replacements.length > 0 || retitled !== undefined || lostTitles.length > 0)
+  const isHealed = outcome === 'healed'
+  // A title that lies past the damage is known only to the verdict.
+  const mayRetitle =
+    latestTitleWins && !isHealed && (replacements.length > 0 || retitled !== undefined || lostTitles.length > 0)
   const changes = mayRetitle ? await withLatestTitle(meeting, verdict) : verdict
   const notes: Text[] = mayRetitle ? [] : lostTitles.map((title) => msg('restore.title-lost', { title }))
   const action = ACTIONS[outcome]
@@ -64,7 +67,6 @@ export async function mergeSession(draft: Draft, meeting: Meeting): Promise<Merg
     return { action: 'keep', reason, ...unchanged }
   }
 
-  const isHealed = outcome === 'healed'
   notes.push(...(await install(draft, meeting, changes, isHealed)))
   if (action === 'keep') return { action: 'advance', reason: msg('session.title-or-format'), hasLocalWork: localWork }
   return { action, reason, notes, hasLocalWork: localWork && !isHealed, gainsWork: incomingWork }
