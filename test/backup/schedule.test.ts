@@ -40,6 +40,27 @@ it('prints a job with absolute paths, and installs nothing', async () => {
   expect(cliJson(['schedule', 'status'], options)).toMatchObject({ status: 3, problems: [{ code: 'no-schedule' }] })
 })
 
+it('installs a job that works after --new, under the name that a backup by hand uses too', async (test) => {
+  needs(test, 'POSIX programs')
+  const { at, A } = await twoMachines()
+  put(at('bin', 'crontab'), '#!/bin/sh\n[ "$1" = -l ] || cat >/dev/null\n')
+  fs.chmodSync(at('bin', 'crontab'), 0o700)
+  const options = { env: { XDG_STATE_HOME: at('state'), PATH: `${at('bin')}:${process.env.PATH}` } }
+  const place = [at('repo'), '--root', A]
+  for (const origin of ['laptop', 'desk']) {
+    cli(['backup', ...place, '--origin', 'laptop', '--new'], options)
+    remove(at('repo'))
+    const { command } = cliJson(
+      ['schedule', 'install', ...place, '--new', '--origin', origin, '--scheduler', 'cron'],
+      options,
+    )
+    expect(cliJson(['backup', ...place, '--dry-run'], options)).toMatchObject({ status: 0, origin })
+    expect(cliJson(command.slice(2), options)).toMatchObject({ status: 0, origin })
+    remove(at('repo', origin))
+    expect(cliJson(command.slice(2), options)).toMatchObject({ error: { code: 'no-repository' } })
+  }
+})
+
 it('escapes for launchd', () => {
   expect(SCHEDULERS.launchd.define(job('/node', 'a <&> 备份'))[0].text).toContain(
     '<string>a &lt;&amp;&gt; 备份</string>',

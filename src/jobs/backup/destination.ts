@@ -17,7 +17,13 @@ import { saveFile } from '../../system/write.js'
 
 const ORIGIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,63}$/u
 
-const knownSchema = z.object({ root: z.string(), repository: z.string(), origin: z.string() })
+const knownSchema = z.object({
+  root: z.string(),
+  repository: z.string(),
+  origin: z.string(),
+  /** A job has been installed, and has yet to make a snapshot. */
+  isEmpty: z.optional(z.boolean()),
+})
 type Known = z.infer<typeof knownSchema>
 
 export interface DestinationOptions {
@@ -92,7 +98,8 @@ export async function openForBackup(root: string, options: DestinationOptions, j
   if (!repository.exists && options.unattended) throw vanished(msg('backup.no-repository', { location }))
   if (!repository.exists && records.has(recordName(location)) && !options.new)
     throw vanished(msg('backup.repository-gone', { root, location }))
-  const wasUsed = records.get(recordName(location))?.origin === origin.name
+  const known = records.get(recordName(location))
+  const wasUsed = known?.origin === origin.name && !known.isEmpty
   const expectsSnapshots = wasUsed && !options.new
   if (expectsSnapshots && !repository.findOriginName(origin.name)) throw vanishedOrigin(root, origin)
   repository.refuseOtherFiles(root)
@@ -110,11 +117,17 @@ async function hasSnapshots(origin: Origin): Promise<boolean> {
   return origin.snapshots.length > 0
 }
 
-/** Called once the origin has a snapshot. */
-export async function remember(root: string, origin: Origin, job: Job): Promise<void> {
+/** Called once the origin has a snapshot, unless it `isEmpty`. */
+export async function remember(
+  root: string,
+  origin: Origin,
+  job: Job,
+  { isEmpty }: Pick<Known, 'isEmpty'> = {},
+): Promise<void> {
   const { location } = origin.store
-  if (readRecords(root).get(recordName(location))?.origin === origin.name) return
-  const known: Known = { root, repository: location, origin: origin.name }
+  const earlier = readRecords(root).get(recordName(location))
+  if (earlier?.origin === origin.name && earlier.isEmpty === isEmpty) return
+  const known: Known = { root, repository: location, origin: origin.name, isEmpty }
   try {
     await saveFile(join(recordFolder(root), recordName(location)), jsonBytes(known, 2))
   } catch (error) {

@@ -5,7 +5,7 @@ import { textChecksum } from '../../system/checksum.js'
 import { PackError } from '../../system/errors.js'
 import { type Report, runJob } from '../../system/job.js'
 import { foldCase } from '../../system/paths.js'
-import { type DestinationOptions, openForBackup } from '../backup/destination.js'
+import { type DestinationOptions, openForBackup, remember } from '../backup/destination.js'
 import { checkBackupRoot } from '../backup/preconditions.js'
 import { type Retention, retentionFlags } from '../backup/prune/retention.js'
 import { lastingNodePath, launcherPath, rcloneFlags } from './programs.js'
@@ -57,7 +57,7 @@ export function installSchedule(options: InstallScheduleOptions): Promise<Instal
     refuseControlCharacters([...start, ...flags])
     checkBackupRoot(root, repository)
     // The job itself never makes a repository, so that is done now.
-    const { origin, created } = await openForBackup(root, options, job)
+    const { origin, created, expectsSnapshots } = await openForBackup(root, options, job)
     if (created && dryRun) job.notes.push(msg('schedule.backup-first'))
     const command = [...start, '--origin', origin.name, ...flags]
 
@@ -76,6 +76,7 @@ export function installSchedule(options: InstallScheduleOptions): Promise<Instal
       const earlier = readSchedules().find((each) => each.name === name)
       await scheduler.install(nightly)
       await saveSchedule(schedule)
+      if (!expectsSnapshots) await remember(root, origin, job, { isEmpty: true })
       if (earlier && earlier.scheduler !== schedule.scheduler) await SCHEDULERS[earlier.scheduler].remove(name)
       job.notes.push(scheduler.advice)
     }
