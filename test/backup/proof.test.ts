@@ -5,7 +5,13 @@ import { describe, expect, it } from 'vitest'
 import { put } from '../../fixtures/root-builder.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { exportSessions, inspect, prune, restore } from '../../src/index.js'
+import { holdsWorkOf } from '../../src/jobs/backup/proof/work.js'
 import { encodeFrames } from '../../src/jobs/bench/transcript.js'
+import { copyIn } from '../../src/sources/repository/earlier-copies.js'
+import { Packs } from '../../src/sources/repository/format/packs.js'
+import { Repository } from '../../src/sources/repository/format/repository.js'
+import { SnapshotReader } from '../../src/sources/repository/format/snapshot-reader.js'
+import { Job } from '../../src/system/job.js'
 import { copy, edit, editJson, filesIn, flipped, remove } from '../support/files.js'
 import {
   backedUp,
@@ -63,6 +69,29 @@ describe('turns', () => {
     edit(plain.path, (bytes) => bytes.subarray(0, frameEnds(bytes).at(-1)))
     expect(codesOf(await night({ keepLast: 1 }))).toEqual(['source-shortened'])
     expect(await snapshotIds(repository)).toContain(hiding.snapshot)
+  })
+
+  it('that a wrong frame length hides are held by the same bytes, where 0.1.0 recorded a torn tail', async () => {
+    const { repository, night, first, plain } = await backedUp()
+    edit(plain.path, (bytes) => flipped(bytes, frameEnds(bytes).at(-3) + 8, 2))
+    await night()
+    const [origin] = await (await Repository.open(repository, new Job())).origins(first.origin)
+    const { value: snapshot } = await new SnapshotReader(origin).open(origin.snapshots.at(-1))
+    const [now] = copyIn(snapshot, snapshot.records.sessions.get(plain.id)).logs
+    expect(now.facts.fault).toBeDefined()
+    const then = { ...now, facts: { ...now.facts, fault: undefined, version: undefined } }
+    expect(await holdsWorkOf(now, then, new Packs(origin))).toBe(true)
+  })
+
+  it('that only an earlier snapshot has are named by a restore, until they are back', async () => {
+    const { at, A, repository, night, plain } = await backedUp()
+    edit(plain.path, (bytes) => bytes.subarray(0, frameEnds(bytes).at(-3)))
+    await night()
+    const notes = async () => String((await restore({ source: repository, root: at('new'), dryRun: true })).notes)
+    expect(await notes()).toContain(`give its id: ${plain.id}`)
+    await restore({ source: repository, root: A, selection: { ids: [plain.id] } })
+    await night()
+    expect(await notes()).not.toContain('give its id')
   })
 
   it('that a wrong frame length hides come back with a restore', async () => {

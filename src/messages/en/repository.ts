@@ -43,7 +43,7 @@ export const repository = {
   'repository.several-machines': '{location} holds the snapshots of several machines.',
   'repository.chosen-by-date': 'The last snapshot up to {snapshot} is {id}, made at {time}.',
   'repository.earlier-copies':
-    'Some sessions are deleted or damaged in this snapshot, but earlier snapshots hold copies of them. To get one, give its id: {ids}.',
+    'Some sessions are deleted, damaged or cut short in this snapshot, but earlier snapshots hold copies of them. To get one, give its id: {ids}.',
   'repository.from-earlier':
     'The newest snapshot has no complete copy of session {session}, so it comes from snapshot {snapshot}, made at {time}.',
   'repository.later-copy-damaged': '{note} A later copy was damaged in the backup repository.',

@@ -40,7 +40,7 @@ export const repository = translationOf<typeof english>()({
   'repository.several-machines': '{location} 中有多台电脑的快照。',
   'repository.chosen-by-date': '截至 {snapshot} 的最后一个快照是 {id}，创建于 {time}。',
   'repository.earlier-copies':
-    '有些会话在这个快照中已被删除或损坏，但更早的快照中还有副本。要取回，请给出它的 ID：{ids}。',
+    '有些会话在这个快照中已被删除、损坏或截短，但更早的快照中还有副本。要取回，请给出它的 ID：{ids}。',
   'repository.from-earlier':
     '最新的快照中没有会话 {session} 的完整副本，因此改从快照 {snapshot}（创建于 {time}）中读取。',
   'repository.later-copy-damaged': '{note}较新的一份副本在备份仓库中损坏了。',

@@ -1,4 +1,5 @@
 // Finds sessions that the newest snapshot no longer holds in full.
+import type { LogFacts } from '../../dsh/log/facts.js'
 import { parentOf } from '../../dsh/log/header.js'
 import { msg, type Text } from '../../messages/message.js'
 import { groupBy, unique } from '../../system/collections.js'
@@ -43,15 +44,25 @@ function standingLosses({ records }: Snapshot, reader: SnapshotReader): Loss[] {
   return records.losses.filter(({ snapshot }) => present.has(snapshot))
 }
 
-export function noteEarlierCopies(newest: Snapshot, reader: SnapshotReader, job: Job): void {
-  const { sessions, contents } = newest.records
-  const isLost = ({ session }: Loss): boolean =>
-    sessions.get(session)?.logs.some(({ file }) => contents.get(file)?.facts?.fault) ?? true
-  const ids = unique(
-    standingLosses(newest, reader)
-      .filter(isLost)
-      .map(({ session }) => session),
-  )
+/** Of each of the session's generations. Undefined if the snapshot lacks the session. */
+function factsIn({ records }: Snapshot, id: string): (LogFacts | undefined)[] | undefined {
+  return records.sessions.get(id)?.logs.map(({ file }) => records.contents.get(file)?.facts)
+}
+
+/** The session may have been restored since. */
+async function isStillLost({ session, snapshot }: Loss, newest: Snapshot, reader: SnapshotReader): Promise<boolean> {
+  const now = factsIn(newest, session)
+  if (!now || now.some((facts) => facts?.fault)) return true
+  const ref = reader.origin.snapshots.find(({ id }) => id === snapshot)
+  const earlier = ref && (await reader.read(ref)).value
+  const before = earlier && factsIn(earlier, session)
+  return before?.length === now.length && before.some((facts, at) => (facts?.lastSeq ?? -1) > (now[at]?.lastSeq ?? -1))
+}
+
+export async function noteEarlierCopies(newest: Snapshot, reader: SnapshotReader, job: Job): Promise<void> {
+  const lost = new Set<string>()
+  for (const loss of standingLosses(newest, reader)) if (await isStillLost(loss, newest, reader)) lost.add(loss.session)
+  const ids = [...lost]
   if (ids.length === 0) return
   job.notes.push(msg('repository.earlier-copies', { ids }))
 }

@@ -91,7 +91,7 @@ export async function openSnapshot(
   const files = new SnapshotFiles(new Packs(reader.origin), snapshot)
   try {
     let { records } = snapshot
-    if (choice.snapshot === undefined && ids.length === 0) noteEarlierCopies(snapshot, reader, job)
+    if (choice.snapshot === undefined && ids.length === 0) await noteEarlierCopies(snapshot, reader, job)
     else if (choice.snapshot === undefined) records = await withLastWholeCopies(files, reader, snapshot, ids, job)
     return { source: files.source(records), close: () => files.close() }
   } catch (error) {

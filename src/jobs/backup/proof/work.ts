@@ -1,5 +1,5 @@
 // Compares two stored copies of a file whose bytes differ.
-import { isTorn } from '../../../dsh/log/facts.js'
+import { isCurrent, isTorn } from '../../../dsh/log/facts.js'
 import { type AnyLog, hasHeader, type Log } from '../../../dsh/log/log.js'
 import { compareLogs } from '../../../session/compare-logs.js'
 import type { Packs } from '../../../sources/repository/format/packs.js'
@@ -12,6 +12,8 @@ export async function holdsWorkOf(holder: StoredFile, file: StoredFile, packs: P
   const older = logOfStored(file, packs)
   const newer = logOfStored(holder, packs)
   if (!file.facts || file.facts.fault) return holdsFramesOf(newer, older)
+  // 0.1.0 took some damaged logs for torn ones.
+  if (isTorn(file.facts) && !isCurrent(file.facts) && (await older.facts()).fault) return holdsFramesOf(newer, older)
   if (!hasHeader(newer) || !holder.facts || holder.facts.fault || holder.facts.turns < file.facts.turns) return false
   if (!(await holdsEventsOf(newer, older))) return false
   // A flipped bit in a frame's length looks like a torn tail, and hides every frame behind it.
