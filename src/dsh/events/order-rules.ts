@@ -1,6 +1,6 @@
 // What DSH demands of an event, given those before it. Each rule keeps only what is still open.
 import { field, listIn } from '../../system/json.js'
-import { type Header, isFork } from '../log/header.js'
+import { isFork } from '../log/header.js'
 import type { Event } from '../log/rows.js'
 import { CHUNK_TYPES, MESSAGE_TYPES } from './event-types.js'
 import type { FormatReader, Reader, RuleName } from './reader.js'
