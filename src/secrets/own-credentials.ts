@@ -39,9 +39,14 @@ export function ownCredentialsOf(root: string): string[] {
     .filter((value) => value.length >= MIN_SECRET_LENGTH && !PLACE.test(value))
 }
 
-/** It goes by whole lines that hold a credential, so an old or edited copy counts, and a log that quotes one does not. */
-export function isCopyOfCredentials(root: string, bytes: Buffer): boolean {
+/** The lines of the credential files that hold a credential. */
+export function credentialLinesOf(root: string): Set<string> {
   const values = ownCredentialsOf(root)
-  const ownLines = new Set(CREDENTIAL_FILES.flatMap((name) => linesOf(textOf(root, name))))
-  return linesOf(savedText(bytes)).some((line) => ownLines.has(line) && values.some((value) => line.includes(value)))
+  const lines = CREDENTIAL_FILES.flatMap((name) => linesOf(textOf(root, name)))
+  return new Set(lines.filter((line) => values.some((value) => line.includes(value))))
+}
+
+/** It goes by whole lines, so an old or edited copy counts, and a log that quotes a credential does not. */
+export function isCopyOfCredentials(credentialLines: Set<string>, bytes: Buffer): boolean {
+  return linesOf(savedText(bytes)).some((line) => credentialLines.has(line))
 }

@@ -2,7 +2,7 @@
 import type { LogFacts } from '../../dsh/log/facts.js'
 import { parentOf } from '../../dsh/log/header.js'
 import { msg, type Text } from '../../messages/message.js'
-import { groupBy, unique } from '../../system/collections.js'
+import { groupBy, memoize, unique } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import type { Job } from '../../system/job.js'
 import type { SessionEntry, WorkspaceEntry } from '../catalog/catalog.js'
@@ -49,19 +49,26 @@ function factsIn({ records }: Snapshot, id: string): (LogFacts | undefined)[] | 
   return records.sessions.get(id)?.logs.map(({ file }) => records.contents.get(file)?.facts)
 }
 
-/** The session may have been restored since. */
-async function isStillLost({ session, snapshot }: Loss, newest: Snapshot, reader: SnapshotReader): Promise<boolean> {
+/** The session may have been restored since. `readEarlier` gives the snapshot that its loss names. */
+async function isStillLost(
+  session: string,
+  newest: Snapshot,
+  readEarlier: () => Promise<Snapshot | undefined>,
+): Promise<boolean> {
   const now = factsIn(newest, session)
   if (!now || now.some((facts) => facts?.fault)) return true
-  const ref = reader.origin.snapshots.find(({ id }) => id === snapshot)
-  const earlier = ref && (await reader.read(ref)).value
+  const earlier = await readEarlier()
   const before = earlier && factsIn(earlier, session)
   return before?.length === now.length && before.some((facts, at) => (facts?.lastSeq ?? -1) > (now[at]?.lastSeq ?? -1))
 }
 
 export async function noteEarlierCopies(newest: Snapshot, reader: SnapshotReader, job: Job): Promise<void> {
   const lost = new Set<string>()
-  for (const loss of standingLosses(newest, reader)) if (await isStillLost(loss, newest, reader)) lost.add(loss.session)
+  for (const [id, losses] of groupBy(standingLosses(newest, reader), ({ snapshot }) => snapshot)) {
+    const ref = reader.origin.snapshots.find((each) => each.id === id)
+    const readEarlier = memoize<void, Promise<Snapshot | undefined>>(async () => ref && (await reader.read(ref)).value)
+    for (const { session } of losses) if (await isStillLost(session, newest, readEarlier)) lost.add(session)
+  }
   const ids = [...lost]
   if (ids.length === 0) return
   job.notes.push(msg('repository.earlier-copies', { ids }))

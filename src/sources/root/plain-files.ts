@@ -31,9 +31,13 @@ export function filesWithoutLog({ path: root, logs, others, links }: Root): stri
   return flatten(alone, (path) => filesAt(root, path)).map(({ path }) => path)
 }
 
-/** False if a file cannot be read: that must not cost the sessions their backup. */
-export async function isCredentialCopy(root: string, { path, size }: SourceFile): Promise<boolean> {
-  if (size > MAX_CREDENTIAL_FILE_BYTES) return false
-  const { isCopyOfCredentials } = await import('../../secrets/own-credentials.js')
-  return attempt(() => isCopyOfCredentials(root, readWhole(inRoot(root, path)))) ?? false
+/** The test says no if a file cannot be read: that must not cost the sessions their backup. */
+export function credentialCopyTestFor(root: string): (file: SourceFile) => Promise<boolean> {
+  let lines: Set<string> | undefined
+  return async ({ path, size }) => {
+    if (size > MAX_CREDENTIAL_FILE_BYTES) return false
+    const { credentialLinesOf, isCopyOfCredentials } = await import('../../secrets/own-credentials.js')
+    lines ??= attempt(() => credentialLinesOf(root))
+    return attempt(() => lines && isCopyOfCredentials(lines, readWhole(inRoot(root, path)))) ?? false
+  }
 }

@@ -17,7 +17,7 @@ import { isAbsoluteOn, realFolder } from '../../system/paths.js'
 import { isSameFile, statOf } from '../../system/read.js'
 import { narrow, type Source } from '../source.js'
 import { holdFile } from './hold.js'
-import { filesBesideLogs, isCredentialCopy } from './plain-files.js'
+import { credentialCopyTestFor, filesBesideLogs } from './plain-files.js'
 
 /** With every workspace, even one that has no session. */
 export function sessionsIn(root: Listing): Pick<Source, 'workspaces' | 'sessions' | 'strays'> {
@@ -69,7 +69,7 @@ export function sourceOfRoot(root: Root, { listsEveryWorkspace = false } = {}): 
     files: filesBesideLogs(root),
     isFolderGone: (folder) => isNative && real(folder) === undefined,
     isCredentialFile: ({ stats }) => !!stats && credentialStatsOf(root.path).some((each) => isSameFile(each, stats)),
-    isCredentialCopy: (file) => isCredentialCopy(root.path, file),
+    isCredentialCopy: credentialCopyTestFor(root.path),
     hasAttachment: (ref) => attachmentPaths(ref).some((path) => statOf(inRoot(root.path, path))),
     attachment: (ref) => findAttachment(root.path, ref),
     hold: (file) => holdFile(root.path, file),
