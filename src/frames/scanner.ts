@@ -166,7 +166,7 @@ export class FrameScanner {
     } else {
       const exponent = bytes.readUInt8(at) >> 3
       const eighths = bytes.readUInt8(at) & 7
-      this.windowBytes = 1024 * ((1 << exponent) >>> 0) * (1 + eighths / 8)
+      this.windowBytes = 1024 * 2 ** exponent * (1 + eighths / 8)
     }
     this.#expect(Field.BlockHeader, 3)
   }

@@ -37,21 +37,29 @@ export function printJsonItem(list: string, item: unknown): Promise<void> {
   return print(`${start}\n${jsonOfItems([item])}`)
 }
 
-/** A long list goes out in parts. As one text, it would take more memory than its sessions do. */
-export function printJson(document: object): void {
-  let text = isListOpen ? '\n  ],' : '{'
-  const members = Object.entries(document).filter(([, value]) => value !== undefined)
-  for (const [index, [key, value]] of members.entries()) {
-    text += index > 0 ? ',\n' : '\n'
-    if (!Array.isArray(value) || value.length <= ITEMS_PER_WRITE) {
-      text += harmlessJson({ [key]: value as unknown }).slice('{\n'.length, -'\n}'.length)
-      continue
-    }
-    for (const [part, items] of inBatches(value, ITEMS_PER_WRITE).entries()) {
-      process.stdout.write(`${part > 0 ? ',' : `${text}  "${key}": [`}\n${jsonOfItems(items)}`)
-    }
-    text = '\n  ]'
+/** A long list comes in parts. As one text, it would take more memory than its sessions do. */
+function* jsonOfMember(key: string, value: unknown): Generator<string> {
+  if (!Array.isArray(value) || value.length <= ITEMS_PER_WRITE) {
+    yield harmlessJson({ [key]: value }).slice('{\n'.length, -'\n}'.length)
+    return
   }
-  process.stdout.write(`${text}\n}\n`)
+  let before = `  "${key}": [`
+  for (const items of inBatches(value, ITEMS_PER_WRITE)) {
+    yield `${before}\n${jsonOfItems(items)}`
+    before = ','
+  }
+  yield '\n  ]'
+}
+
+export function printJson(document: object): void {
+  process.stdout.write(isListOpen ? '\n  ],' : '{')
+  let separator = '\n'
+  for (const [key, value] of Object.entries(document)) {
+    if (value === undefined) continue
+    process.stdout.write(separator)
+    for (const part of jsonOfMember(key, value)) process.stdout.write(part)
+    separator = ',\n'
+  }
+  process.stdout.write('\n}\n')
   isListOpen = false
 }
