@@ -8,7 +8,8 @@ const forNode = {
   bundle: true,
   minifyWhitespace: true,
   platform: 'node',
-  target: 'node20',
+  // The plugin runs on the Node that DSH brings.
+  target: 'node24',
   // Few runs load these, so bundling them would only slow the others.
   external: ['@secretlint/*', 'yaml', 'markdown-it', 'age-encryption', 'jsonrepair', 'whatwg-encoding'],
   logLevel: 'warning',

@@ -13,7 +13,7 @@ import { type CacheRecord, parseCacheFile, recordSchema } from '../dsh/storage/c
 import { editsBetween, type ListEdits, withIdsOf } from '../dsh/storage/registry-diff.js'
 import { emptyRegistry, parseRegistry, readRegistry, type Registry, registryBytes } from '../dsh/storage/registry.js'
 import { msg } from '../messages/message.js'
-import { flatten, groupBy, unique } from '../system/collections.js'
+import { flatten, unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { validate } from '../system/json.js'
@@ -52,7 +52,7 @@ function isLeftToDsh({ path, content }: Step): boolean {
 /** A cache record joins its session's logs, so that both change while the session is held. */
 export function liveGroups(groups: Group[]): Group[] {
   const isRecord = ({ steps }: Group): boolean => steps.every(({ path }) => path.startsWith(CACHE_FOLDER))
-  const records = groupBy(groups.filter(isRecord), ({ session }) => session)
+  const records = Map.groupBy(groups.filter(isRecord), ({ session }) => session)
   return groups
     .filter((group) => !isRecord(group))
     .map((group) => {

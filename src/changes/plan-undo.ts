@@ -11,7 +11,7 @@ import { parseRegistry } from '../dsh/storage/registry.js'
 import { msg, sentences } from '../messages/message.js'
 import { checksumOf } from '../system/checksum.js'
 import type { Chunks } from '../system/chunks.js'
-import { groupBy, unique } from '../system/collections.js'
+import { unique } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { readFile } from '../system/read.js'
@@ -56,7 +56,7 @@ class UndoPlanner {
     this.#state = state
     this.#journal = journal
     this.#job = job
-    this.#logsByFolder = groupBy(state.logs, ({ folder }) => folder)
+    this.#logsByFolder = Map.groupBy(state.logs, ({ folder }) => folder)
   }
 
   async invert({ session, steps, topVersion = 0 }: JournalGroup): Promise<Group> {

@@ -4,7 +4,6 @@ import { inRoot, logFormatAt } from '../dsh/layout.js'
 import type { LogFile } from '../dsh/log-file.js'
 import { parentOf } from '../dsh/log/header.js'
 import { msg } from '../messages/message.js'
-import { groupBy } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { removeFile, writeAtomically } from '../system/write.js'
@@ -51,7 +50,7 @@ export async function recover(root: string, job: Job, dsh?: RunningDsh): Promise
 
 /** Switches what is staged, and commits it. Returns the sessions that it has left alone. */
 export async function finish(root: string, journal: Journal, job: Job, dsh?: RunningDsh): Promise<Set<string>> {
-  const logs = groupBy((await takeInventory(root, job)).logs, (log) => log.header?.id)
+  const logs = Map.groupBy((await takeInventory(root, job)).logs, (log) => log.header?.id)
   const skipped = new Set<string>()
   const groups: JournalGroup[] = []
   let unused: Set<string> | undefined

@@ -5,7 +5,7 @@ import { readLogFile } from '../dsh/log-file.js'
 import type { AnyLog } from '../dsh/log/log.js'
 import { filesAt } from '../dsh/side-files.js'
 import { logByContent } from '../session/spare-copies.js'
-import { flatten, groupBy } from '../system/collections.js'
+import { flatten } from '../system/collections.js'
 import { attempt } from '../system/errors.js'
 import { statOf } from '../system/read.js'
 import { emptyFreedEntry, entryIds, hasStage } from './history.js'
@@ -56,7 +56,7 @@ export async function changeThatNeeds(root: string, id: number): Promise<number 
   const digests = new Set(taken.flatMap(({ original }) => digestInPath(original) ?? []))
   if (digests.size === 0) return undefined
   const earlier = files.filter(({ change }) => change < id)
-  for (const [change, saved] of groupBy(earlier, (file) => file.change)) {
+  for (const [change, saved] of Map.groupBy(earlier, (file) => file.change)) {
     for (const log of await irreplaceableLogs(root, saved)) {
       const { attachments } = await log.facts()
       if (attachments.some(({ sha256 }) => digests.has(sha256))) return change

@@ -10,6 +10,15 @@ import { withExamples } from './options.js'
 /** From package.json, put in by the build. */
 declare const VERSION: string
 
+/** The code also runs inside DSH, which brings this Node. On an older one, a job could fail half-way. */
+const OLDEST_NODE = 24
+
+function checkNode(): void {
+  const version = process.versions.node
+  if (Number.parseInt(version) >= OLDEST_NODE) return
+  throw new PackError('old-node', msg('cli.old-node', { program: process.execPath, version }))
+}
+
 function checkLanguage(typed: string): string {
   if (languageNamed(typed)) return typed
   throw new PackError('usage', msg('cli.not-a-choice', { option: '--lang', typed, choices: ['en', 'zh'] }))
@@ -35,6 +44,7 @@ async function main(args: string[]): Promise<void> {
     'doctor',
   )
   try {
+    checkNode()
     await defineCommands(program, args)
     await program.parseAsync(args, { from: 'user' })
   } catch (error) {

@@ -2,7 +2,6 @@
 import type { RestoredSetup } from '../jobs/restore/plan-setup.js'
 import { msg } from '../messages/message.js'
 import type { SetupListing } from '../sources/setup/with-setup.js'
-import { groupBy } from '../system/collections.js'
 import { formatBytes } from '../system/words.js'
 import { t } from './language.js'
 import type { Line } from './terminal/text.js'
@@ -11,7 +10,7 @@ import type { Line } from './terminal/text.js'
 function summaryOf(paths: string[]): string[] {
   const folderOf = (path: string): string =>
     /^(?:(?:skills|profiles|\.agent-presets)\/)?[^/]+\//.exec(path)?.[0] ?? path
-  return [...groupBy(paths, folderOf)].map(([folder, members]) =>
+  return [...Map.groupBy(paths, folderOf)].map(([folder, members]) =>
     members.length === 1 ? `  ${members.join('')}` : `  ${t('setup.folder-of', { folder, count: members.length })}`,
   )
 }
@@ -20,7 +19,7 @@ export function setupLines({ files, size, leftOut }: SetupListing, isListed: boo
   if (files.length + leftOut.length === 0) return []
   const total = t('setup.taken', { count: files.length, size: formatBytes(size) })
   if (!isListed) return [total]
-  const out = [...groupBy(leftOut, ({ reason }) => reason)].map(
+  const out = [...Map.groupBy(leftOut, ({ reason }) => reason)].map(
     ([reason, members]) => `  ${t('setup.paths-because', { paths: members.map(({ path }) => path), reason })}`,
   )
   return [total, ...summaryOf(files), ...(out.length > 0 ? [t('setup.not-taken'), ...out] : [])]
@@ -32,7 +31,7 @@ export function heldSetupLines(paths: string[]): Line[] {
 
 export function restoredSetupLines({ files, workspaces, todo }: RestoredSetup): Line[] {
   const written = files.filter(({ action }) => action === 'add' || action === 'replace')
-  const totals = [...groupBy(files, ({ action }) => action)].map(([action, { length }]) =>
+  const totals = [...Map.groupBy(files, ({ action }) => action)].map(([action, { length }]) =>
     msg(`setup.total-${action}`, { count: length }),
   )
   if (workspaces.length > 0) totals.push(msg('setup.total-workspaces', { count: workspaces.length }))

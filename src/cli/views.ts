@@ -6,7 +6,7 @@ import type { Pruning } from '../jobs/backup/prune/prune-origin.js'
 import type { SessionOutcome } from '../jobs/restore/draft.js'
 import { type Message, msg, sentences } from '../messages/message.js'
 import type { SessionInfo } from '../sources/describe.js'
-import { groupBy, sum } from '../system/collections.js'
+import { sum } from '../system/collections.js'
 import { formatTime } from '../system/dates.js'
 import { formatBytes, shellWord } from '../system/words.js'
 import { say, t } from './language.js'
@@ -25,7 +25,7 @@ export function markedTitle({ title, mark, parent }: SessionInfo): string {
 /** Each subagent follows its parent. */
 export function sessionTable(sessions: SessionInfo[]): Line[] {
   const ids = new Set(sessions.map(({ id }) => id))
-  const children = groupBy(sessions, ({ parent }) => (parent !== null && ids.has(parent) ? parent : null))
+  const children = Map.groupBy(sessions, ({ parent }) => (parent !== null && ids.has(parent) ? parent : null))
   const depths = new Map<SessionInfo, number>()
   const visit = (session: SessionInfo, depth: number): void => {
     if (depths.has(session)) return
@@ -69,7 +69,7 @@ export function outcomeRows(sessions: SessionOutcome[]): Line[] {
 }
 
 export function outcomeTotals(sessions: SessionOutcome[]): Message[] {
-  return [...groupBy(sessions, ({ action }) => action)].map(([action, { length }]) =>
+  return [...Map.groupBy(sessions, ({ action }) => action)].map(([action, { length }]) =>
     msg(`cli.total-${action}`, { count: length }),
   )
 }

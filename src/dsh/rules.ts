@@ -1,7 +1,6 @@
 // What DSH demands of the files under sessions/.
 import { posix } from 'node:path'
 import { msg, type Text } from '../messages/message.js'
-import { groupBy } from '../system/collections.js'
 import { realFolder } from '../system/paths.js'
 import { listFolder, readWhole, unlessMissing } from '../system/read.js'
 import { inRoot, logFormatAt, sessionFolder } from './layout.js'
@@ -82,7 +81,7 @@ export function logFaults<Log extends LogPlace>(root: string, logs: Log[]): LogF
     else
       faults.push({ code: 'misplaced-log', cause: msg('dsh.misplaced', { folder: sessionFolder(log.header!) }), log })
   }
-  for (const [first, ...others] of groupBy(placed, (log) => log.header!.id).values()) {
+  for (const [first, ...others] of Map.groupBy(placed, (log) => log.header!.id).values()) {
     const folder = others.length > 0 ? posix.dirname(first!.path) : ''
     for (const log of others)
       if (!isSameFolder(root, folder, posix.dirname(log.path)))

@@ -1,5 +1,6 @@
 // The two places where libzstd can be had: an addon, and Node itself.
 import module from 'node:module'
+import zlib from 'node:zlib'
 import { msg } from '../messages/message.js'
 import { attempt, PackError } from '../system/errors.js'
 import { FrameScanner } from './scanner.js'
@@ -10,12 +11,6 @@ export interface Zstd {
   compress(text: Buffer): Promise<Buffer>
   /** The text of any number of frames. Rejects if one is corrupt or cut short. */
   decompress(frames: Buffer): Promise<Buffer>
-}
-
-/** What node:zlib has had since Node 22.15 and 23.8. */
-interface ZlibWithZstd {
-  zstdCompressSync(text: Buffer): Buffer
-  zstdDecompressSync(frame: Buffer): Buffer
 }
 
 // Importing a CommonJS package would cost 10 ms more at each start.
@@ -34,21 +29,13 @@ export function addonZstd(): Zstd | undefined {
 }
 
 /** Works on the main thread: most frames are so small that a trip to the pool would cost more than the work. */
-export function nodeZstd(): Zstd | undefined {
-  const zlib = load('node:zlib') as ZlibWithZstd
-  if (typeof zlib.zstdDecompressSync !== 'function') return undefined
-  return {
-    compress: (text) => promiseOf(() => zlib.zstdCompressSync(text)),
-    decompress: (frames) => promiseOf(() => decompressEach(zlib, frames)),
-  }
+export const nodeZstd: Zstd = {
+  compress: (text) => Promise.try(() => zlib.zstdCompressSync(text)),
+  decompress: (frames) => Promise.try(() => decompressEach(frames)),
 }
 
-function promiseOf(compute: () => Buffer): Promise<Buffer> {
-  return new Promise((resolve) => resolve(compute()))
-}
-
-/** Node's call stops after one frame and accepts one that is cut short, so it is given whole frames, one at a time. */
-function decompressEach(zlib: ZlibWithZstd, frames: Buffer): Buffer {
+/** Node's call ignores what follows a frame, and in Node 24 accepts one that is cut short. So it gets whole frames only. */
+function decompressEach(frames: Buffer): Buffer {
   const texts: Buffer[] = []
   let start = 0
   const scanner = new FrameScanner({

@@ -1,7 +1,7 @@
 // The library's jobs as the plugin runs them. Each returns only figures, and loads its code when it is called.
 import type { RunningDsh } from '../changes/live.js'
 import type { Retention } from '../jobs/backup/prune/retention.js'
-import { groupBy, sum } from '../system/collections.js'
+import { sum } from '../system/collections.js'
 import type { Job } from '../system/job.js'
 
 interface Base {
@@ -60,7 +60,10 @@ async function restore(
 async function doctor({ root }: Base, job: Job): Promise<{ sessions: number; findings: [string, number][] }> {
   const { doctor: examine } = await import('../jobs/doctor/doctor.js')
   const { sessions, findings } = await examine({ root, deep: true, signal: job.signal })
-  return { sessions, findings: [...groupBy(findings, ({ code }) => code)].map(([code, { length }]) => [code, length]) }
+  return {
+    sessions,
+    findings: [...Map.groupBy(findings, ({ code }) => code)].map(([code, { length }]) => [code, length]),
+  }
 }
 
 export const TASKS = { sync, exportSession, restore, doctor }

@@ -7,7 +7,6 @@ import type { Listing } from '../dsh/root.js'
 import { faultOfFile, isInPlace, type LogFault } from '../dsh/rules.js'
 import { listingsOf, workspacesOf } from '../dsh/storage/registry.js'
 import { msg } from '../messages/message.js'
-import { groupBy } from '../system/collections.js'
 import { realFolder } from '../system/paths.js'
 
 export interface GroupedFiles {
@@ -32,7 +31,7 @@ export function groupFiles(root: Listing): GroupedFiles {
     else if (hasHeader(file)) usable.push(file)
   }
 
-  const sessions = groupBy(usable, ({ header }) => header.id)
+  const sessions = Map.groupBy(usable, ({ header }) => header.id)
   for (const [id, files] of sessions) {
     if (files.length === 1) continue
     const claims = files.map((file) => ({ file, log: file }))
@@ -56,7 +55,7 @@ export function rankCopies<Each extends Claim>(
   isChosen: (claim: Each) => boolean = () => false,
 ): Each[][] {
   if (claims.length === 1) return [claims]
-  const copies = [...groupBy(claims, ({ file }) => file.folder).values()].flatMap(copiesInFolder)
+  const copies = [...Map.groupBy(claims, ({ file }) => file.folder).values()].flatMap(copiesInFolder)
   if (copies.length === 1) return copies
   const ranked = copies.map((copy) => ({ copy, merits: [Number(copy.some(isChosen)), ...meritsOf(root, copy)] }))
   ranked.sort((a, b) => compareMerits(b.merits, a.merits))
@@ -110,7 +109,7 @@ export function idOfFile(log: LogFile): string {
 
 /** The chosen sessions and their subagents at any depth, in the order of `all`. */
 export function withSubagents<Each extends { header: Header }>(chosen: Each[], all: readonly Each[]): Each[] {
-  const children = groupBy(all, ({ header }) => parentOf(header))
+  const children = Map.groupBy(all, ({ header }) => parentOf(header))
   const family = new Set(chosen)
   for (const member of family) for (const child of children.get(member.header.id) ?? []) family.add(child)
   return all.filter((session) => family.has(session))
@@ -125,7 +124,7 @@ export interface Family<Each> {
 /** Each session is in one family. A subagent whose parent is not among them heads its own. */
 export function familiesOf<Each extends { header: Header }>(sessions: readonly Each[]): Family<Each>[] {
   const ids = new Set<string | undefined>(sessions.map(({ header }) => header.id))
-  const children = groupBy(sessions, ({ header }) => parentOf(header))
+  const children = Map.groupBy(sessions, ({ header }) => parentOf(header))
   const heads = sessions.filter(({ header }) => !ids.has(parentOf(header)))
   const left = new Set(sessions)
   const families: Family<Each>[] = []

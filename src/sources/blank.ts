@@ -7,7 +7,6 @@ import type { Log } from '../dsh/log/log.js'
 import { msg } from '../messages/message.js'
 import type { Session } from '../session/session.js'
 import { copyWithFurtherTurns } from '../session/spare-copies.js'
-import { groupBy } from '../system/collections.js'
 import { PackError } from '../system/errors.js'
 import type { Job } from '../system/job.js'
 import { factsIfReadable } from './describe.js'
@@ -44,7 +43,7 @@ export async function findBlank(source: Source, job: Job): Promise<Set<string>> 
   const { sessions, strays } = source
   const parents = new Set(sessions.map(({ header }) => parentOf(header)))
   const withStrays = new Set(strays.map(({ session }) => session))
-  const files = groupBy(source.files, ({ session }) => session)
+  const files = Map.groupBy(source.files, ({ session }) => session)
   const blank = new Set<string>()
   for (const session of sessions) {
     const { id } = session

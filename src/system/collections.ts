@@ -4,12 +4,6 @@ export function append<Item, Key>(groups: Map<Key, Item[]>, key: Key, item: Item
   else groups.set(key, [item])
 }
 
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>()
-  for (const item of items) append(groups, keyOf(item), item)
-  return groups
-}
-
 export function inBatches<Item>(items: Item[], size: number): Item[][] {
   const batches: Item[][] = []
   for (let start = 0; start < items.length; start += size) batches.push(items.slice(start, start + size))

@@ -27,7 +27,7 @@ const EXIT_STATUS = {
   'nothing-to-undo': 1,
   'work-since': 1,
   'letter-case': 1,
-  'no-zstd': 1,
+  'old-node': 1,
   'no-rclone': 1,
   remote: 1,
   scheduler: 1,

@@ -1,7 +1,7 @@
 // Disks that ignore letter case, on which two names can be one file.
 import fs from 'node:fs'
 import { basename, dirname, join, posix } from 'node:path'
-import { groupBy, memoize } from './collections.js'
+import { memoize } from './collections.js'
 import { attempt } from './errors.js'
 import { futureRealFolder, realFolder } from './paths.js'
 
@@ -35,7 +35,7 @@ export function caseRuleAt(path: string): CaseRule {
 
 /** The names that one plan's files and folders will have. Of two that the disk takes for one, the first stands. */
 export class Spellings {
-  readonly #namesIn = memoize((folder: string) => groupBy(namesIn(folder), (name) => name.toLowerCase()))
+  readonly #namesIn = memoize((folder: string) => Map.groupBy(namesIn(folder), (name) => name.toLowerCase()))
   readonly #ruleAt = memoize(caseRuleAt)
 
   /** The name under which `folder` lists this one, or will once it is made. */

@@ -1,6 +1,8 @@
 import fs from 'node:fs'
 import { homedir } from 'node:os'
-import path, { type PlatformPath } from 'node:path'
+import path from 'node:path'
+
+export type PlatformPath = typeof path
 
 const WINDOWS_ABSOLUTE = /^(?:[a-z]:(?:[\\/]|$)|\\\\)/i
 

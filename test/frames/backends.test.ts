@@ -15,9 +15,9 @@ const TEXTS = [0, 1, 16_383, 16_384, 16_385, 32_768, 300_000].flatMap((size) => 
 
 describe.for([
   ['the addon', addonZstd()],
-  ["Node's own zstd", nodeZstd()],
+  ["Node's own zstd", nodeZstd],
 ])('%s', ([, backend]) => {
-  // Node 20 has no zstd of its own, so CI also runs this file on Node 24.
+  // The addon has no build for some systems. CI also runs this file on DSH's Node 24, whose zstd is less strict.
   const test = it.skipIf(!backend)
 
   test('writes one frame with no checksum', async () => {

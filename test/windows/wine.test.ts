@@ -1,4 +1,4 @@
-// The built command line on the Windows builds of Node, on paths that are not ASCII.
+// The built command line on the Windows build of Node, on paths that are not ASCII.
 import { execFileSync, spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join, relative, win32 } from 'node:path'
@@ -24,13 +24,13 @@ beforeAll(() => {
 })
 
 /** `at` names paths in a new folder of C: as Linux sees them, and `pack` takes those as arguments too. */
-function onWindows(node: 'node22' | 'node23', env = {}) {
+function onWindows(env = {}) {
   const base = fs.mkdtempSync(join(drive, '测试 '))
   onTestFinished(() => remove(base))
   const at = (...names: string[]) => join(base, ...names)
   const windowsPath = (path: string) => win32.join('C:\\', relative(drive, path))
   const run = (...args: string[]) =>
-    spawnSync(RUNNER, [node, ...args], { cwd: base, encoding: 'utf8', env: { ...process.env, ...env } })
+    spawnSync(RUNNER, ['node', ...args], { cwd: base, encoding: 'utf8', env: { ...process.env, ...env } })
   const pack = (...args: string[]) => {
     const words = args.map((arg) => (arg.startsWith(base) ? windowsPath(arg) : arg))
     const { status, stdout, stderr } = run(LAUNCHER, ...words, '--json')
@@ -56,7 +56,7 @@ async function arrivedOn(windows: ReturnType<typeof onWindows>) {
 }
 
 it('carries sessions from Linux to Windows, and a new turn back', async () => {
-  const windows = onWindows('node22')
+  const windows = onWindows()
   const { A, root, chinese, pictured } = await arrivedOn(windows)
   expect((await linesOf(logOf(root, pictured.id)))[0].cwd).toBe(windows.windowsPath(windows.at('代码', '项目')))
   expect(windows.succeed('doctor', '--deep', '--root', root).findings).toEqual([])
@@ -71,7 +71,7 @@ it('carries sessions from Linux to Windows, and a new turn back', async () => {
 })
 
 it('syncs a conflict from Windows to Linux and back, and DSH 0.1 resumes both branches on each', async () => {
-  const windows = onWindows('node22')
+  const windows = onWindows()
   const { at, windowsPath } = windows
   const [linuxRoot, windowsRoot, repository] = [scratch()('root'), at('会话'), at('共享')]
   const [linuxProject, windowsProject] = [
@@ -117,10 +117,10 @@ it('syncs a conflict from Windows to Linux and back, and DSH 0.1 resumes both br
 })
 
 it.for([
-  ['Node 23, whose rmSync leaves such paths alone', 'node23', {}],
-  ['Node 22, where the zstd addon does not load', 'node22', NO_RUNTIME],
-] as const)('backs up, restores and undoes on Chinese paths with %s', async ([, node, env]) => {
-  const windows = onWindows(node, env)
+  ['the zstd addon', {}],
+  ["Node's own zstd, where the addon does not load", NO_RUNTIME],
+] as const)('backs up, restores and undoes on Chinese paths with %s', async ([, env]) => {
+  const windows = onWindows(env)
   const loadsAddon = windows.run('-e', "require('C:/quick/node_modules/@mongodb-js/zstd')").status === 0
   expect(loadsAddon).toBe(env !== NO_RUNTIME)
   const { root, plain } = await arrivedOn(windows)
@@ -142,11 +142,4 @@ it.for([
   windows.succeed('undo', '--clear', '--root', other)
   expect(filesIn(join(other, '.dsh-pack'))).toEqual([])
   expect(filesIn(windows.at()).filter((path) => /\.(pending|lock|tmp)$/.test(path))).toEqual([])
-})
-
-it('says what to do where neither the addon nor Node has zstd', () => {
-  const windows = onWindows('node23', NO_RUNTIME)
-  const { status, error, stderr } = windows.pack('list', '--root', windows.at())
-  expect([status, error.code]).toEqual([1, 'no-zstd'])
-  expect(stderr).toMatch(/^error: The zstd addon .*\n {2}Run dsh-pack on Node 24.*\n$/)
 })

@@ -2,7 +2,6 @@ import type { Command } from 'commander'
 import { doctor, type DoctorOptions, type DoctorResult } from '../../jobs/doctor/doctor.js'
 import type { Severity, ShownFinding } from '../../jobs/doctor/finding.js'
 import { msg, sentences } from '../../messages/message.js'
-import { groupBy } from '../../system/collections.js'
 import { formatBytes } from '../../system/words.js'
 import { say, t } from '../language.js'
 import { addChangeOptions, repeatable, withExamples } from '../options.js'
@@ -33,7 +32,7 @@ export function define(command: Command): void {
 }
 
 function findingLines(findings: ShownFinding[], prefix = ''): Line[] {
-  return [...groupBy(findings, ({ severity, code }) => `${severity} ${code}`).values()].flatMap((kind) => {
+  return [...Map.groupBy(findings, ({ severity, code }) => `${severity} ${code}`).values()].flatMap((kind) => {
     const shown = kind[0]!.severity === 'cosmetic' ? kind.slice(0, MAX_COSMETIC_OF_A_KIND) : kind
     const lines = shown.flatMap(({ severity, code, message, fix, choices = [] }): Line[] => {
       const label = t(`cli.severity-${severity}`)

@@ -2,7 +2,7 @@
 import { AutocompletePrompt } from '@clack/core'
 import { limitOptions, S_BAR, S_BAR_END, S_CHECKBOX_INACTIVE, S_CHECKBOX_SELECTED, symbol } from '@clack/prompts'
 import type { SessionInfo } from '../../sources/describe.js'
-import { groupBy, unique } from '../../system/collections.js'
+import { unique } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import { harmless } from '../../system/harmless.js'
 import { formatBytes } from '../../system/words.js'
@@ -27,7 +27,7 @@ export function rowsOf(sessions: SessionInfo[]): Row[] {
   const ids = new Set(sessions.map(({ id }) => id))
   const offered = sessions.filter(({ parent }) => !ids.has(parent ?? ''))
   const room = Math.max(20, (output.columns || 80) - MARGIN_COLUMNS)
-  return [...groupBy(offered, ({ cwd }) => cwd ?? t('cli.no-folder'))].flatMap(([folder, members]) => {
+  return [...Map.groupBy(offered, ({ cwd }) => cwd ?? t('cli.no-folder'))].flatMap(([folder, members]) => {
     const place = `${members[0]?.workspace ?? ''} ${folder}`
     const heading = t('cli.whole-folder', { folder: harmless(folder), count: members.length })
     const rows = members.map((session): Row => {

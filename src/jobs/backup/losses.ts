@@ -13,7 +13,6 @@ import type { Snapshot } from '../../sources/repository/format/snapshot.js'
 import { isWhole, type StoredFile } from '../../sources/repository/format/stored-file.js'
 import { Choices } from '../../sources/setup/choices.js'
 import { checksumOf } from '../../system/checksum.js'
-import { groupBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { readFile } from '../../system/read.js'
 import { Holdings, lacksAnything } from './proof/holdings.js'
@@ -38,7 +37,7 @@ export async function reportLosses(night: Night, job: Job): Promise<{ losses: Lo
 
   const present = new Set(origin.snapshots.map(({ id }) => id))
   const losses = previous.records.losses.filter(({ snapshot }) => present.has(snapshot))
-  const setAside = groupBy(lack.files.length > 0 ? savedFiles(root) : [], ({ session }) => session)
+  const setAside = Map.groupBy(lack.files.length > 0 ? savedFiles(root) : [], ({ session }) => session)
   const removed = removedAmong(lack.files, current)
   if (removed.size > 0) job.notes.push(msg('remove.since-backup', { count: removed.size, snapshot: previous.ref.id }))
   for (const file of lack.files) {

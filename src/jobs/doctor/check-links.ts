@@ -3,13 +3,13 @@ import { linkAbove } from '../../dsh/inventory.js'
 import { brokenLinksOf } from '../../dsh/root.js'
 import { msg } from '../../messages/message.js'
 import { idOfFile } from '../../session/group.js'
-import { groupBy, unique } from '../../system/collections.js'
+import { unique } from '../../system/collections.js'
 import type { Examination } from './examination.js'
 
 export function checkLinks(exam: Examination): void {
   const { logs, links } = exam.state
   const finding = { code: 'linked-folder', severity: 'loses-session' } as const
-  for (const [path, hidden] of groupBy(logs, ({ folder }) => linkAbove(links, folder))) {
+  for (const [path, hidden] of Map.groupBy(logs, ({ folder }) => linkAbove(links, folder))) {
     if (path === undefined) continue
     const message = msg('doctor.linked-folder', { path, count: unique(hidden.map(idOfFile)).length })
     exam.unrepairable({ ...finding, path, message, fix: msg('doctor.fix-linked-folder') })

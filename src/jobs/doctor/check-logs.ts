@@ -7,7 +7,7 @@ import { type LogFault, logFaults } from '../../dsh/rules.js'
 import { type Effect, effectOf } from '../../dsh/verdicts.js'
 import { msg } from '../../messages/message.js'
 import { idOfFile } from '../../session/group.js'
-import { groupBy, sum } from '../../system/collections.js'
+import { sum } from '../../system/collections.js'
 import { mapConcurrently } from '../../system/concurrency.js'
 import { findBuriedLogs } from './buried-logs.js'
 import { checkSession } from './check-session.js'
@@ -34,7 +34,7 @@ export interface CheckedLogs {
 export async function checkLogs(exam: Examination): Promise<CheckedLogs> {
   const { path: root, logs } = exam.state
   const checked: CheckedLogs = { sessions: new Map(), unsettled: new Set(), setAside: new Set() }
-  const byFolder = groupBy(logs, ({ folder }) => folder)
+  const byFolder = Map.groupBy(logs, ({ folder }) => folder)
   const symptoms = new Map<LogFile, Symptom>()
   for (const fault of logFaults(root, logs))
     symptoms.set(fault.log, symptomOf(fault, effectOf(fault, byFolder.get(fault.log.folder) ?? [], exam.dsh)))
@@ -64,8 +64,8 @@ export async function checkLogs(exam: Examination): Promise<CheckedLogs> {
     const spare = await spareCopyOf(root, file)
     if (spare) generations.push(spare)
   }
-  const byId = groupBy(generations, ({ log }) => log.header.id)
-  const headerless = groupBy(unusable, idOfFile)
+  const byId = Map.groupBy(generations, ({ log }) => log.header.id)
+  const headerless = Map.groupBy(unusable, idOfFile)
   for (const file of unusable) if (!byId.has(idOfFile(file))) await setAside(exam, file, symptoms.get(file)!, checked)
 
   if (exam.options.deep)

@@ -15,7 +15,7 @@ import {
   workspacesOf,
 } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
-import { groupBy, memoize } from '../../system/collections.js'
+import { memoize } from '../../system/collections.js'
 import { isAbsoluteOn, realFolder } from '../../system/paths.js'
 import { statOf } from '../../system/read.js'
 import type { CheckedLogs } from './check-logs.js'
@@ -144,8 +144,8 @@ function checkFolders(
   const homeless = [...sessions.values()]
     .map(({ header }) => header)
     .filter((header) => header.cwd !== undefined && !isSubagent(header) && !folderOf(header.id))
-  const withSubagents = groupBy([...sessions.values()], ({ header }) => header.cwd)
-  for (const [path = '', headers] of groupBy(homeless, ({ cwd }) => cwd)) {
+  const withSubagents = Map.groupBy([...sessions.values()], ({ header }) => header.cwd)
+  for (const [path = '', headers] of Map.groupBy(homeless, ({ cwd }) => cwd)) {
     const count = withSubagents.get(path)?.length ?? 0
     const isForeign = !isAbsoluteOn(nodePath, path)
     exam.unrepairable({

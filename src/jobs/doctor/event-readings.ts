@@ -5,7 +5,6 @@ import { parentOf } from '../../dsh/log/header.js'
 import { hasHeader, type Log } from '../../dsh/log/log.js'
 import type { Root } from '../../dsh/root.js'
 import { refusalsIn } from '../../session/mend/mend-log.js'
-import { groupBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 
 type Refusals = Partial<Record<DshVersion, Refusal>>
@@ -27,7 +26,7 @@ export class EventReadings {
     this.findImage = imagesOf(path)
     this.#dsh = dsh
     this.#job = job
-    this.#subagents = groupBy(logs.filter(hasHeader), ({ header }) => parentOf(header))
+    this.#subagents = Map.groupBy(logs.filter(hasHeader), ({ header }) => parentOf(header))
   }
 
   /** One reading of a log tells what this home's DSH makes of it, and what 0.2 will. */

@@ -8,7 +8,6 @@ import type { Root } from '../../dsh/root.js'
 import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg, type Text } from '../../messages/message.js'
 import { checksumOf } from '../../system/checksum.js'
-import { groupBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { readFile, statOf } from '../../system/read.js'
 import { EventReadings } from './event-readings.js'
@@ -46,7 +45,7 @@ export class Examination {
     this.options = options
     this.job = job
     this.events = new EventReadings(state, this.dsh, options.deep ? job : undefined)
-    this.#others = groupBy(state.others, (path) => posix.dirname(path))
+    this.#others = Map.groupBy(state.others, (path) => posix.dirname(path))
   }
 
   /** The paths of what lies beside the logs in a session's folder. */

@@ -7,7 +7,7 @@ import { familiesOf } from '../../session/group.js'
 import { isCredentialIn, othersLogsIn } from '../../sources/beside-logs.js'
 import { isRemoteLocation, resolveLocation } from '../../sources/repository/stores/open-store.js'
 import { type Source, withoutFiles } from '../../sources/source.js'
-import { groupBy, memoize } from '../../system/collections.js'
+import { memoize } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { Job } from '../../system/job.js'
 import { futureRealFolder, isSamePath, segmentsBeneath } from '../../system/paths.js'
@@ -72,7 +72,7 @@ export async function coldStorageFor(
 export async function withoutUnrestorable(chosen: Source, root: string, job: Job): Promise<Source> {
   const othersLogs = await othersLogsIn(chosen, job)
   const staying = new Set<SourceFile>()
-  for (const files of groupBy(chosen.files, ({ session }) => session).values()) {
+  for (const files of Map.groupBy(chosen.files, ({ session }) => session).values()) {
     const names = new SideFileNames()
     for (const plain of files) {
       const { file, path } = plain

@@ -13,7 +13,7 @@ import { familiesOf } from '../../session/group.js'
 import type { Session } from '../../session/session.js'
 import { filesBesideLogs } from '../../sources/root/plain-files.js'
 import type { PlainFile } from '../../sources/source.js'
-import { flatten, groupBy, sum } from '../../system/collections.js'
+import { flatten, sum } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import type { SourceFile } from '../../system/source-file.js'
 
@@ -50,7 +50,7 @@ export async function planRemoval(
   job: Job,
 ): Promise<PlannedRemoval> {
   const { path: root } = state
-  const besideLogs = groupBy(terms.besideLogs ?? filesBesideLogs(state), ({ session }) => session)
+  const besideLogs = Map.groupBy(terms.besideLogs ?? filesBesideLogs(state), ({ session }) => session)
   const groups: Group[] = []
   const files: SourceFile[] = []
   job.begin(

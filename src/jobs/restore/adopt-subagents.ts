@@ -4,14 +4,13 @@ import { hasHeader } from '../../dsh/log/log.js'
 import { originalOf } from '../../session/branches.js'
 import type { Replacement } from '../../session/compare-logs.js'
 import { findMentions } from '../../session/mentions.js'
-import { groupBy } from '../../system/collections.js'
 import type { Draft } from './draft.js'
 
 /** A subagent belongs to the oldest branch whose log names it. So all machines agree, once they have the same logs. */
 export async function adoptSubagents(draft: Draft): Promise<void> {
   const headers = draft.headers()
-  const children = groupBy(headers, parentOf)
-  for (const [original, branches] of groupBy(headers, originalOf)) {
+  const children = Map.groupBy(headers, parentOf)
+  for (const [original, branches] of Map.groupBy(headers, originalOf)) {
     if (branches.every(({ id }) => id === original)) continue
     const subagents = branches.flatMap(({ id }) => children.get(id) ?? [])
     if (![...branches, ...subagents].some(({ id }) => draft.staged.has(id))) continue

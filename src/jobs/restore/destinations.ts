@@ -6,7 +6,7 @@ import { workspacesOf } from '../../dsh/storage/registry.js'
 import { msg } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
 import { type Source, workspacesBySession } from '../../sources/source.js'
-import { groupBy, unique } from '../../system/collections.js'
+import { unique } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 import { Spellings } from '../../system/letter-case.js'
 import { isAbsoluteOn, realFolder, segmentsBeneath, styleOf } from '../../system/paths.js'
@@ -205,7 +205,7 @@ export function isInUse({ header, mark }: Session): boolean {
 }
 
 function foldersOf(sessions: Session[]): Map<string, Session[]> {
-  const folders = groupBy(sessions, (session) => session.header.cwd ?? '')
+  const folders = Map.groupBy(sessions, (session) => session.header.cwd ?? '')
   folders.delete('')
   return folders
 }

@@ -1,7 +1,6 @@
 // What the sessions that are on both machines tell about where a folder is here.
 import { isSubagent } from '../../dsh/log/header.js'
 import type { Source } from '../../sources/source.js'
-import { groupBy } from '../../system/collections.js'
 import { styleOf } from '../../system/paths.js'
 import type { Target } from './target.js'
 
@@ -20,8 +19,8 @@ export function foldersOfKnownSessions(source: Source, target: Target): Map<stri
     return header.cwd !== undefined && to !== undefined && !isSubagent(header) ? { from: header.cwd, to } : []
   })
   const folders = new Map<string, string>()
-  for (const [from, known] of groupBy(pairs, (pair) => pair.from))
-    for (const [to, { length }] of groupBy(known, (pair) => pair.to)) {
+  for (const [from, known] of Map.groupBy(pairs, (pair) => pair.from))
+    for (const [to, { length }] of Map.groupBy(known, (pair) => pair.to)) {
       const isMajority = length > known.length / 2
       if (isMajority && (length > 1 || nameOf(to) === nameOf(from))) folders.set(from, to)
     }

@@ -14,7 +14,6 @@ import { headerRefusalIn } from '../../session/mend/refused-header.js'
 import { fillSubagentRows } from '../../session/mend/subagent-rows.js'
 import type { Session } from '../../session/session.js'
 import { checksumOf } from '../../system/checksum.js'
-import { groupBy } from '../../system/collections.js'
 import type { Reporter } from '../../system/job.js'
 import { statOf } from '../../system/read.js'
 
@@ -45,7 +44,7 @@ export class ArrivalMender {
   constructor(root: string, sessions: Session[], report: Reporter) {
     this.#root = root
     this.#report = report
-    this.#subagents = groupBy(sessions, ({ header }) => parentOf(header))
+    this.#subagents = Map.groupBy(sessions, ({ header }) => parentOf(header))
   }
 
   /** `arriving` is lowest generation first, and ends with the one that DSH will read. */

@@ -10,7 +10,7 @@ import type { MapDirectory } from '../../session/directory-patches.js'
 import type { Session } from '../../session/session.js'
 import { chooseToChange } from '../../sources/root/open-root.js'
 import type { Selection } from '../../sources/select.js'
-import { flatten, groupBy, memoize } from '../../system/collections.js'
+import { flatten, memoize } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { Spellings } from '../../system/letter-case.js'
 import { futureRealFolder, isAbsoluteOn, realFolder, segmentsBeneath } from '../../system/paths.js'
@@ -62,7 +62,7 @@ function newPaths(from: string, to: string): (path: string) => string | undefine
 export async function routeOfChosen(target: Target, selection: Selection, to: string, job: Job): Promise<Route> {
   const chosen = await chooseToChange(target.state, selection, job)
   const ids = new Set(chosen.sessions.map(({ id }) => id))
-  const children = groupBy(chosen.sessions, ({ header }) => parentOf(header))
+  const children = Map.groupBy(chosen.sessions, ({ header }) => parentOf(header))
   const moves: Move[] = []
   const add = ({ id, top }: Session, cwd: string, mapInner: MapDirectory): void => {
     moves.push({ logs: target.sessions.get(id) ?? [], top, cwd, mapInner })

@@ -1,10 +1,11 @@
-import nodePath, { type PlatformPath } from 'node:path'
+import nodePath from 'node:path'
 import { msg, type Text } from '../../messages/message.js'
 import { PackError } from '../../system/errors.js'
 import {
   expandHome,
   isAbsoluteOn,
   isSamePath,
+  type PlatformPath,
   resolveTyped,
   resolveTypedAnywhere,
   segmentsBeneath,

@@ -8,7 +8,7 @@ import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg, sentences, type Text } from '../../messages/message.js'
 import type { Session } from '../../session/session.js'
 import type { Source } from '../../sources/source.js'
-import { groupBy, keyBy, memoize } from '../../system/collections.js'
+import { keyBy, memoize } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { futureRealFolder, realFolder } from '../../system/paths.js'
 import { type DestinationOptions, type Destinations, isInUse } from './destinations.js'
@@ -63,7 +63,7 @@ function idsOf(placed: Placed[]): string[] {
 
 function reportFolders({ state, destinations, options }: Placement, added: Placed[], job: Job): void {
   const made = new Set(destinations.toMake)
-  for (const [path, members] of groupBy(added, ({ cwd }) => cwd)) {
+  for (const [path, members] of Map.groupBy(added, ({ cwd }) => cwd)) {
     const sessions = { count: members.length, names: namesOf(members) }
     if (path === undefined) {
       const command = commandFor(state.path, 'move', ...idsOf(members.slice(0, MAX_NAMED)), '--to', 'DIR')
@@ -81,7 +81,7 @@ function reportFolders({ state, destinations, options }: Placement, added: Place
 }
 
 function reportLinks(state: Root, added: Placed[], job: Job): void {
-  const byLink = groupBy(added, ({ session: { id }, cwd }) => linkAbove(state.links, sessionFolder({ id, cwd })))
+  const byLink = Map.groupBy(added, ({ session: { id }, cwd }) => linkAbove(state.links, sessionFolder({ id, cwd })))
   for (const [path, members] of byLink) {
     if (path === undefined) continue
     const message = sentences(
@@ -94,7 +94,7 @@ function reportLinks(state: Root, added: Placed[], job: Job): void {
 
 function notePresets({ state, arriving }: Placement, added: Placed[], job: Job): void {
   const presets = new Presets(state, arriving)
-  for (const [preset, members] of groupBy(added, ({ session }) => presetOf(session.top))) {
+  for (const [preset, members] of Map.groupBy(added, ({ session }) => presetOf(session.top))) {
     if (preset === undefined || presets.has(preset)) continue
     job.notes.push(sentences(presets.lackOf(preset, namesOf(members)), presets.wayOut(preset)))
   }
@@ -104,11 +104,11 @@ function noteIdleFlags({ state, destinations, options }: Placement, known: Place
   const { map = [], to, mkdir } = options
   if (mkdir && to === undefined && map.length === 0) job.notes.push(msg('restore.idle-mkdir'))
   const real = memoize(futureRealFolder)
-  for (const [from, members] of groupBy(known, ({ session }) => session.header.cwd)) {
+  for (const [from, members] of Map.groupBy(known, ({ session }) => session.header.cwd)) {
     const given = destinations.givenFor(from)
     if (given === undefined) continue
     const elsewhere = members.filter(({ cwd }) => cwd === undefined || real(cwd) !== real(given))
-    for (const [cwd, unmoved] of groupBy(elsewhere, (each) => each.cwd)) {
+    for (const [cwd, unmoved] of Map.groupBy(elsewhere, (each) => each.cwd)) {
       const selection = cwd !== undefined && unmoved.length > MAX_NAMED ? ['--workspace', cwd] : idsOf(unmoved)
       const command = commandFor(state.path, 'move', ...selection, '--to', given)
       job.notes.push(

@@ -9,7 +9,7 @@ import { rewriteLog } from '../../session/rewrite.js'
 import type { Session } from '../../session/session.js'
 import { copyWithFurtherTurns } from '../../session/spare-copies.js'
 import type { PlainFile, Source } from '../../sources/source.js'
-import { groupBy, keyBy } from '../../system/collections.js'
+import { keyBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { TakenNames } from '../../system/letter-case.js'
 import { hasSameContent } from '../../system/source-file.js'
@@ -18,7 +18,7 @@ import type { Target } from './target.js'
 
 /** Each session gains the turns that only a copy beside its log has. */
 export async function withSpareTurns(source: Source, job: Job): Promise<Source> {
-  const files = groupBy(source.files, ({ session }) => session)
+  const files = Map.groupBy(source.files, ({ session }) => session)
   const sessions: Session[] = []
   for (let session of source.sessions) {
     for (const file of files.get(session.id) ?? []) session = await mergeSpare(session, file, job)
@@ -64,7 +64,7 @@ export async function sideFileGroups(
     ({ id }) => id,
   )
   const groups: Group[] = []
-  for (const [session, files] of groupBy(source.files, (file) => file.session)) {
+  for (const [session, files] of Map.groupBy(source.files, (file) => file.session)) {
     if (session === undefined) continue
     const outcome = placed.get(session)
     const folder = outcome && new SessionFolder(target, outcome, replaces)

@@ -7,7 +7,6 @@ import { emptyRegistry, isOfLaterVersion, type Registry, registryFaults } from '
 import { badStorage } from '../../dsh/storage/storage-file.js'
 import { msg } from '../../messages/message.js'
 import { groupFiles, idOfFile } from '../../session/group.js'
-import { groupBy } from '../../system/collections.js'
 import { PackError } from '../../system/errors.js'
 
 /** A root whose storages are sound enough to merge into. */
@@ -30,5 +29,5 @@ export function targetOf(state: Root): Target {
   // DSH groups the sessions of a root that is not initialized at its next start, and never afterwards.
   const registry = file.value ?? emptyRegistry(logs.length === 0)
   const { sessions, strays } = groupFiles(state)
-  return { state, registry, sessions, strays: groupBy(strays, ({ log }) => idOfFile(log)) }
+  return { state, registry, sessions, strays: Map.groupBy(strays, ({ log }) => idOfFile(log)) }
 }

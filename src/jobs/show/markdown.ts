@@ -1,4 +1,5 @@
 // A conversation as Markdown. Nothing in a log can act on a terminal, load an address, or reach beyond its own message.
+import type { Env } from 'markdown-it'
 import type { Entry } from '../../session/transcript/entry.js'
 import { harmless, harmlessLines } from '../../system/harmless.js'
 import type { Job } from '../../system/job.js'
@@ -29,7 +30,7 @@ async function loadParser(): Promise<(markdown: string) => boolean> {
   const { default: MarkdownIt } = await import('markdown-it')
   const parser = new MarkdownIt({ html: true })
   return (markdown) => {
-    const found: { references?: object } = {}
+    const found: Env = {}
     const tokens = parser.parse(markdown, found).flatMap((token) => token.children ?? token)
     if (found.references || tokens.some(({ level }) => level > MAX_NESTING)) return true
     return tokens.some(({ type, content }) => ACTING_TOKENS.has(type) || (type === 'text' && ACTING_TEXT.test(content)))

@@ -9,7 +9,7 @@ import { distinctFaults } from '../../sources/repository/format/packs.js'
 import { keyOf, lengthOf, type Range } from '../../sources/repository/format/range.js'
 import { checksumOf } from '../../system/checksum.js'
 import { ChunkReader, concat, slice } from '../../system/chunks.js'
-import { flatten, groupBy } from '../../system/collections.js'
+import { flatten } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { isSystemError } from '../../system/system-errors.js'
 import type { Target } from '../restore/target.js'
@@ -24,7 +24,7 @@ interface Wanted<Value> {
 
 /** The kins whose every byte is there and sound. The others are left for a later sync, and are a problem. */
 export async function fetchKins(peer: Peer, kins: Kin[], target: Target, job: Job): Promise<Kin[]> {
-  const besideLogs = groupBy(peer.source.files, ({ session }) => session)
+  const besideLogs = Map.groupBy(peer.source.files, ({ session }) => session)
   const wanted: Wanted<Kin>[] = []
   for (const { key, members } of kins) {
     const sessions: Wanted<Session>[] = []

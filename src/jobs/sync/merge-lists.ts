@@ -1,6 +1,5 @@
 // Merges archived and pinned marks, and the names of workspaces.
 import { listingsOf, type Mark, marksOf, type Registry, workspacesOf } from '../../dsh/storage/registry.js'
-import { groupBy } from '../../system/collections.js'
 import type { Draft } from '../restore/draft.js'
 import { changedTo, type Ledger, type Versioned } from './ledger.js'
 import { keepsPins } from './observe.js'
@@ -51,7 +50,7 @@ export function mergeMarks(
 /** The other's id for each workspace here, where each of the two has more sessions in common with it than with any other. */
 function twinsOf({ source }: Peer, listings: Map<string, string>): Map<string, string> {
   const pairs = source.workspaces.flatMap(({ id: there, sessionIds }) => {
-    const byWorkspace = groupBy(sessionIds, (session) => listings.get(session))
+    const byWorkspace = Map.groupBy(sessionIds, (session) => listings.get(session))
     return [...byWorkspace].flatMap(([here, { length }]) => (here === undefined ? [] : [{ here, there, length }]))
   })
   const twins = new Map<string, string>()

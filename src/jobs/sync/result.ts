@@ -1,7 +1,6 @@
 // What a sync tells its caller.
 import type { ChangeResult } from '../../changes/change-root.js'
 import { type Mark, marksOf } from '../../dsh/storage/registry.js'
-import { groupBy } from '../../system/collections.js'
 import type { Report } from '../../system/job.js'
 import type { BackupResult } from '../backup/backup.js'
 import type { SessionOutcome } from '../restore/draft.js'
@@ -40,7 +39,7 @@ export function arrivalsOf(incoming: Incoming | undefined): Arrivals {
   const marked = [...draft.target.sessions.keys()].filter(
     (id) => before.get(id) !== after.get(id) && !incoming.records.has(id),
   )
-  const byFolder = groupBy(unplaced, ({ header }) => header.cwd ?? '')
+  const byFolder = Map.groupBy(unplaced, ({ header }) => header.cwd ?? '')
   return {
     sessions,
     removed: removed.map(({ id, title }) => ({ id, title: title ?? null })),

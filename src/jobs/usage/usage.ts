@@ -14,7 +14,7 @@ import { describeSession, learnTitles, readCaches, type SessionInfo } from '../.
 import { readRootToCopy, reportStorages } from '../../sources/root/open-root.js'
 import { sourceOfRoot } from '../../sources/root/root-source.js'
 import { type Source, workspacesBySession } from '../../sources/source.js'
-import { flatten, groupBy, sum } from '../../system/collections.js'
+import { flatten, sum } from '../../system/collections.js'
 import { HOUR_MS } from '../../system/dates.js'
 import { type Job, type Report, runJob } from '../../system/job.js'
 import { filesBeneath, type FileSize, sizeOf } from './disk-space.js'
@@ -99,7 +99,7 @@ type BySession = Pick<UsageResult, 'workspaces' | 'ages' | 'archived' | 'largest
 
 /** A subagent counts where its parent does, as it does in a selection. */
 async function bySession(root: string, source: Source, job: Job): Promise<BySession> {
-  const besideLogs = groupBy(source.files, ({ session }) => session)
+  const besideLogs = Map.groupBy(source.files, ({ session }) => session)
   const sizeOfSession = ({ id, size }: Session): number => size + sum(besideLogs.get(id) ?? [], ({ file }) => file.size)
   const families = familiesOf(source.sessions).map((family) => ({
     ...family,
@@ -113,7 +113,7 @@ async function bySession(root: string, source: Source, job: Job): Promise<BySess
 
   const listed = workspacesBySession(source)
   const titles = new Map<string | undefined, string>(source.workspaces.map(({ path, title }) => [path, title]))
-  const byPath = groupBy(families, ({ head }) => listed.get(head.id)?.path ?? head.header.cwd)
+  const byPath = Map.groupBy(families, ({ head }) => listed.get(head.id)?.path ?? head.header.cwd)
   const workspaces = [...byPath].map(([path, some]) => ({
     path: path ?? null,
     title: titles.get(path) ?? null,

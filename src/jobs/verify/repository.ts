@@ -22,7 +22,7 @@ import { type Placed, SpanCheck } from '../../sources/repository/format/span-che
 import { SnapshotFiles } from '../../sources/repository/snapshot-files.js'
 import { logsOf } from '../../sources/source.js'
 import { TRANSIENT } from '../../system/chunks.js'
-import { append, flatten, groupBy, sum, unique } from '../../system/collections.js'
+import { append, flatten, sum, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { describeMissing } from '../backup/prune/doubts.js'
 import { gapsAmong, Ledger, type Numbers } from '../backup/prune/ledger.js'
@@ -137,7 +137,7 @@ class OriginCheck {
     const absent = await this.#packs.absent(ranges)
     const suspects = absent.size > 0 ? ranges.filter((range) => absent.has(keyOf(range))) : []
     const places = flatten(ranges, (range) => this.#packs.placesOf(range))
-    const placesByPack = groupBy(places, ({ name }) => name)
+    const placesByPack = Map.groupBy(places, ({ name }) => name)
     this.#job.begin(
       'Verifying',
       sum(this.#packs.names, (name) => files.get(name) ?? 0),

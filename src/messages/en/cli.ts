@@ -1,4 +1,8 @@
 export const cli = {
+  'cli.old-node': [
+    'dsh-pack needs Node 26, but {program} is Node {version}.',
+    'Install Node 26. If you have a nightly backup, then run `dsh-pack schedule install` again.',
+  ],
   'cli.see-help': 'To see how to use it, run `{command}`.',
   'cli.no-command': 'Name a command.',
   'cli.unknown-command': 'There is no command "{name}".',

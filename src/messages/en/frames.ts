@@ -7,10 +7,6 @@ export const frames = {
   'frames.large-block': 'a block is larger than 128 KiB',
   'frames.hides-frames': 'a frame has a wrong length, which hides the frames after it',
   'frames.undecodable': 'the frame cannot be decompressed ({reason})',
-  'frames.no-zstd': [
-    'The zstd addon (@mongodb-js/zstd) does not load on this system, and Node {node} has no zstd of its own.',
-    'Run dsh-pack on Node 24, or on Node 22.15 or a later 22.',
-  ],
   'frames.large-window': 'its window is over the limit of {limit} MiB',
   'frames.wrong-checksum': 'the data does not match its checksum',
   'frames.incomplete': 'the frame is not complete',

@@ -2,6 +2,10 @@ import { translationOf } from '../catalogue.js'
 import type { cli as english } from '../en/cli.js'
 
 export const cli = translationOf<typeof english>()({
+  'cli.old-node': [
+    'dsh-pack 需要 Node 26，但 {program} 是 Node {version}。',
+    '请安装 Node 26。如果设置过每晚备份，装好后请重新运行 `dsh-pack schedule install`。',
+  ],
   'cli.see-help': '查看用法请运行 `{command}`。',
   'cli.no-command': '请指定一个命令。',
   'cli.unknown-command': '没有“{name}”这个命令。',

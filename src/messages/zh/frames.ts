@@ -10,10 +10,6 @@ export const frames = translationOf<typeof english>()({
   'frames.large-block': '有一个数据块大于 128 KiB',
   'frames.hides-frames': '有一个数据帧的长度有误，遮住了它后面的数据帧',
   'frames.undecodable': '数据帧无法解压（{reason}）',
-  'frames.no-zstd': [
-    '本系统无法加载 zstd 扩展（@mongodb-js/zstd），而 Node {node} 没有自带 zstd。',
-    '请使用 Node 24，或 22.15 及以上的 Node 22 运行 dsh-pack。',
-  ],
   'frames.large-window': '它的解压窗口超过了 {limit} MiB 的上限',
   'frames.wrong-checksum': '数据与校验和不符',
   'frames.incomplete': '数据帧不完整',

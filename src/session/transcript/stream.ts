@@ -1,6 +1,5 @@
 // A reply as the model streamed it: rows of their own in v0 and v1, and a list inside one event from v2 on.
 import type { Event } from '../../dsh/log/rows.js'
-import { groupBy } from '../../system/collections.js'
 import { field, listIn } from '../../system/json.js'
 
 type BlockType = 'text' | 'reasoning' | 'tool-call'
@@ -64,7 +63,7 @@ export interface StreamedBlock {
 
 /** The events must be of one try at a reply. */
 export function streamedBlocks(events: Event[]): StreamedBlock[] {
-  const byBlock = groupBy(events.flatMap(deltasOf), ({ type, index }) => `${type} ${String(index)}`)
+  const byBlock = Map.groupBy(events.flatMap(deltasOf), ({ type, index }) => `${type} ${String(index)}`)
   return [...byBlock.values()].map((deltas) => ({
     type: deltas[0]?.type ?? 'text',
     text: deltas.map(({ text }) => text).join(''),

@@ -5,7 +5,7 @@ import type { HeldFile } from '../../dsh/log/live-log.js'
 import type { Log } from '../../dsh/log/log.js'
 import { msg, sentences } from '../../messages/message.js'
 import { slice } from '../../system/chunks.js'
-import { groupBy, sum } from '../../system/collections.js'
+import { sum } from '../../system/collections.js'
 import type { Job, Phase } from '../../system/job.js'
 import type { SourceFile } from '../../system/source-file.js'
 import { isCredentialIn, logsBeside } from '../beside-logs.js'
@@ -133,7 +133,7 @@ class Walk {
   /** An attachment's name is its content, so one that the sink has is not read again. */
   async #copyAttachments(ofLogs: AttachmentUse[], ofSpares: AttachmentUse[]): Promise<void> {
     const isOfLog = new Set(ofLogs)
-    for (const uses of groupBy([...ofLogs, ...ofSpares], ({ ref }) => ref.sha256).values()) {
+    for (const uses of Map.groupBy([...ofLogs, ...ofSpares], ({ ref }) => ref.sha256).values()) {
       const [{ session, ref }] = uses as [AttachmentUse]
       const users = uses.filter((use) => isOfLog.has(use))
       const isKept = this.#sink.keepAttachment?.(ref) ?? false

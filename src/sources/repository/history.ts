@@ -1,7 +1,7 @@
 // Every session that a repository has ever held, over all of its origins and snapshots.
 import { hasHeader, type Log } from '../../dsh/log/log.js'
 import { Session } from '../../session/session.js'
-import { append, flatten, groupBy } from '../../system/collections.js'
+import { append, flatten } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import type { ListedWorkspace, OpenSource, Source } from '../source.js'
 import { readAllCopies, type SessionCopy } from './earlier-copies.js'
@@ -73,7 +73,7 @@ function distinctLogs(copies: Copy[]): { log: Log; place: Place }[] {
 }
 
 function workspacesOf(copies: Copy[]): ListedWorkspace[] {
-  const byPath = groupBy(copies, ({ workspace }) => workspace?.path)
+  const byPath = Map.groupBy(copies, ({ workspace }) => workspace?.path)
   return flatten(byPath.values(), (members) => {
     const workspace = members[0]?.workspace
     return workspace ? [{ ...workspace, sessionIds: members.map(({ session }) => session.id) }] : []

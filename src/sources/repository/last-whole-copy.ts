@@ -2,7 +2,7 @@
 import type { LogFacts } from '../../dsh/log/facts.js'
 import { parentOf } from '../../dsh/log/header.js'
 import { msg, type Text } from '../../messages/message.js'
-import { groupBy, memoize, unique } from '../../system/collections.js'
+import { memoize, unique } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import type { Job } from '../../system/job.js'
 import type { SessionEntry, WorkspaceEntry } from '../catalog/catalog.js'
@@ -33,7 +33,7 @@ function memberOf(session: SessionEntry): Member {
 /** The sessions that are named, and their subagents at any depth. */
 function familyOf(typedIds: string[], members: Member[], location: Text): Set<string> {
   const known = unique(members.map(({ session }) => session))
-  const children = groupBy(members, ({ parent }) => parent)
+  const children = Map.groupBy(members, ({ parent }) => parent)
   const family = new Set(typedIds.map((typed) => matchId(typed, known, location)))
   for (const id of family) for (const { session } of children.get(id) ?? []) family.add(session)
   return family
@@ -64,7 +64,7 @@ async function isStillLost(
 
 export async function noteEarlierCopies(newest: Snapshot, reader: SnapshotReader, job: Job): Promise<void> {
   const lost = new Set<string>()
-  for (const [id, losses] of groupBy(standingLosses(newest, reader), ({ snapshot }) => snapshot)) {
+  for (const [id, losses] of Map.groupBy(standingLosses(newest, reader), ({ snapshot }) => snapshot)) {
     const ref = reader.origin.snapshots.find((each) => each.id === id)
     const readEarlier = memoize<void, Promise<Snapshot | undefined>>(async () => ref && (await reader.read(ref)).value)
     for (const { session } of losses) if (await isStillLost(session, newest, readEarlier)) lost.add(session)

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { Readable } from 'node:stream'
-import CRC32 from 'crc-32'
+import { crc32 } from 'node:zlib'
 import yauzl, { type Entry, type ZipFile } from 'yauzl'
 import { msg, type Text } from '../../messages/message.js'
 import { collect } from '../../system/chunks.js'
@@ -85,12 +85,12 @@ async function* inflate(zip: ZipFile, entry: Entry, path: string, location: Text
   let crc = 0
   try {
     for await (const chunk of (await zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
-      crc = CRC32.buf(chunk, crc)
+      crc = crc32(chunk, crc)
       noteAllocation(chunk.length)
       yield chunk
     }
   } catch (error) {
     throw asDamage(error, location)
   }
-  if (crc >>> 0 !== entry.crc32) throw damagedArchive(location, msg('tree.bad-checksum', { path }))
+  if (crc !== entry.crc32) throw damagedArchive(location, msg('tree.bad-checksum', { path }))
 }

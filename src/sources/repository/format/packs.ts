@@ -1,7 +1,7 @@
 // Finds, checks and reads ranges, wherever pruning has moved them.
 import { msg } from '../../../messages/message.js'
 import { type Reading, TRANSIENT } from '../../../system/chunks.js'
-import { flatten, groupBy, keyBy, memoize, sum } from '../../../system/collections.js'
+import { flatten, keyBy, memoize, sum } from '../../../system/collections.js'
 import { type Job, type Phase } from '../../../system/job.js'
 import { damagedFile, faultOfError, type FileFault, type Read } from './fault.js'
 import { readTable, type Table } from './merged-pack.js'
@@ -117,7 +117,7 @@ export class Packs {
 
   /** Reads these very places, and returns the ranges that failed there. */
   async checkPlaces(places: Placed[], phase: Phase, job: Job, sink?: RangeSink): Promise<Range[]> {
-    const byPack = groupBy(places, ({ name }) => name).values()
+    const byPack = Map.groupBy(places, ({ name }) => name).values()
     const spans = spansOf(flatten(byPack, inPackOrder), MAX_GAP_BYTES)
     job.begin(
       phase,
