@@ -7,11 +7,6 @@ const HAS_OTHER_SPELLINGS = /["\\/\p{Cc}\p{Cs}\ufffd]/u
 /** More would hardly rule out more lines. */
 const MAX_ANCHOR_LENGTH = 24
 
-/** For a pattern with the flag `u`. */
-export function literalPattern(text: string): string {
-  return text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&')
-}
-
 function everyBasicCharacter(): string {
   const units = new Uint16Array(0x10000)
   for (let unit = 0; unit < units.length; unit++) units[unit] = unit
@@ -21,7 +16,7 @@ function everyBasicCharacter(): string {
 /** Those that a search takes for the same letter. They can be more than two: k, K and the Kelvin sign. */
 function casesOf(character: string, characters: string): string[] {
   const candidates = characters + character.toLowerCase() + character.toUpperCase()
-  return unique([character, ...(candidates.match(new RegExp(literalPattern(character), 'giu')) ?? [])])
+  return unique([character, ...(candidates.match(new RegExp(RegExp.escape(character), 'giu')) ?? [])])
 }
 
 function bytePattern(character: string): string {

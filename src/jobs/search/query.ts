@@ -2,7 +2,7 @@ import type { EventLine } from '../../dsh/log/events.js'
 import { msg } from '../../messages/message.js'
 import type { Entry } from '../../session/transcript/entry.js'
 import { attempt, messageOf, PackError } from '../../system/errors.js'
-import { lineFilterFor, literalPattern } from './line-filter.js'
+import { lineFilterFor } from './line-filter.js'
 
 const CONTEXT_BEFORE = 30
 const CONTEXT_LENGTH = 100
@@ -38,7 +38,8 @@ export class Query {
 
   constructor(text: string, isRegex: boolean) {
     if (text.trim() === '') throw new PackError('usage', msg('search.blank'))
-    const literal = literalPattern(text).replace(/\r?\n/g, String.raw`\r?\n`)
+    const lines = text.split(/\r?\n/)
+    const literal = lines.map((line) => RegExp.escape(line)).join(String.raw`\r?\n`)
     this.#pattern = compile(isRegex ? text : literal)
     this.mayMatter = isRegex ? undefined : lineFilterFor(text)
   }
