@@ -31,6 +31,12 @@ export function badTime(option: string, typed: string): PackError {
   return new PackError('usage', msg('system.bad-time', { option, typed }))
 }
 
+/** No time that we or DSH store can be before 1970, so whatever a job wrote under such a clock would not open. */
+export function checkClock(): void {
+  const now = Date.now()
+  if (now < 0) throw new PackError('bad-clock', msg('system.bad-clock', { now: formatTime(now) }))
+}
+
 function pad(part: string | number): string {
   return String(part).padStart(2, '0')
 }

@@ -28,6 +28,7 @@ const EXIT_STATUS = {
   'work-since': 1,
   'letter-case': 1,
   'old-node': 1,
+  'bad-clock': 1,
   'no-rclone': 1,
   remote: 1,
   scheduler: 1,

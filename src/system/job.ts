@@ -3,6 +3,7 @@ import { type Language, render } from '../messages/render.js'
 import { loadChecksums } from './checksum.js'
 import type { Chunks } from './chunks.js'
 import { unique } from './collections.js'
+import { checkClock } from './dates.js'
 import { PackError, toPackError } from './errors.js'
 
 export type Phase =
@@ -154,6 +155,7 @@ export async function runJob<Result extends object>(
 ): Promise<Result & Report> {
   const job = new Job(options)
   try {
+    checkClock()
     if (usesChecksums) await loadChecksums()
     await job.advance()
     return { ...(await work(job)), ...job.report }

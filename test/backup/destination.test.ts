@@ -8,7 +8,7 @@ import { backup, prune } from '../../src/index.js'
 import { cliJson } from '../support/cli.js'
 import { edit, filesIn, remove } from '../support/files.js'
 import { needs } from '../support/platform.js'
-import { backedUp } from '../support/repositories.js'
+import { backedUp, controlClock } from '../support/repositories.js'
 import { twoMachines } from '../support/roots.js'
 
 it('says when it makes a repository, and makes none where a known one was without --new', async () => {
@@ -58,4 +58,11 @@ it('does not take a Windows path for a folder name on another system', async (te
   const { A } = await twoMachines()
   for (const repository of ['Z:\\dsh', '\\\\server\\share'])
     await expect(backup({ root: A, repository })).rejects.toMatchObject({ code: 'usage' })
+})
+
+it('names a clock that is set before 1970, and makes no repository', async () => {
+  const { at, A } = await twoMachines()
+  controlClock()(-365 * 100)
+  await expect(backup({ root: A, repository: at('new') })).rejects.toMatchObject({ code: 'bad-clock' })
+  expect(fs.existsSync(at('new'))).toBe(false)
 })

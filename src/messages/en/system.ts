@@ -47,6 +47,10 @@ export const system = {
   'system.free-space': 'Free some space on that disk, and run the command again.',
   'system.check-permissions': 'Check its permissions, close any program that is using it, and run the command again.',
   'system.check-path': 'Check the path, and that its disk is connected and works. Then run the command again.',
+  'system.bad-clock': [
+    "This computer's clock says {now}, which cannot be right.",
+    'Set the date and time, and try again.',
+  ],
   'system.interrupted': 'Interrupted.',
   'system.the-output': 'the output',
 } as const

@@ -50,6 +50,7 @@ export const system = translationOf<typeof english>()({
   'system.free-space': '请在该磁盘上腾出空间，然后重新运行命令。',
   'system.check-permissions': '请检查它的权限，关闭正在使用它的程序，然后重新运行命令。',
   'system.check-path': '请检查路径是否正确、磁盘是否已连接且工作正常，然后重新运行命令。',
+  'system.bad-clock': ['这台电脑的时钟显示现在是 {now}，这不可能是正确的时间。', '请设置好日期和时间后重试。'],
   'system.interrupted': '已中断。',
   'system.the-output': '输出',
 })
