@@ -226,6 +226,19 @@ describe('what is not mended', () => {
     expect(codesOf(await carry(root, at('new')))).toEqual(['refused-log'])
   })
 
+  it.each([3, 4])(
+    'an unknown type of event in v%d is named by restore, unless DSH may pass over it',
+    async (version) => {
+      const { at, builder, cwd } = homeOf('0.2')
+      const { id } = await builder.session({ cwd, version, then: event('plugin/odd') })
+      const ignorable = await builder.session({ cwd, version, then: event('plugin/odd') })
+      await editEvents(ignorable.path, (events) => void (events.at(-1).ignorable = true))
+      expect((await carry(builder.save(), at('new'))).problems).toMatchObject([
+        { code: 'refused-log', session: id, message: expect.stringContaining('plugin/odd') },
+      ])
+    },
+  )
+
   it('an overlap is not mended at the cost of a damaged frame after it', async () => {
     const { root, path } = await homeWith(
       '0.2',

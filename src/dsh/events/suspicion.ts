@@ -37,14 +37,21 @@ function hasShapeFault(type: string, line: Line, reader: FormatReader): boolean 
   return event !== undefined && shapeFaultsOf(event, reader).length > 0
 }
 
+/** Unless it upgrades a log, 0.2 passes over an event of an unknown type only if that is marked `ignorable`. */
+function hasUnknownType(type: string, line: Line, reader: FormatReader): boolean {
+  if (typeOf({ type }, reader)) return false
+  return parseEvent(line)?.ignorable !== true
+}
+
 /** Gives a function that takes each row of a log of this version, and sets `hasHead` and `isSuspect` of its facts. */
 export function suspicion(facts: LogFacts, version: number): (type: string, line: Line) => void {
   const reader = readerOf('0.2', { version })
   const head = headOf(reader)
+  const hasFault = reader.name === 'upgrade' ? hasShapeFault : hasUnknownType
   return (type, line) => {
     if (facts.isSuspect) return
     if (type === head) facts.hasHead = true
     const isEarly = !facts.hasHead && MESSAGE_TYPES.includes(type)
-    if (isEarly || (reader.name === 'upgrade' && hasShapeFault(type, line, reader))) facts.isSuspect = true
+    if (isEarly || hasFault(type, line, reader)) facts.isSuspect = true
   }
 }

@@ -21,7 +21,7 @@ export function isSeqBreak({ cause }: NonNullable<LogFacts['fault']>): boolean {
 }
 
 /** Raise it with any change to what a reading learns. Facts of another version are then read from the log again. */
-export const FACTS_VERSION = 3
+export const FACTS_VERSION = 4
 
 export function isCurrent({ version }: LogFacts): boolean {
   return version === FACTS_VERSION

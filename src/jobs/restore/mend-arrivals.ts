@@ -1,7 +1,7 @@
 // A restored session has to open, so a log that DSH 0.2 would refuse is mended on its way in.
 import type { Step } from '../../changes/plan.js'
 import { quarantineStep } from '../../changes/quarantine.js'
-import { causeOf } from '../../dsh/events/reader.js'
+import { causeOf, LAST_STRICT_VERSION, type Refusal } from '../../dsh/events/reader.js'
 import { inRoot, logName, sessionFolder } from '../../dsh/layout.js'
 import { mendedHeader } from '../../dsh/log/header-rules.js'
 import { parentOf } from '../../dsh/log/header.js'
@@ -33,6 +33,13 @@ async function withoutStaleCopy(logs: Log[]): Promise<Log[]> {
   const [written, copied] = [await readWorkMarks(original), await readWorkMarks(copy)]
   const isStale = !holdsTurnsOf(copied, written) && holdsWorkOf(written, copied) && !written.facts.fault
   return isStale ? [original] : logs
+}
+
+/** A plugin can teach DSH a type of event, but not for a log that has yet to be upgraded. */
+function describeRefusal(refusal: Refusal, { version }: Log): Text {
+  const cause = causeOf(refusal)
+  const mayBeKnown = refusal.rule === 'unknown-event' && version > LAST_STRICT_VERSION
+  return mayBeKnown ? msg('events.unless-known', { cause }) : cause
 }
 
 export class ArrivalMender {
@@ -86,7 +93,7 @@ export class ArrivalMender {
     const refusal = isSuspect ? await refusalIn(log, { dsh: '0.2' }) : undefined
     if (!refusal) return undefined
     const mended = await mendLog(log, { dsh: '0.2' })
-    if (!mended) this.#reportRefused(log, causeOf(refusal))
+    if (!mended) this.#reportRefused(log, describeRefusal(refusal, log))
     return mended
   }
 

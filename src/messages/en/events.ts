@@ -30,6 +30,7 @@ export const events = {
     'DSH 0.2 will refuse {count|# session|# sessions} of this DSH folder, such as {example}. Just before you upgrade, quit DSH and run: {command}',
   'events.mended-ahead':
     'DSH 0.1 goes on with the original logs. If you continue one of these sessions before you upgrade, run this again: {command}',
+  'events.unless-known': '{cause}, unless a plugin here or a later DSH knows that type',
   'events.bad-header': 'its header {reason}',
   'events.restored-mended':
     '{count|# session was|# sessions were} mended so that DSH 0.2 opens {count|it|them}, such as {example}. No message was changed or left out, and the originals are kept.',

@@ -29,6 +29,7 @@ export const events = translationOf<typeof english>()({
   'events.before-upgrade':
     'DSH 0.2 将无法打开此 DSH 文件夹中的 {count} 个会话，例如 {example}。请在即将升级时退出 DSH 并运行：{command}',
   'events.mended-ahead': 'DSH 0.1 仍会使用原来的日志。如果升级前又继续了其中某个会话，请再运行一次：{command}',
+  'events.unless-known': '{cause}（除非本机的某个插件或更新版本的 DSH 能识别该类型）',
   'events.bad-header': '它的文件头{reason}',
   'events.restored-mended':
     '已修复 {count} 个会话，使 DSH 0.2 能够打开，例如 {example}。没有改动或遗漏任何消息，原始日志均已保留。',
