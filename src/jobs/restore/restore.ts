@@ -7,7 +7,7 @@ import { type Job, type Report, runJob } from '../../system/job.js'
 import type { SessionOutcome } from './draft.js'
 import { type MergeOptions, planRestore } from './plan-restore.js'
 import { type RestoredSetup, suggestSetup } from './plan-setup.js'
-import { withSpareTurns } from './side-files.js'
+import { withSpareTurns } from './spare-turns.js'
 
 export interface RestoreOptions extends StoredOptions, MergeOptions, ChangeOptions {}
 

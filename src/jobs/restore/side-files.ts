@@ -1,13 +1,8 @@
 // The files that lay beside a source's logs. Their names and contents are untrusted.
-import { posix } from 'node:path'
 import { type Group, stampOf, type Step } from '../../changes/plan.js'
-import { byVersion, sessionFolder } from '../../dsh/layout.js'
+import { sessionFolder } from '../../dsh/layout.js'
 import { isCredential, nameInSession, occupantOf, safeName } from '../../dsh/side-files.js'
 import { type Message, msg } from '../../messages/message.js'
-import { compareSessions } from '../../session/compare-sessions.js'
-import { rewriteLog } from '../../session/rewrite.js'
-import type { Session } from '../../session/session.js'
-import { copyWithFurtherTurns } from '../../session/spare-copies.js'
 import type { PlainFile, Source } from '../../sources/source.js'
 import { keyBy } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
@@ -15,41 +10,6 @@ import { TakenNames } from '../../system/letter-case.js'
 import { hasSameContent } from '../../system/source-file.js'
 import type { SessionOutcome } from './draft.js'
 import type { Target } from './target.js'
-
-/** Each session gains the turns that only a copy beside its log has. */
-export async function withSpareTurns(source: Source, job: Job): Promise<Source> {
-  const files = Map.groupBy(source.files, ({ session }) => session)
-  const sessions: Session[] = []
-  for (let session of source.sessions) {
-    for (const file of files.get(session.id) ?? []) session = await mergeSpare(session, file, job)
-    sessions.push(session)
-  }
-  return { ...source, sessions }
-}
-
-async function mergeSpare(session: Session, { file, path }: PlainFile, job: Job): Promise<Session> {
-  const { id, header } = session
-  await job.advance()
-  const spare = await copyWithFurtherTurns(file, session.logs)
-  if (!spare) return session
-  const { outcome, replacements, retitled, outdated } = await compareSessions(session.logs, [spare])
-  const names = { id, name: posix.basename(path) }
-  if (outcome === 'conflict')
-    job.problems.push({ code: 'spare-copy', session: id, path, message: msg('restore.spare-conflict', names) })
-  if (replacements.length === 0) return session
-
-  job.notes.push(msg('restore.spare-merged', names))
-  const logs = keyBy(
-    session.logs.filter((log) => !outdated.includes(log)),
-    ({ version }) => version,
-  )
-  for (const { log, rename } of retitled ? [...replacements, retitled] : replacements) {
-    const merged = await rewriteLog(log, { cwd: header.cwd, rename })
-    await merged.facts()
-    logs.set(merged.version, merged)
-  }
-  return session.with({ logs: [...logs.values()].sort(byVersion) })
-}
 
 /** A file goes only into its own session's folder, and over a different file only if `replaces`. */
 export async function sideFileGroups(

@@ -4,7 +4,9 @@ export const restore = {
   'restore.permission': 'the permission {mode}',
   'restore.resumes-with': 'it will continue with {mode}',
   'restore.resumes-with-more': 'it will continue with {mode}, but here it had {before}',
-  'restore.spare-merged': 'Session {id}: {name}, a copy beside its log, has newer turns. They are restored too.',
+  'restore.spare-merged': 'Session {id}: {name}, another copy of its log, has newer turns. They are restored too.',
+  'restore.stray-conflict':
+    'Session {id}: its log and {path}, a second copy, each have turns that the other lacks. DSH shows only those of the log. To have both, restore the copy from the quarantine with --on-conflict both.',
   'restore.spare-conflict':
     'Session {id}: its log and {name}, a copy beside it, each have turns that the other lacks. DSH shows only those of the log. To choose, run `dsh-pack doctor` after the restore.',
   'restore.side-file-left-out': '{path} is not restored. {reason}',

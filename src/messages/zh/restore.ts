@@ -7,7 +7,9 @@ export const restore = translationOf<typeof english>()({
   'restore.permission': '{mode} 权限',
   'restore.resumes-with': '它将以 {mode}继续',
   'restore.resumes-with-more': '它将以 {mode}继续，而它在本机原来的权限是 {before}',
-  'restore.spare-merged': '会话 {id}：日志旁边的副本 {name} 有更新的对话轮次，已一并恢复。',
+  'restore.spare-merged': '会话 {id}：日志的另一份副本 {name} 有更新的对话轮次，已一并恢复。',
+  'restore.stray-conflict':
+    '会话 {id}：日志和它的另一份副本 {path} 各有对方没有的对话轮次，DSH 只显示日志里的。如需两份都保留，请用 --on-conflict both 恢复隔离区中的那份副本。',
   'restore.spare-conflict':
     '会话 {id}：日志和它旁边的副本 {name} 各有对方没有的对话轮次，DSH 只显示日志里的。恢复后请运行 `dsh-pack doctor` 来选择。',
   'restore.side-file-left-out': '未恢复 {path}。{reason}',

@@ -120,10 +120,10 @@ class Walk {
     return false
   }
 
-  /** A restore takes in the turns of a copy beside a log. It also says so if they lack an attachment. */
-  async #usesOfSpares({ files }: Source): Promise<AttachmentUse[]> {
+  /** A restore takes in the turns of a copy beside a log, or of a stray. It also says so if they lack an attachment. */
+  async #usesOfSpares({ files, strays }: Source): Promise<AttachmentUse[]> {
     const uses: AttachmentUse[] = []
-    for (const log of (await logsBeside(files, this.#job)).values()) {
+    for (const log of (await logsBeside([...files, ...strays], this.#job)).values()) {
       const facts = await factsIfReadable(log, this.#job)
       for (const ref of facts?.attachments ?? []) uses.push({ session: log.header.id, ref })
     }
