@@ -2,7 +2,7 @@
 import { msg } from '../../messages/message.js'
 import { append } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
-import { attachmentFile, type PlainEntry, type SessionEntry, type WorkspaceEntry } from '../catalog/catalog.js'
+import type { SessionEntry, WorkspaceEntry } from '../catalog/catalog.js'
 import type { FileFault } from './format/fault.js'
 import type { SnapshotRef } from './format/names.js'
 import { distinctFaults } from './format/packs.js'
@@ -16,28 +16,19 @@ export interface SessionCopy {
   session: SessionEntry
   /** In the order of `session.logs`. */
   logs: StoredFile[]
-  attachments: Content[]
-  /** Those beside its logs. */
-  files: { entry: PlainEntry; content: Content }[]
   workspace: WorkspaceEntry | undefined
 }
 
 export function copyIn(snapshot: Snapshot, session: SessionEntry): SessionCopy {
-  const { contents, workspaces, files } = snapshot.records
+  const { contents, workspaces } = snapshot.records
   const logs = session.logs.flatMap((log) => {
     const content = contents.get(log.file)
     return content ? storedLog(snapshot, log, content) : []
   })
-  const refs = logs.flatMap(({ facts }) => facts?.attachments ?? [])
   return {
     snapshot: snapshot.ref,
     session,
     logs,
-    attachments: refs.flatMap(({ sha256 }) => contents.get(attachmentFile(sha256)) ?? []),
-    files: [...files.values()].flatMap((entry) => {
-      const content = entry.session === session.id && contents.get(entry.file)
-      return content ? { entry, content } : []
-    }),
     workspace: [...workspaces.values()].find(({ sessionIds }) => sessionIds.includes(session.id)),
   }
 }

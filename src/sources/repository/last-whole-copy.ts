@@ -5,13 +5,15 @@ import { msg, type Text } from '../../messages/message.js'
 import { memoize, unique } from '../../system/collections.js'
 import { formatTime } from '../../system/dates.js'
 import type { Job } from '../../system/job.js'
-import type { SessionEntry, WorkspaceEntry } from '../catalog/catalog.js'
+import type { SessionEntry } from '../catalog/catalog.js'
 import { headerOf } from '../catalog/from-catalog.js'
 import { isNamedBy, matchId } from '../select.js'
 import { copyIn, readAllCopies, type SessionCopy } from './earlier-copies.js'
+import type { SnapshotRef } from './format/names.js'
 import type { Loss, Records } from './format/records.js'
 import type { SnapshotReader } from './format/snapshot-reader.js'
 import { rangesOf, type Snapshot } from './format/snapshot.js'
+import { grafted } from './graft.js'
 import type { SnapshotFiles } from './snapshot-files.js'
 
 type Member = Pick<Loss, 'session' | 'parent'>
@@ -95,11 +97,14 @@ export async function withLastWholeCopies(
     memberOf(session).parent !== undefined || typedIds.some((typed) => isNamedBy(typed, session.id))
   const copies = await readAllCopies(reader, mayBeWanted, job)
   const everyMember = [...members, ...[...copies.values()].flat().map(({ session }) => memberOf(session))]
+  const readEarlier = memoize((ref: SnapshotRef) => reader.require(ref, msg('repository.choose-another')))
   for (const id of familyOf(typedIds, everyMember, files.location)) {
     const worths: Worth[] = []
     for (const copy of copies.get(id) ?? []) worths.push(await worthOf(copy, files, job))
     const best = bestOf(worths, newest, job)
-    if (best && best.snapshot.id !== newest.ref.id) records = grafted(records, best)
+    if (!best || best.snapshot.id === newest.ref.id) continue
+    const earlier = await readEarlier(best.snapshot)
+    records = grafted(records, earlier.records, best)
   }
   return records
 }
@@ -153,36 +158,4 @@ function bestOf(worths: Worth[], newest: Snapshot, job: Job): SessionCopy | unde
   if (damaged)
     job.notes.push(msg('repository.longer-copy', { snapshot: damaged.copy.snapshot.id, session: session.id }))
   return best.copy
-}
-
-function grafted(records: Records, copy: SessionCopy): Records {
-  const { session, logs, attachments, workspace: home } = copy
-  const { id } = session
-  const contents = new Map(records.contents)
-  for (const { file, ranges, facts } of logs) contents.set(file, { file, ranges, facts })
-  for (const content of attachments) if (!contents.has(content.file)) contents.set(content.file, content)
-  const files = new Map([...records.files].filter(([, entry]) => entry.session !== id))
-  for (const { entry, content } of copy.files) {
-    files.set(entry.file, entry)
-    contents.set(content.file, content)
-  }
-
-  const workspaces = new Map<string, WorkspaceEntry>()
-  for (const workspace of records.workspaces.values())
-    workspaces.set(workspace.id, { ...workspace, sessionIds: workspace.sessionIds.filter((each) => each !== id) })
-  if (home) {
-    // The workspace may have been moved since, and is then here twice.
-    const key = workspaces.get(home.id)?.path === home.path ? home.id : `${home.id} ${home.path}`
-    const workspace = workspaces.get(key) ?? { ...home, sessionIds: [] }
-    workspaces.set(key, { ...workspace, sessionIds: [...workspace.sessionIds, id] })
-  }
-  const sessions = new Map(records.sessions).set(id, session)
-  return {
-    ...records,
-    sessions,
-    contents,
-    workspaces,
-    files,
-    strays: records.strays.filter((stray) => stray.session !== id),
-  }
 }
