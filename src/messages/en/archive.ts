@@ -11,7 +11,7 @@ export const archive = {
   'archive.empty': 'it is empty',
   'archive.utf-16': [
     '{location} was changed into UTF-16 text. Windows PowerShell does that to a pipe or `>`.',
-    'Export again with -o FILE.',
+    'If it is a log, save it as UTF-8. If it is an archive, export again with -o FILE.',
   ],
   'archive.armored': [
     '{location} is an age file in text form (armored).',

@@ -32,6 +32,12 @@ export const tree = {
     'If it is a tar.zst file, unpack it, and name the folder. If it is a damaged log, run `dsh-pack doctor` on its DSH folder.',
   ],
   'tree.unreadable': '{path} cannot be read, so it is left out: {reason}',
+  'tree.gzipped-log': '{path} is a gzipped DSH log, and is left out. To take it, name it as the source.',
+  'tree.utf-16-log': '{path} is a DSH log that was saved as UTF-16, and is left out. To take it, save it as UTF-8.',
+  'tree.odd-log':
+    '{path} is a DSH log with a name or a form that DSH does not write, and is left out. To take it, name it as the source. If that fails and it is compressed, unpack it first.',
+  'tree.packed-source':
+    '{path} is an archive or an export of its own, and is left out. To take it, name it as the source.',
   'tree.link-not-followed':
     '{path} is a link to {link}, and is not followed. To take what is there, name it as the source.',
   'tree.is-link': 'it is a link, which is not followed',

@@ -14,7 +14,7 @@ export const archive = translationOf<typeof english>()({
   'archive.empty': '它是空的',
   'archive.utf-16': [
     '{location} 被转换成了 UTF-16 文本，Windows PowerShell 的管道和 `>` 会造成这种情况。',
-    '请用 -o FILE 重新导出。',
+    '如果它是日志，请另存为 UTF-8；如果是存档，请用 -o FILE 重新导出。',
   ],
   'archive.armored': [
     '{location} 是文本形式（armored）的 age 文件。',

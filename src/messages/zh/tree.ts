@@ -26,6 +26,11 @@ export const tree = translationOf<typeof english>()({
     '如果它是 tar.zst 文件，请解压后指定文件夹；如果是损坏的日志，请对它所在的 DSH 文件夹运行 `dsh-pack doctor`。',
   ],
   'tree.unreadable': '无法读取 {path}，已跳过：{reason}',
+  'tree.gzipped-log': '{path} 是用 gzip 压缩的 DSH 日志，已跳过。如需恢复，请直接把它指定为来源。',
+  'tree.utf-16-log': '{path} 是以 UTF-16 保存的 DSH 日志，已跳过。如需恢复，请把它另存为 UTF-8。',
+  'tree.odd-log':
+    '{path} 是 DSH 日志，但文件名或格式不是 DSH 写出的那种，已跳过。如需恢复，请直接把它指定为来源；如果失败且它是压缩文件，请先解压。',
+  'tree.packed-source': '{path} 是一个独立的存档或导出文件，已跳过。如需恢复，请直接把它指定为来源。',
   'tree.link-not-followed': '{path} 是指向 {link} 的链接，不会跟随。如需其中的内容，请直接把它指定为来源。',
   'tree.is-link': '它是一个链接，不会跟随',
   'tree.storage-too-large': '它超过了 256 MiB 的上限',

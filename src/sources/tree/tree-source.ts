@@ -18,6 +18,7 @@ import type { Machine, PlainFile, Source } from '../source.js'
 import type { FileTree, TreeFile } from './file-tree.js'
 import { filesOfHome, isLinkToSessions, isLogInHome, mayBeLooseLog, readLogs } from './find-logs.js'
 import { withoutUnreadable } from './left-out.js'
+import { reportPassedOver } from './passed-over.js'
 import { attachmentsAmong } from './tree-attachments.js'
 import { readStorages } from './tree-storages.js'
 
@@ -37,13 +38,20 @@ export async function sourceOfTree(tree: FileTree, job: Job): Promise<Source> {
   const found = await readLogs(files.filter(inHome ? isLogInHome : mayBeLooseLog), job)
   // Other programs write .jsonl files too.
   const logs = found.filter(({ header, path }) => header ?? posix.basename(path).startsWith('session'))
+  const plainFiles = inHome ? plainFilesOf(inHome, logs) : []
+  const taken = new Set([...logs, ...plainFiles].map(({ path }) => path))
+  const searched = inHome ? inHome.filter(({ path }) => path.startsWith(`${SESSIONS}/`)) : files
+  await reportPassedOver(
+    searched.filter(({ path }) => !taken.has(path)),
+    job,
+  )
   if (logs.length === 0) {
     const reasons = job.problems.map(({ message }) => message)
     throw new PackError('not-a-source', msg('tree.no-sessions', { location }), reasons)
   }
   const source = await sourceOf(location, files, logs, job)
   if (!inHome) return inEncoding(source, source.compressed, job)
-  return { ...source, files: plainFilesOf(inHome, logs), listsEveryWorkspace: true, hasUncheckedSetup: true }
+  return { ...source, files: plainFiles, listsEveryWorkspace: true, hasUncheckedSetup: true }
 }
 
 /** A file that the user named is a log whatever its name. */
