@@ -22,6 +22,11 @@ export function attachmentPaths({ sha256, name }: AttachmentRef): string[] {
   return [`${ATTACHMENTS}/files/${object}/${name}`, `${ATTACHMENTS}/file-objects/${object}`]
 }
 
+/** The digest that one of an attachment's paths names. */
+export function sha256In(path: string): string | undefined {
+  return /[0-9a-f]{64}/.exec(path)?.[0]
+}
+
 export async function sha256Of(chunks: Chunks): Promise<string> {
   const hash = (await import('node:crypto')).createHash('sha256')
   for await (const chunk of chunks) hash.update(chunk)

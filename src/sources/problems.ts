@@ -1,5 +1,5 @@
 // What every command says about damage in a source, in the same words.
-import { type AttachmentRef, isImage } from '../dsh/attachments.js'
+import { attachmentPaths, type AttachmentRef, isImage } from '../dsh/attachments.js'
 import { logName } from '../dsh/layout.js'
 import { isTorn, type LogFacts } from '../dsh/log/facts.js'
 import { msg, type Text } from '../messages/message.js'
@@ -20,7 +20,7 @@ export function attachmentProblem(session: string, ref: AttachmentRef, state: 'm
   const effect = msg(isImage(ref) ? 'sources.image-needed' : 'sources.file-needed')
   const name = ref.name ?? msg('sources.image')
   const message = msg(`sources.${state}-attachment`, { session, name, sha256: ref.sha256, effect })
-  return { code: `${state}-attachment`, message, session }
+  return { code: `${state}-attachment`, message, session, path: attachmentPaths(ref)[0] }
 }
 
 function oddAttachment(session: string, label: string): Problem {

@@ -1,14 +1,14 @@
 // Two faults at once, and what the sync after them says.
 import fs from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { picture, put } from '../../fixtures/root-builder.js'
 import { backup, restore, undo } from '../../src/index.js'
 import { SYNC_LEDGER } from '../../src/sources/source.js'
-import { edit, filesIn, flipped, folder, remove } from '../support/files.js'
+import { copy, edit, filesIn, flipped, folder, remove } from '../support/files.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { packsIn, withhold, withoutPermission } from '../support/repositories.js'
-import { aTurn, codesOf, logOf, moveTurnsToCopy } from '../support/roots.js'
+import { append, aTurn, codesOf, logOf, moveTurnsToCopy } from '../support/roots.js'
 import { forgetState, type Machine, machines, twoInStep } from './machines.js'
 
 describe("a machine's own snapshot", () => {
@@ -111,18 +111,45 @@ describe('the next sync', () => {
     expect(await b.turnsOf(id)).toHaveLength(3)
   })
 
+  it.each(['log', 'folder', 'image'])(
+    'makes no snapshot while the %s stays unreadable, and one after',
+    async (kind) => {
+      const { a, b } = await twoInStep()
+      const earlier = filesIn(join(a.root, 'attachments'))
+      const { id, path } = await a.start({ image: picture('held') })
+      const images = filesIn(join(a.root, 'attachments')).filter((each) => !earlier.includes(each))
+      const held = { log: [path], folder: [dirname(path)], image: images }[kind]!
+      expect((await withoutPermission(held, () => a.sync())).backup).not.toBeNull()
+      for (let again = 0; again < 2; again++)
+        expect(await withoutPermission(held, () => a.sync())).toMatchObject({
+          backup: null,
+          problems: [{ code: kind === 'image' ? 'altered-attachment' : 'unreadable-log' }],
+        })
+      expect((await a.sync()).problems).toEqual([])
+      expect((await b.sync()).problems).toEqual([])
+      expect(await b.turnsOf(id)).toHaveLength(2)
+      expect(filesIn(join(b.root, 'attachments'))).toHaveLength(2)
+    },
+  )
+
+  it('still says that a second copy of a session is here, whose turns no other machine takes', async () => {
+    const { a, id } = await twoInStep()
+    const log = logOf(a.root, id)
+    await append(join(copy(dirname(log), `${dirname(log)} (copy)`), basename(log)), aTurn)
+    for (let again = 0; again < 3; again++) expect(codesOf(await a.sync())).toContain('duplicate-session')
+  })
+
   it('brings an attachment that its machine could not send along with the session', async () => {
-    const { a, b, id } = await twoInStep()
+    const { a, b } = await twoInStep()
     const earlier = filesIn(join(a.root, 'attachments'))
     await a.start({ image: picture('late') })
     const held = filesIn(join(a.root, 'attachments')).filter((path) => !earlier.includes(path))
     const deliver = withhold(held)
     await a.sync()
     expect(codesOf(await b.sync())).toContain('missing-attachment')
+    expect(await b.sync()).toMatchObject({ backup: null, problems: [{ code: 'missing-attachment' }] })
     deliver()
-    await a.work(id)
-    await a.sync()
-    await b.sync()
+    for (const machine of [a, b]) expect((await machine.sync()).problems).toEqual([])
     expect(filesIn(join(b.root, 'attachments'))).toHaveLength(2)
   })
 

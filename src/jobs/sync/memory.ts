@@ -31,7 +31,7 @@ const memorySchema = z.partial(
     declined: z.array(z.string()),
     /** Stands for the root and its folder of the repository, just after a sync's snapshot. */
     published: z.string(),
-    /** The damaged logs that this snapshot met. */
+    /** The files that this snapshot met and that no other machine gets from it. */
     damage: z.array(problemSchema),
     /** Stands for the root and the whole repository, at a time when nothing was left to do. */
     idle: z.string(),

@@ -23,16 +23,13 @@ import { type Places, placesOf } from './places.js'
 import { arrivalsOf, type SyncResult } from './result.js'
 import { printRoot, type RootPrint } from './root-print.js'
 import type { TakenIn } from './take-in.js'
+import { canSendMore, UNSENT } from './unsent.js'
 
 const POLL_MS = 2000
-/** No other machine takes such a log. Sending it again would not help, so each sync only says so again. */
-const DAMAGE = ['damaged-log', 'empty-log', 'torn-header', 'no-header', 'bad-first-frame', 'header-not-alone']
 /** What the next look at the repository finds again, if it still holds. */
-const PASSING = ['waiting', 'not-arrived', 'conflict', 'skipped', ...DAMAGE]
+const PASSING = ['waiting', 'not-arrived', 'conflict', 'skipped', ...UNSENT]
 /** Something of another machine could not be read. */
 const NOT_TAKEN = ['not-arrived', 'unknown-format']
-/** A file is not in the snapshot, and may become readable with no sign of it, so the next sync tries again. */
-const NOT_SENT = ['unreadable-log']
 
 export interface SyncOptions extends ChangeOptions, FolderOptions, Omit<DestinationOptions, 'repository'>, Retention {
   /** A folder or `rclone:REMOTE:PATH`. The default is the one that this root was last synced with. */
@@ -124,7 +121,8 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
 
   const about = { root, dryRun, repository: location, origin: own.name, machines: others.map(({ name }) => name) }
   const isAsBefore = location === memory.repository && places.typed.length === 0
-  if (isAsBefore && memory.idle === tokenOf(run, before, origins)) {
+  const isIdle = isAsBefore && memory.idle === tokenOf(run, before, origins)
+  if (isIdle && !(await canSendMore(root, memory.damage ?? [], job))) {
     job.problems.push(...(memory.damage ?? []))
     return { ...about, ...arrivalsOf(undefined), change: null, waiting: false, backup: null }
   }
@@ -146,17 +144,18 @@ async function syncOnce(run: Run, job: Job): Promise<Outcome> {
   if (!dryRun) await recordUnmerged(root, own, unmerged)
 
   const hasAnything = after.sessions.size > 0 || hasRemovals(root)
-  const backup = hasAnything && memory.published !== tokenOf(run, after, [own]) ? await publish(run, own, job) : null
+  const hasNews = memory.published !== tokenOf(run, after, [own]) || (await canSendMore(root, memory.damage ?? [], job))
+  const ofMerge = new Set(job.problems)
+  const backup = hasAnything && hasNews ? await publish(run, own, job) : null
   if (!hasAnything) memory.damage = []
   if (!backup) job.problems.push(...(memory.damage ?? []))
-  const isSent = !hasProblem(job, NOT_SENT)
   if (backup?.snapshot) {
     await own.refresh()
     await recordMade(root, backup.snapshot)
-    memory.published = isSent ? tokenOf(run, after, [own]) : undefined
-    memory.damage = job.problems.filter(({ code }) => DAMAGE.includes(code))
+    memory.published = tokenOf(run, after, [own])
+    memory.damage = job.problems.filter((problem) => UNSENT.includes(problem.code) && !ofMerge.has(problem))
   }
-  if (isComplete && isSent) memory.idle = tokenOf(run, after, origins)
+  if (isComplete) memory.idle = tokenOf(run, after, origins)
   memory.repository = location
   if (!dryRun) await saveMemory()
 
