@@ -239,6 +239,15 @@ describe('what is not mended', () => {
     },
   )
 
+  it('an unknown type of event is named by a restore into a home of 0.1', async () => {
+    const { root, id } = await homeWith('0.1', { spec: { then: event('plugin/odd') } })
+    const target = homeOf('0.1').builder.save()
+    expect((await carry(root, target)).problems).toMatchObject([
+      { code: 'refused-log', session: id, message: expect.stringContaining('DSH 0.1') },
+    ])
+    expect((await carry(root, target)).problems).toEqual([])
+  })
+
   it('an overlap is not mended at the cost of a damaged frame after it', async () => {
     const { root, path } = await homeWith(
       '0.2',

@@ -1,13 +1,11 @@
 // A restored session has to open, so a log that DSH 0.2 would refuse is mended on its way in.
 import type { Step } from '../../changes/plan.js'
 import { quarantineStep } from '../../changes/quarantine.js'
-import { causeOf, LAST_STRICT_VERSION, type Refusal } from '../../dsh/events/reader.js'
 import { inRoot, logName, sessionFolder } from '../../dsh/layout.js'
 import { mendedHeader } from '../../dsh/log/header-rules.js'
 import { parentOf } from '../../dsh/log/header.js'
 import type { Log } from '../../dsh/log/log.js'
 import { holdsTurnsOf, holdsWorkOf, readWorkMarks } from '../../dsh/log/work-marks.js'
-import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg, type Text } from '../../messages/message.js'
 import { mendLog, refusalIn } from '../../session/mend/mend-log.js'
 import { headerRefusalIn } from '../../session/mend/refused-header.js'
@@ -16,6 +14,7 @@ import type { Session } from '../../session/session.js'
 import { checksumOf } from '../../system/checksum.js'
 import type { Reporter } from '../../system/job.js'
 import { statOf } from '../../system/read.js'
+import { describeRefusal, refusedLog } from './report-refused.js'
 
 export interface MendedArrival {
   /** Lowest generation first. */
@@ -33,13 +32,6 @@ async function withoutStaleCopy(logs: Log[]): Promise<Log[]> {
   const [written, copied] = [await readWorkMarks(original), await readWorkMarks(copy)]
   const isStale = !holdsTurnsOf(copied, written) && holdsWorkOf(written, copied) && !written.facts.fault
   return isStale ? [original] : logs
-}
-
-/** A plugin can teach DSH a type of event, but not for a log that has yet to be upgraded. */
-function describeRefusal(refusal: Refusal, { version }: Log): Text {
-  const cause = causeOf(refusal)
-  const mayBeKnown = refusal.rule === 'unknown-event' && version > LAST_STRICT_VERSION
-  return mayBeKnown ? msg('events.unless-known', { cause }) : cause
 }
 
 export class ArrivalMender {
@@ -93,15 +85,12 @@ export class ArrivalMender {
     const refusal = isSuspect ? await refusalIn(log, { dsh: '0.2' }) : undefined
     if (!refusal) return undefined
     const mended = await mendLog(log, { dsh: '0.2' })
-    if (!mended) this.#reportRefused(log, describeRefusal(refusal, log))
+    if (!mended) this.#reportRefused(log, describeRefusal(refusal, '0.2', log))
     return mended
   }
 
   #reportRefused(log: Log, cause: Text): void {
-    const session = log.header.id
-    const command = commandFor(this.#root, 'doctor', '--deep')
-    const message = msg('events.restored-refused', { session, cause, command })
-    this.#report.problems.push({ code: 'refused-log', session, message })
+    this.#report.problems.push(refusedLog(this.#root, '0.2', log, cause))
   }
 
   async #quarantine(log: Log): Promise<Step[]> {

@@ -1,5 +1,6 @@
 import type { Group, Plan } from '../../changes/plan.js'
 import { dshOfHome } from '../../dsh/home-version.js'
+import type { Log } from '../../dsh/log/log.js'
 import type { Root } from '../../dsh/root.js'
 import { isSetToPlainLogs } from '../../dsh/rules.js'
 import { msg } from '../../messages/message.js'
@@ -7,7 +8,7 @@ import type { Session } from '../../session/session.js'
 import { learnFacts } from '../../sources/describe.js'
 import { inEncoding } from '../../sources/encoding.js'
 import { noteTornTails, reportLogs } from '../../sources/problems.js'
-import type { Source } from '../../sources/source.js'
+import { logsOf, type Source } from '../../sources/source.js'
 import { sum, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import { adoptSubagents } from './adopt-subagents.js'
@@ -19,6 +20,7 @@ import { attachmentGroups, strayGroups } from './plan-files.js'
 import { type ConflictOptions, type MergeRules, SessionPlanner } from './plan-sessions.js'
 import { planSetup, type RestoredSetup } from './plan-setup.js'
 import { reportPlaces } from './report-places.js'
+import { reportRefusedBy01 } from './report-refused.js'
 import { bringsPlainLogs } from './setup-files.js'
 import { sideFileGroups } from './side-files.js'
 import { targetOf } from './target.js'
@@ -80,6 +82,11 @@ function isChanged({ action }: SessionOutcome): boolean {
   return !['keep', 'conflict', 'skip'].includes(action)
 }
 
+function logsOfChanged(source: Source, outcomes: SessionOutcome[]): Log[] {
+  const changed = new Set(outcomes.filter(isChanged).map(({ id }) => id))
+  return logsOf(source).filter(({ header }) => changed.has(header.id))
+}
+
 /** The sessions whose folder here has yet to be found. */
 export async function withoutPlace(draft: Draft, sessions: Session[]): Promise<Session[]> {
   const unplaced: Session[] = []
@@ -97,7 +104,8 @@ export async function mergeSource(
 ): Promise<Merged> {
   const { state } = draft.target
   const { path: root } = state
-  draft.mender = dshOfHome(state) === '0.2' ? new ArrivalMender(root, source.sessions, job) : undefined
+  const dsh = dshOfHome(state)
+  draft.mender = dsh === '0.2' ? new ArrivalMender(root, source.sessions, job) : undefined
   const planner = new SessionPlanner(source, draft, destinations, rules, job)
   const sessions: SessionOutcome[] = []
   const comparedBytes = ({ id, size }: Session): number => (draft.target.sessions.has(id) ? size : 0)
@@ -109,6 +117,7 @@ export async function mergeSource(
 
   draft.mender?.finish()
   draft.mender = undefined
+  if (dsh === '0.1') await reportRefusedBy01(root, logsOfChanged(source, sessions), job)
   reportLogs(source, job)
   noteTornTails(source, job)
   noteWhatTravels(source, sessions, job)

@@ -35,7 +35,7 @@ export const events = {
   'events.restored-mended':
     '{count|# session was|# sessions were} mended so that DSH 0.2 opens {count|it|them}, such as {example}. No message was changed or left out, and the originals are kept.',
   'events.restored-refused':
-    'Session {session} was restored, but DSH 0.2 will refuse it: {cause}. For the ways out, run: {command}',
+    'Session {session} was restored, but DSH {dsh} will refuse it: {cause}. For the ways out, run: {command}',
   'events.ignore-needs-fix': ['--ignore-event goes with --fix.', 'Add --fix, and --dry-run to only see its effect.'],
   'events.ignore-unused': '--ignore-event {type} changed nothing: no log that it could mend has such an event.',
 } as const

@@ -33,7 +33,7 @@ export const events = translationOf<typeof english>()({
   'events.bad-header': '它的文件头{reason}',
   'events.restored-mended':
     '已修复 {count} 个会话，使 DSH 0.2 能够打开，例如 {example}。没有改动或遗漏任何消息，原始日志均已保留。',
-  'events.restored-refused': '会话 {session} 已恢复，但 DSH 0.2 无法打开它：{cause}。查看解决办法请运行：{command}',
+  'events.restored-refused': '会话 {session} 已恢复，但 DSH {dsh} 无法打开它：{cause}。查看解决办法请运行：{command}',
   'events.ignore-needs-fix': ['--ignore-event 须与 --fix 一起使用。', '请加上 --fix；只想查看效果可再加 --dry-run。'],
   'events.ignore-unused': '--ignore-event {type} 没有产生任何改动：可修复的日志中没有这类事件。',
 })
