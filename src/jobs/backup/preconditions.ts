@@ -3,14 +3,16 @@ import { hasRemovals } from '../../changes/removals.js'
 import { inRoot, parseLogName, refuseSqliteRoot, requireRoot, SESSIONS } from '../../dsh/layout.js'
 import { msg } from '../../messages/message.js'
 import { isRemoteLocation, resolveLocation } from '../../sources/repository/stores/open-store.js'
-import { PackError } from '../../system/errors.js'
+import { attempt, PackError } from '../../system/errors.js'
 import { futureRealFolder, segmentsBeneath } from '../../system/paths.js'
-import { listIfReadable } from '../../system/read.js'
+import { listIfReadable, statOf } from '../../system/read.js'
 
 function holdsLog(folder: string, depth: number): boolean {
-  return listIfReadable(folder).some((entry) =>
-    depth === 0 ? parseLogName(entry.name) : entry.isDirectory() && holdsLog(join(folder, entry.name), depth - 1),
-  )
+  const entries = listIfReadable(folder)
+  if (depth === 0) return entries.some(({ name }) => parseLogName(name))
+  // A backup follows a link to a project's or a session's folder.
+  const inner = entries.map(({ name }) => join(folder, name))
+  return inner.some((path) => attempt(() => statOf(path))?.isDirectory() && holdsLog(path, depth - 1))
 }
 
 /** Refuses, before anything is written, a backup that would look fine every night and be worth nothing. */

@@ -21,6 +21,7 @@ export const UNSENT = [
   'version-mismatch',
   'mixed-encoding',
   'duplicate-session',
+  'linked-folder',
   ...OF_ATTACHMENTS,
 ]
 
