@@ -3,9 +3,9 @@ import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { picture, put } from '../../fixtures/root-builder.js'
-import { backup, restore, undo } from '../../src/index.js'
+import { backup, doctor, restore, undo } from '../../src/index.js'
 import { SYNC_LEDGER } from '../../src/sources/source.js'
-import { copy, edit, filesIn, flipped, folder, remove } from '../support/files.js'
+import { copy, edit, filesIn, flipped, folder, isWindows, remove } from '../support/files.js'
 import { frameEnds } from '../../src/frames/scanner.js'
 import { packsIn, withhold, withoutPermission } from '../support/repositories.js'
 import { append, aTurn, codesOf, logOf, moveTurnsToCopy } from '../support/roots.js'
@@ -139,6 +139,24 @@ describe('the next sync', () => {
     for (let again = 0; again < 3; again++) expect(codesOf(await a.sync())).toContain('duplicate-session')
   })
 
+  it.skipIf(isWindows)(
+    'says again that a link to a project leads nowhere, and sends what is behind links',
+    async () => {
+      const { at, a, b, id } = await twoInStep()
+      await a.work(id)
+      for (const name of fs.readdirSync(join(a.root, 'sessions'))) {
+        fs.renameSync(join(a.root, 'sessions', name), join(folder(at('disk')), name))
+        fs.symlinkSync(at('disk', name), join(a.root, 'sessions', name))
+      }
+      expect((await a.sync()).problems).toEqual([])
+      await b.sync()
+      expect(await b.turnsOf(id)).toHaveLength(3)
+
+      fs.renameSync(at('disk', fs.readdirSync(at('disk'))[0]), at('unplugged'))
+      for (let again = 0; again < 2; again++) expect(codesOf(await a.sync())).toContain('linked-folder')
+    },
+  )
+
   it('brings an attachment that its machine could not send along with the session', async () => {
     const { a, b } = await twoInStep()
     const earlier = filesIn(join(a.root, 'attachments'))
@@ -226,6 +244,22 @@ describe('a removal', () => {
     await restore({ root: b.root, source: repository, origin: 'b', selection: { ids: [pictured] } })
     for (const machine of [c, b, a]) await machine.sync()
     for (const machine of [a, b, c]) expect(await machine.view()).not.toHaveProperty(pictured)
+  })
+
+  it('waits while a copy beside the log has new turns, and loses to them once they are in the log', async () => {
+    const { a, b, pictured } = await twoInStep()
+    const log = logOf(a.root, pictured)
+    const before = fs.readFileSync(log)
+    await a.work(pictured)
+    fs.renameSync(log, `${log}.bak`)
+    put(log, before)
+    await b.remove(pictured)
+    await b.sync()
+    for (let again = 0; again < 2; again++)
+      expect(await a.sync()).toMatchObject({ removed: [], problems: [{ code: 'spare-copy' }] })
+    await doctor({ root: a.root, fix: true })
+    for (const machine of [a, b]) expect((await machine.sync()).problems).toEqual([])
+    expect(await b.turnsOf(pictured)).toHaveLength(3)
   })
 
   it('is made by the next sync, if a virus scanner held the log', async () => {

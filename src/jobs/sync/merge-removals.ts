@@ -1,10 +1,14 @@
 // A removal travels until it meets a copy with work that it had not seen. That copy then comes back everywhere.
 import { hasWorkBeyond, readRemovals, type Removal, workIn } from '../../changes/removals.js'
 import { type Header, parentOf } from '../../dsh/log/header.js'
-import type { AnyLog } from '../../dsh/log/log.js'
+import { type AnyLog, hasHeader } from '../../dsh/log/log.js'
+import { commandFor } from '../../dsh/runtime/command-line.js'
 import { msg } from '../../messages/message.js'
 import { isForkOf, originalOf } from '../../session/branches.js'
 import { familiesOf, type Family, withSubagents } from '../../session/group.js'
+import { copyWithFurtherTurns } from '../../session/spare-copies.js'
+import { filesBesideLogs } from '../../sources/root/plain-files.js'
+import type { PlainFile } from '../../sources/source.js'
 import { keyBy, unique } from '../../system/collections.js'
 import type { Job } from '../../system/job.js'
 import type { Draft } from '../restore/draft.js'
@@ -37,6 +41,8 @@ export class Removals {
   readonly entries: Ledger['removals']
   readonly #draft: Draft
   readonly #own: Ledger
+  /** By session. */
+  #besideLogs: Map<string | undefined, PlainFile[]> | undefined
 
   constructor(draft: Draft, own: Ledger, others: Ledger[]) {
     this.#draft = draft
@@ -60,7 +66,8 @@ export class Removals {
 
   /**
    * Decides on what the root would have, takes what is removed out of the draft, and brings the ledger up to date.
-   * The removal of a session that `mustWait` is postponed, as is that of a damaged one, whose work cannot be told.
+   * The removal of a session that `mustWait` is postponed, as is that of a damaged one, whose work cannot be told,
+   * and that of one whose new work is only in a copy beside its log.
    */
   async settle(mustWait: (id: string) => boolean, job: Job): Promise<Settlement> {
     const draft = this.#draft
@@ -71,7 +78,8 @@ export class Removals {
       const ids = members.map(({ header }) => header.id)
       const copies: Copy[] = []
       for (const { header } of members) copies.push({ header, logs: (await draft.copyOf(header.id))?.logs ?? [] })
-      if (ids.some((id) => mustWait(id) || undecided.has(id)) || (await hasDamage(copies))) {
+      const isUnclear = ids.some((id) => mustWait(id) || undecided.has(id)) || (await hasDamage(copies))
+      if (isUnclear || (await this.#reportSpareWork(copies, job))) {
         for (const id of ids) undecided.add(id)
         continue
       }
@@ -90,6 +98,23 @@ export class Removals {
       if (!isAwaited && !undecided.has(id)) this.#own.removals.set(id, entry)
     }
     return { records: going, isPostponed: [...undecided].some((id) => this.has(id)) }
+  }
+
+  /** Whether a copy beside one of these logs has turns that neither the log nor the removed copy had. */
+  async #reportSpareWork(copies: Copy[], job: Job): Promise<boolean> {
+    const { state } = this.#draft.target
+    this.#besideLogs ??= Map.groupBy(filesBesideLogs(state), ({ session }) => session)
+    for (const { header, logs } of copies) {
+      const { id } = header
+      for (const { file, path } of this.#besideLogs.get(id) ?? []) {
+        const spare = await copyWithFurtherTurns(file, logs.filter(hasHeader))
+        if (!spare || (await isCovered({ header, logs: [spare] }, this.entries.get(id)?.value ?? []))) continue
+        const message = msg('sync.removal-waits', { id, path, command: commandFor(state.path, 'doctor', '--fix') })
+        job.problems.push({ code: 'spare-copy', session: id, path, message })
+        return true
+      }
+    }
+    return false
   }
 
   #familiesAmong<Each extends { header: Header }>(all: Each[]): Family<Each>[] {

@@ -13,6 +13,8 @@ export const sync = {
   'sync.bad-ledger':
     'The marks, names and removals of {machine} cannot be read, so only its sessions were taken. Update dsh-pack, and sync on that machine again.',
   'sync.damaged-there': 'Session {id} is damaged on {machine}, so that copy was not taken.',
+  'sync.removal-waits':
+    'Session {id} was removed on another machine. It stays here for now, because {path}, a copy of its log, has turns that the removed one lacked. To bring them into the log, run: {command}',
   'sync.removal-lost': 'Session {id} was removed on one machine and has newer work on another, so it is kept.',
   'sync.vanished':
     'Session {session} has vanished from this machine without `dsh-pack remove`. Sync neither brings it back nor removes it elsewhere. To get it back: {restore}  To remove it everywhere, run this on {machine}: {remove}',

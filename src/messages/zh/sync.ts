@@ -16,6 +16,8 @@ export const sync = translationOf<typeof english>()({
   'sync.bad-ledger':
     '无法读取 {machine} 的标记、名称和删除记录，因此只取回了它的会话。请更新 dsh-pack，并在那台电脑上再同步一次。',
   'sync.damaged-there': '会话 {id} 在 {machine} 上已损坏，因此没有取回那份副本。',
+  'sync.removal-waits':
+    '会话 {id} 已在另一台电脑上被移除。它暂时保留在本机，因为日志副本 {path} 中有被移除的那份所没有的对话轮次。要把它们并入日志，请运行：{command}',
   'sync.removal-lost': '会话 {id} 在一台电脑上被删除，但在另一台上有更新的工作，因此予以保留。',
   'sync.vanished':
     '会话 {session} 从本机消失了，但不是用 `dsh-pack remove` 删除的。同步不会把它取回，也不会在其他电脑上删除它。要找回它：{restore}  要在所有电脑上删除它，请在 {machine} 上运行：{remove}',
