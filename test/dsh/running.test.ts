@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { dshFormOf } from '../../src/dsh/runtime/process-names.js'
-import { parseMacProcesses, parseWindowsProcesses } from '../../src/dsh/runtime/processes.js'
+import { parseMacProcesses } from '../../src/dsh/runtime/processes.js'
 import { refuseRunningDsh, useOfRoot } from '../../src/dsh/runtime/running.js'
 import { doctor } from '../../src/index.js'
 import { lacks } from '../support/cli.js'
@@ -38,22 +38,6 @@ it.each([
   ['vim', 'vim /usr/local/bin/dsh', undefined],
   ['bash', 'bash -c "node /usr/local/bin/dsh web"', undefined],
 ])('%s running %s: %s', (program, command, expected) => expect(dshFormOf(program, command)).toBe(expected))
-
-describe('on Windows', () => {
-  const DSH = 'node C:\\npm\\node_modules\\@deepseek-ai\\dsh\\lib\\bin.js web'
-
-  it('takes a DSH, and a Node whose command line is hidden, to be on any root', () => {
-    const lines = ['4\tSystem\t', `812\tnode.exe\t${DSH}`, '816\tnode.exe\t', '820\tnode.exe\tnode server.js']
-    expect(parseWindowsProcesses(lines.join('\r\n')).map((each) => [each.pid, useOfRoot(each, 'D:\\any')])).toEqual([
-      [812, 'possible'],
-      [816, 'possible'],
-    ])
-  })
-
-  it('knows the environment of a DSH that calls the library', () => {
-    expect(parseWindowsProcesses(`${process.pid}\tnode.exe\t${DSH}`)[0].env).toBe(process.env)
-  })
-})
 
 describe('on macOS', () => {
   function useBy(program: string, command: string, environment: string, root: string) {

@@ -2,7 +2,7 @@
 import type { TestContext } from 'vitest'
 
 /** Set by test/windows/windows. */
-export const isWine = process.env.DSH_PACK_TEST_WINE !== undefined
+const isWine = process.env.DSH_PACK_TEST_WINE !== undefined
 
 const MISSING_ON_WINDOWS = {
   signals: 'Windows has no POSIX signals',
@@ -17,7 +17,6 @@ const MISSING_ON_WINDOWS = {
 const MISSING_UNDER_WINE = {
   links: 'Wine has no symbolic links or junctions',
   'birth times': 'Wine gives a folder its last change as its time of birth',
-  PowerShell: 'Wine has no PowerShell',
 }
 
 type Feature = keyof typeof MISSING_ON_WINDOWS | keyof typeof MISSING_UNDER_WINE

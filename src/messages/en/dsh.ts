@@ -37,6 +37,7 @@ export const dsh = {
     'DSH is running, perhaps on {root}: process {pid} ({command}).',
     'Quit DSH, and also the desktop app in the tray. Then run this again. If it uses another DSH folder, add --force.',
   ],
+  'dsh.no-process-list': '{program} did not list the running processes.',
   'dsh.running-unknown': [
     'dsh-pack cannot tell whether DSH is running: {reason}',
     'Make sure that DSH is stopped, and add --force.',

@@ -37,6 +37,7 @@ export const dsh = translationOf<typeof english>()({
     'DSH 正在运行，可能正在使用 {root}：进程 {pid}（{command}）。',
     '请退出 DSH（包括托盘里的桌面应用）后重新运行。如果它用的是另一个 DSH 文件夹，请加上 --force。',
   ],
+  'dsh.no-process-list': '{program} 没有列出正在运行的进程。',
   'dsh.running-unknown': ['dsh-pack 无法判断 DSH 是否正在运行：{reason}', '请确认 DSH 已退出，然后加上 --force。'],
   'dsh.other-home': '{home} 中也有 DSH 会话，可能来自桌面应用。要用它代替 {used}，请加上 --root {argument}',
   'dsh.unreadable': '无法读取（{reason}）',

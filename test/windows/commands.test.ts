@@ -1,0 +1,64 @@
+// The built command line on the Windows build of Node, on paths that are not ASCII.
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { expect, it } from 'vitest'
+import { restore, verify } from '../../src/index.js'
+import { filesIn, tree } from '../support/files.js'
+import { actionOf, bodyOf, exportAll, expectHealthy, linesOf, logOf, twoMachines, work } from '../support/roots.js'
+import { onWindows, windowsPath } from './machine.js'
+
+/** A new Windows has no Visual C++ runtime, which the zstd addon imports. */
+const NO_RUNTIME = { WINEDLLOVERRIDES: 'vcruntime140=d' }
+
+/** Sessions from Linux, restored to a root on Windows. */
+async function arrivedOn(windows: ReturnType<typeof onWindows>) {
+  const linux = await twoMachines()
+  const root = windows.at('会话')
+  const archive = await exportAll(linux.A, windows.at('来.dshpack'))
+  const mapping = `${linux.at('a')}=${windowsPath(windows.at('代码'))}`
+  windows.succeed('restore', archive, '--root', root, '--map', mapping, '--mkdir')
+  return { ...linux, root }
+}
+
+it('carries sessions from Linux to Windows, and a new turn back', async () => {
+  const windows = onWindows()
+  const { A, root, chinese, pictured } = await arrivedOn(windows)
+  expect((await linesOf(logOf(root, pictured.id)))[0].cwd).toBe(windowsPath(windows.at('代码', '项目')))
+  expect(windows.succeed('doctor', '--deep', '--root', root).findings).toEqual([])
+
+  await work(root, pictured.id)
+  windows.succeed('export', '--all', '-o', windows.at('回.dshpack'), '--root', root)
+  const result = await restore({ source: windows.at('回.dshpack'), root: A })
+  expect([actionOf(result, pictured.id), result.problems]).toEqual(['advance', []])
+  expect((await linesOf(pictured.path))[0].cwd).toBe(chinese)
+  expect(bodyOf(fs.readFileSync(pictured.path))).toEqual(bodyOf(fs.readFileSync(logOf(root, pictured.id))))
+  await expectHealthy(A)
+})
+
+it.for([
+  ['the zstd addon', {}],
+  ["Node's own zstd, where the addon does not load", NO_RUNTIME],
+] as const)('backs up, restores and undoes on Chinese paths with %s', async ([, env]) => {
+  const windows = onWindows(env)
+  const loadsAddon = windows.run('-e', "require('C:/quick/node_modules/@mongodb-js/zstd')").status === 0
+  expect(loadsAddon).toBe(env !== NO_RUNTIME)
+  const { root, plain } = await arrivedOn(windows)
+  const [repository, other] = [windows.at('备份'), windows.at('另一个')]
+
+  windows.succeed('backup', repository, '--root', root)
+  windows.succeed('restore', repository, '--root', other)
+  const before = tree(other)
+  await work(root, plain.id)
+  windows.succeed('backup', repository, '--root', root)
+  expect(windows.succeed('snapshots', repository).snapshots).toHaveLength(2)
+  expect((await verify({ paths: [repository], deep: true })).problems).toEqual([])
+
+  expect(actionOf(windows.succeed('restore', repository, '--root', other), plain.id)).toBe('advance')
+  expect(fs.readFileSync(logOf(other, plain.id))).toEqual(fs.readFileSync(logOf(root, plain.id)))
+  windows.succeed('undo', '--root', other)
+  expect(tree(other)).toEqual(before)
+
+  windows.succeed('undo', '--clear', '--root', other)
+  expect(filesIn(join(other, '.dsh-pack'))).toEqual([])
+  expect(filesIn(windows.at()).filter((path) => /\.(pending|lock|tmp)$/.test(path))).toEqual([])
+})
