@@ -18,7 +18,8 @@ export default defineConfig({
           exclude: ['test/real-dsh/**', 'test/windows/**'],
         },
       },
-      { test: { ...shared, name: 'wine', include: ['test/windows/*.test.ts'] } },
+      // On Windows a running DSH blocks changes to every root, so these files take turns.
+      { test: { ...shared, name: 'wine', fileParallelism: false, include: ['test/windows/*.test.ts'] } },
       // DSH writes its cache and its lists on timers of its own, which a test can only wait out.
       { test: { ...shared, name: 'dsh', retry: 1, include: ['test/real-dsh/*.test.ts'] } },
     ],

@@ -22,7 +22,8 @@ export function cliJson(args: string[], options: SpawnSyncOptions = {}) {
 
 /** The process sends itself a real signal just before its nth change to a file. */
 export function cliSignalledAt(nth: number, args: string[], signal = 'SIGKILL') {
-  return cli(args, { env: { NODE_OPTIONS: `--import ${KILLER}`, SIGNAL_AT: String(nth), SIGNAL: signal } })
+  const NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ''} --import ${KILLER}`
+  return cli(args, { env: { NODE_OPTIONS, SIGNAL_AT: String(nth), SIGNAL: signal } })
 }
 
 /** Windows has no signals: there a process that is killed ends with status 1, having said nothing. */

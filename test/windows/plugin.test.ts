@@ -1,4 +1,6 @@
+import { join } from 'node:path'
 import { expect, it, onTestFinished, vi } from 'vitest'
+import { put } from '../../fixtures/root-builder.js'
 import { inspect } from '../../src/index.js'
 import { Machine } from '../real-dsh/plugin/machine.js'
 import { connect } from '../real-dsh/harness/client.mjs'
@@ -28,6 +30,9 @@ it('backs up a turn in DSH 0.2 for Windows, and takes in the work of a DSH on Li
   const repository = at('备份 folder')
   const linux = new Machine(linuxAt('root'), linuxAt('项目'))
   const windows = new WindowsMachine(at('会话'), at('代码', '项目'))
+  // Sync knows a project under another path by its git remote.
+  for (const project of [linux.project, at('代码', '项目')])
+    put(join(project, '.git', 'config'), '[remote "origin"]\n\turl = https://example.com/team/project.git\n')
   const packed = packInto(folder(linuxAt('packed')))
   await Promise.all([linux, windows].map(({ root }) => DSH_02.plugin(root, 'add', packed)))
   onTestFinished(() => linux.stop())
@@ -37,7 +42,9 @@ it('backs up a turn in DSH 0.2 for Windows, and takes in the work of a DSH on Li
   await windows.sync(`"${windowsPath(repository)}"`)
   const own = await windows.newSession('on Windows')
   await eventually(async () =>
-    expect((await inspect({ source: repository })).sessions).toMatchObject([{ id: own, turns: 1 }]),
+    expect((await inspect({ source: repository })).sessions).toContainEqual(
+      expect.objectContaining({ id: own, turns: 1 }),
+    ),
   )
 
   const other = await linux.newSession('one', { type: 'file', name: '笔记.txt', data: btoa('notes') })

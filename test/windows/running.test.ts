@@ -12,6 +12,7 @@ it('reads and backs up beside DSH 0.2, and refuses every change until it quits',
   const { at, pack, succeed } = onWindows()
   const [root, repository, project] = [at('会话'), at('备份'), folder(at('项目'))]
   const { url, pid, stop } = await serveOnWindows(root)
+  // The harness is a Node that started earlier, and must not be named in DSH's place.
   const blocked = { status: 4, error: { code: 'dsh-running', message: expect.stringContaining(`process ${pid} `) } }
   expect(pack('doctor', '--fix', '--root', root)).toMatchObject(blocked)
 
@@ -22,12 +23,9 @@ it('reads and backs up beside DSH 0.2, and refuses every change until it quits',
   expect(succeed('list', '--root', root).sessions).toMatchObject([{ id: ID }])
   succeed('export', '--all', '-o', at('开着.dshpack'), '--root', root)
   succeed('backup', repository, '--root', root)
-  const changes = [
-    ['restore', at('开着.dshpack')],
-    ['move', project, folder(at('别处'))],
-    ['remove', ID, '--yes'],
-    ['undo'],
-  ]
+  succeed('sync', at('共享'), '--root', root)
+  expect(succeed('inspect', at('共享')).sessions).toMatchObject([{ id: ID, turns: 1 }])
+  const changes = [['restore', at('开着.dshpack')], ['move', project, folder(at('别处'))], ['remove', ID], ['undo']]
   for (const change of changes) expect(pack(...change, '--root', root), change[0]).toMatchObject(blocked)
   await turn(url, ID, 'Still here')
   await stop()

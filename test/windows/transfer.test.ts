@@ -70,7 +70,7 @@ it('backs up, restores, moves, removes and undoes what DSH for Windows wrote', a
 
   const before = tree(root)
   const parent = recorded.find(({ kind }) => kind === 'parent')
-  succeed('remove', parent.id, '--root', root, '--yes')
+  succeed('remove', parent.id, '--root', root)
   expect(succeed('list', '--root', root).sessions.map(({ id }) => id)).not.toContain(parent.id)
   succeed('undo', '--root', root)
   expect(tree(root)).toEqual(before)

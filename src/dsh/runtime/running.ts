@@ -85,6 +85,9 @@ async function listCandidates(): Promise<Candidate[]> {
 /** DSH rewrites its storages whole from memory, and appends to logs by offset, so it would undo or corrupt a change. */
 export async function refuseRunningDsh(root: string): Promise<void> {
   const uses = (await listCandidates()).map((candidate) => ({ candidate, use: useOfRoot(candidate, root) }))
-  const surest = uses.find(({ use }) => use === 'certain') ?? uses.find(({ use }) => use === 'possible')
+  const possible = uses.filter(({ use }) => use === 'possible')
+  // To name another program while DSH is in sight would lead the user to --force.
+  const named = possible.find(({ candidate }) => candidate.form === 'command' || candidate.form === 'desktop')
+  const surest = uses.find(({ use }) => use === 'certain') ?? named ?? possible[0]
   if (surest) throw runningError(surest.candidate, surest.use, root)
 }
