@@ -9,8 +9,6 @@ import { packInto } from '../support/packed.js'
 import { DSH_02 } from '../support/real-dsh.js'
 import { onWindows, serveOnWindows, windowsPath } from './machine.js'
 
-const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 500 })
-
 /** Its `root` is as Linux sees it, and its `project` as Windows does. */
 class WindowsMachine extends Machine {
   constructor(root: string, project: string) {
@@ -41,12 +39,16 @@ it('backs up a turn in DSH 0.2 for Windows, and takes in the work of a DSH on Li
 
   await windows.sync(`"${windowsPath(repository)}"`)
   const own = await windows.newSession('on Windows')
-  await eventually(async () =>
+  const isBackedUp = async () =>
     expect((await inspect({ source: repository })).sessions).toContainEqual(
       expect.objectContaining({ id: own, turns: 1 }),
-    ),
-  )
+    )
+  await vi.waitFor(isBackedUp, { timeout: 90_000, interval: 500 })
 
+  // From here on each sync is asked for, so that none runs beside another or is cut off by a restart.
+  await windows.pack('off')
+  await windows.sync()
+  await linux.pack('off')
   const other = await linux.newSession('one', { type: 'file', name: '笔记.txt', data: btoa('notes') })
   await linux.call('session.rename', { sessionId: other, title: '第一' })
   await linux.call('workspace.pinSession', { sessionId: other })
@@ -62,7 +64,6 @@ it('backs up a turn in DSH 0.2 for Windows, and takes in the work of a DSH on Li
 
   // It is open on Windows now, where DSH holds its lease.
   await linux.restart()
-  await eventually(async () => expect(await linux.prompts(other)).toContain('three'))
   await linux.sync()
   await linux.turn(other, 'four')
   await linux.sync()

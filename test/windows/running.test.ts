@@ -8,6 +8,8 @@ import { onWindows, serveOnWindows, turn, windowsPath } from './machine.js'
 
 const ID = 'session-one'
 
+const turnsIn = async (root: string) => (await linesOf(logOf(root, ID))).filter(({ type }) => type === 'turn/end')
+
 it('reads and backs up beside DSH 0.2, and refuses every change until it quits', async () => {
   const { at, pack, succeed } = onWindows()
   const [root, repository, project] = [at('会话'), at('备份'), folder(at('项目'))]
@@ -18,8 +20,7 @@ it('reads and backs up beside DSH 0.2, and refuses every change until it quits',
 
   await DSH_02.call(url, 'session.create', { cwd: windowsPath(project), sessionId: ID })
   await turn(url, ID, '你好')
-  const isWritten = async () => (await linesOf(logOf(root, ID))).some(({ type }) => type === 'turn/end')
-  await vi.waitUntil(isWritten, { timeout: 60_000 })
+  await vi.waitFor(async () => expect(await turnsIn(root)).toHaveLength(1), { timeout: 60_000 })
   expect(succeed('list', '--root', root).sessions).toMatchObject([{ id: ID }])
   succeed('export', '--all', '-o', at('开着.dshpack'), '--root', root)
   succeed('backup', repository, '--root', root)
@@ -31,8 +32,7 @@ it('reads and backs up beside DSH 0.2, and refuses every change until it quits',
   await stop()
 
   succeed('restore', repository, '--root', at('另一个'))
-  const restored = logOf(at('另一个'), ID)
-  expect((await linesOf(restored)).filter(({ type }) => type === 'turn/end')).toHaveLength(1)
-  const bytes = fs.readFileSync(restored)
+  expect(await turnsIn(at('另一个'))).toHaveLength(1)
+  const bytes = fs.readFileSync(logOf(at('另一个'), ID))
   expect(fs.readFileSync(logOf(root, ID)).subarray(0, bytes.length)).toEqual(bytes)
 })
