@@ -23,8 +23,9 @@ function glibcBinding(): unknown {
   return attempt((): unknown => load(`@mongodb-js/zstd-${target}/zstd.${target}.node`))
 }
 
-/** Works on the thread pool. It has no build for Windows on Arm, and on Windows needs the Visual C++ runtime. */
+/** Works on the thread pool. Not for Windows, where a process that has used it sometimes aborts as it exits. */
 export function addonZstd(): Zstd | undefined {
+  if (process.platform === 'win32') return undefined
   return (glibcBinding() ?? attempt((): unknown => load('@mongodb-js/zstd'))) as Zstd | undefined
 }
 

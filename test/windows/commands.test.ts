@@ -5,10 +5,7 @@ import { expect, it } from 'vitest'
 import { restore, verify } from '../../src/index.js'
 import { filesIn, tree } from '../support/files.js'
 import { actionOf, bodyOf, exportAll, expectHealthy, linesOf, logOf, twoMachines, work } from '../support/roots.js'
-import { onWindows, windowsPath } from './machine.js'
-
-/** A new Windows has no Visual C++ runtime, which the zstd addon imports. */
-const NO_RUNTIME = { WINEDLLOVERRIDES: 'vcruntime140=d' }
+import { LAUNCHER, onWindows, windowsPath } from './machine.js'
 
 /** Sessions from Linux, restored to a root on Windows. */
 async function arrivedOn(windows: ReturnType<typeof onWindows>) {
@@ -35,13 +32,18 @@ it('carries sessions from Linux to Windows, and a new turn back', async () => {
   await expectHealthy(A)
 })
 
-it.for([
-  ['the zstd addon', {}],
-  ["Node's own zstd, where the addon does not load", NO_RUNTIME],
-] as const)('backs up, restores and undoes on Chinese paths with %s', async ([, env]) => {
-  const windows = onWindows(env)
-  const loadsAddon = windows.run('-e', "require('C:/quick/node_modules/@mongodb-js/zstd')").status === 0
-  expect(loadsAddon).toBe(env !== NO_RUNTIME)
+it('does not load the zstd addon, which sometimes aborts the process as it exits', async () => {
+  const windows = onWindows()
+  const { root } = await arrivedOn(windows)
+  const spy = windows.at('spy.cjs')
+  fs.writeFileSync(spy, 'process.dlopen = () => process.exit(99)')
+  const statusOf = (...args: string[]) => windows.run('-r', windowsPath(spy), ...args).status
+  expect(statusOf('-e', "require('C:/quick/node_modules/@mongodb-js/zstd')")).toBe(99)
+  expect(statusOf(LAUNCHER, 'doctor', '--deep', '--root', windowsPath(root))).toBe(0)
+})
+
+it('backs up, restores and undoes on Chinese paths', async () => {
+  const windows = onWindows()
   const { root, plain } = await arrivedOn(windows)
   const [repository, other] = [windows.at('备份'), windows.at('另一个')]
 

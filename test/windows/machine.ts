@@ -9,7 +9,7 @@ import { connect } from '../real-dsh/harness/client.mjs'
 import { remove } from '../support/files.js'
 
 const RUNNER = fileURLToPath(new URL('windows', import.meta.url))
-const LAUNCHER = 'C:\\quick\\bin\\dsh-pack.cjs'
+export const LAUNCHER = 'C:\\quick\\bin\\dsh-pack.cjs'
 
 let drive: string
 
@@ -21,12 +21,11 @@ beforeAll(() => {
 export const windowsPath = (path: string) => win32.join('C:\\', relative(drive, path))
 
 /** `at` names paths in a new folder of C: as Linux sees them, and `pack` takes those as arguments too. */
-export function onWindows(env = {}) {
+export function onWindows() {
   const base = fs.mkdtempSync(join(drive, '测试 '))
   onTestFinished(() => remove(base))
   const at = (...names: string[]) => join(base, ...names)
-  const run = (...args: string[]) =>
-    spawnSync(RUNNER, ['node', ...args], { cwd: base, encoding: 'utf8', env: { ...process.env, ...env } })
+  const run = (...args: string[]) => spawnSync(RUNNER, ['node', ...args], { cwd: base, encoding: 'utf8' })
   const pack = (...args: string[]) => {
     const words = args.map((arg) => (arg.startsWith(base) ? windowsPath(arg) : arg))
     const { status, stdout, stderr } = run(LAUNCHER, ...words, '--json')
@@ -35,7 +34,7 @@ export function onWindows(env = {}) {
   const succeed = (...args: string[]) => {
     const result = pack(...args)
     expect(result.error ?? result.problems).toEqual([])
-    expect(result.status).toBe(0)
+    expect(result.status, result.stderr).toBe(0)
     return result
   }
   return { at, run, pack, succeed }
