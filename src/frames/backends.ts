@@ -1,9 +1,7 @@
 // The two places where libzstd can be had: an addon, and Node itself.
 import module from 'node:module'
-import zlib from 'node:zlib'
-import { msg } from '../messages/message.js'
-import { attempt, PackError } from '../system/errors.js'
-import { FrameScanner } from './scanner.js'
+import { attempt } from '../system/errors.js'
+import { compress, decompress } from './node-zstd.js'
 
 /** libzstd for whole buffers. */
 export interface Zstd {
@@ -29,24 +27,4 @@ export function addonZstd(): Zstd | undefined {
   return (glibcBinding() ?? attempt((): unknown => load('@mongodb-js/zstd'))) as Zstd | undefined
 }
 
-/** Works on the main thread: most frames are so small that a trip to the pool would cost more than the work. */
-export const nodeZstd: Zstd = {
-  compress: (text) => Promise.try(() => zlib.zstdCompressSync(text)),
-  decompress: (frames) => Promise.try(() => decompressEach(frames)),
-}
-
-/** Node's call ignores what follows a frame, and in Node 24 accepts one that is cut short. So it gets whole frames only. */
-function decompressEach(frames: Buffer): Buffer {
-  const texts: Buffer[] = []
-  let start = 0
-  const scanner = new FrameScanner({
-    onFrame(end) {
-      texts.push(zlib.zstdDecompressSync(frames.subarray(start, end)))
-      start = end
-    },
-  })
-  scanner.push(frames)
-  const { state, fault } = scanner.result
-  if (state !== 'whole') throw new PackError('bad-archive', fault?.reason ?? msg('frames.incomplete'))
-  return Buffer.concat(texts)
-}
+export const nodeZstd: Zstd = { compress, decompress }

@@ -7,8 +7,8 @@ import { zstd } from '../../src/frames/native.js'
 import { flipped } from '../support/files.js'
 import { handMadeFrame, noise } from '../support/frames.js'
 
-// Node fills its output in pieces of 16 KiB.
-const TEXTS = [0, 1, 16_383, 16_384, 16_385, 32_768, 300_000].flatMap((size) => [
+// Node fills its output in pieces of 16 KiB, or on the pool of 256 KiB.
+const TEXTS = [0, 1, 16_383, 16_384, 16_385, 32_768, 262_144, 300_000].flatMap((size) => [
   Buffer.alloc(size, '项目 text\n'),
   noise(new Random(size), size),
 ])
@@ -59,6 +59,19 @@ describe.for([
       const decoded = await backend.decompress(flipped(frame, bit >> 3, bit & 7)).then(String, () => 'rejected')
       expect([text, 'rejected']).toContain(decoded)
     }
+  })
+
+  test('gives each of many calls at once its own text, whatever fails beside it', async () => {
+    const random = new Random(7)
+    const frames = await Promise.all(TEXTS.map((text) => makeFrame(text)))
+    const calls = Array.from({ length: 200 }, async () => {
+      const chosen = Array.from({ length: random.between(1, 4) }, () => random.between(0, TEXTS.length - 1))
+      const input = Buffer.concat(chosen.map((index) => frames[index]))
+      if (random.next() < 0.2) return expect(backend.decompress(flipped(input, -1))).rejects.toThrow(/checksum/)
+      const text = await backend.decompress(input)
+      expect(text.equals(Buffer.concat(chosen.map((index) => TEXTS[index])))).toBe(true)
+    })
+    await Promise.all(calls)
   })
 
   test('rejects bytes after the last frame', async () => {

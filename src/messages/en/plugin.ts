@@ -19,7 +19,7 @@ export const plugin = {
   'plugin.held-back':
     '{count|# session has|# sessions have} changed on another machine and {count|is|are} open here. The changes arrive at the next start of DSH.',
   'plugin.unplaced':
-    '{count|# session of another machine has|# sessions of other machines have} no project folder here. Open the project in DSH, or run `dsh-pack sync --map OLD=NEW` once.',
+    '{count|# session of another machine has|# sessions of other machines have} no project folder here. Open a git clone of the project in DSH, or run `dsh-pack sync --map OLD=NEW` once.',
   'plugin.arrived':
     'From other machines: {sessions|# session|# sessions} new or changed, {removed} removed, {others|# mark or name|# marks and names} changed.',
   'plugin.exported': 'Saved to {path} ({size}). It holds the whole conversation, with any secret in it.',

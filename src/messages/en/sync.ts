@@ -19,7 +19,7 @@ export const sync = {
   'sync.vanished':
     'Session {session} has vanished from this machine without `dsh-pack remove`. Sync neither brings it back nor removes it elsewhere. To get it back: {restore}  To remove it everywhere, run this on {machine}: {remove}',
   'sync.unplaced':
-    'The project {from} has no folder on this machine, so {sessions|its # session was|its # sessions were} skipped. Open the project in DSH here, or give it a folder with --map.',
+    'The project {from} has no folder on this machine, so {sessions|its # session was|its # sessions were} skipped. Give it a folder with --map. If it is a git project, you can also open a clone of it in DSH here.',
   'sync.unused-map': '--map {from} fits no session of another machine yet. It is remembered for later.',
   'sync.waiting':
     "DSH is running on {root}, so the other machines' work is waiting. Quit DSH and sync again, or add --wait.",

@@ -20,7 +20,7 @@ export const plugin = translationOf<typeof english>()({
   'plugin.more-problems': '另有 {count} 个问题。',
   'plugin.held-back': '有 {count} 个会话在其他电脑上有改动，但已在这里打开。这些改动会在下次启动 DSH 时同步过来。',
   'plugin.unplaced':
-    '其他电脑上有 {count} 个会话在这里没有项目文件夹。请在 DSH 中打开该项目，或运行一次 `dsh-pack sync --map 旧路径=新路径`。',
+    '其他电脑上有 {count} 个会话在这里没有项目文件夹。请在 DSH 中打开该项目的 git 克隆，或运行一次 `dsh-pack sync --map 旧路径=新路径`。',
   'plugin.arrived': '来自其他电脑：新增或更新 {sessions} 个会话，移除 {removed} 个，更改 {others} 处标记或名称。',
   'plugin.exported': '已保存到 {path}（{size}）。其中有完整的对话，包括对话里的任何机密。',
   'plugin.restored': '新增或更新了 {count} 个会话，{kept} 个无需更改。',

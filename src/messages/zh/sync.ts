@@ -22,7 +22,7 @@ export const sync = translationOf<typeof english>()({
   'sync.vanished':
     '会话 {session} 从本机消失了，但不是用 `dsh-pack remove` 删除的。同步不会把它取回，也不会在其他电脑上删除它。要找回它：{restore}  要在所有电脑上删除它，请在 {machine} 上运行：{remove}',
   'sync.unplaced':
-    '项目 {from} 在本机没有对应的文件夹，因此跳过了它的 {sessions} 个会话。请在本机的 DSH 中打开该项目，或者用 --map 为它指定文件夹。',
+    '项目 {from} 在本机没有对应的文件夹，因此跳过了它的 {sessions} 个会话。请用 --map 为它指定文件夹。如果它是 git 项目，也可以在本机的 DSH 中打开它的克隆。',
   'sync.unused-map': '--map {from} 目前不适用于其他电脑的任何会话，已记住以备后用。',
   'sync.waiting': 'DSH 正在 {root} 上运行，其他电脑的工作还在等待。请退出 DSH 后再同步，或者加上 --wait。',
   'sync.unfinished': '对 {root} 的一次更改被中断了，而 DSH 正在运行，因此没有取回任何内容。请退出 DSH 后再同步。',
