@@ -41,6 +41,10 @@ export interface TakenSnapshot {
   setup: BackedUpSetup
 }
 
+interface StoredRoot extends Omit<TakenSnapshot, 'snapshot'> {
+  ref: SnapshotRef
+}
+
 /** Each newer one that does not open is a problem. */
 export async function lastReadable(reader: SnapshotReader, job: Job): Promise<Snapshot | undefined> {
   const { origin } = reader
@@ -58,9 +62,15 @@ export async function lastReadable(reader: SnapshotReader, job: Job): Promise<Sn
 }
 
 export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenSnapshot> {
-  const { root, reader, packs, rehash } = task
+  const previous = await lastReadable(task.reader, job)
+  const { ref, lastCopy, setup } = await storeRoot(task, previous, job)
+  return { snapshot: await readBack(task, ref, previous), lastCopy, setup }
+}
+
+/** Its result holds nothing of the sessions, so their memory is free by the time that the snapshot is read back. */
+async function storeRoot(task: SnapshotTask, previous: Snapshot | undefined, job: Job): Promise<StoredRoot> {
+  const { root, packs, rehash } = task
   const { origin } = packs
-  const previous = await lastReadable(reader, job)
   const opened = await openRootSince(root, previous, { ...task.choices, rehash }, job)
   const rotten = await findRot(task, rangesOf(previous?.records.contents.values() ?? []), job)
   const ref = origin.nextRef(opened.source.createdAt)
@@ -95,7 +105,7 @@ export async function takeSnapshot(task: SnapshotTask, job: Job): Promise<TakenS
     throw error
   }
   await writeSnapshot(origin, draft)
-  return { snapshot: await readBack(task, ref, previous), lastCopy, setup }
+  return { ref, lastCopy, setup }
 }
 
 async function findRot({ packs, rehash }: SnapshotTask, ranges: Range[], job: Job): Promise<RangeFaults> {
