@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config'
 
+/** DSH writes its cache and its lists on timers of its own, which a test can only wait out. */
+const withRealDsh = { retry: 1 }
+
 const shared = {
   globalSetup: 'test/support/build.ts',
   setupFiles: 'test/support/setup.ts',
@@ -19,9 +22,10 @@ export default defineConfig({
         },
       },
       // On Windows a running DSH blocks changes to every root, so these files take turns.
-      { test: { ...shared, name: 'wine', fileParallelism: false, include: ['test/windows/*.test.ts'] } },
-      // DSH writes its cache and its lists on timers of its own, which a test can only wait out.
-      { test: { ...shared, name: 'dsh', retry: 1, include: ['test/real-dsh/*.test.ts'] } },
+      {
+        test: { ...shared, ...withRealDsh, name: 'wine', fileParallelism: false, include: ['test/windows/*.test.ts'] },
+      },
+      { test: { ...shared, ...withRealDsh, name: 'dsh', include: ['test/real-dsh/*.test.ts'] } },
     ],
   },
 })
