@@ -17,8 +17,10 @@ const decodersAtWork = new Budget(4)
 /** Decoders are used again, since one that is dropped keeps its text alive until a full collection. */
 const idleDecoders: zlib.ZstdDecompress[] = []
 
+/** With no content size, so that a frame's header is as long as the addon makes it. */
 export function compress(text: Buffer): Promise<Buffer> {
-  return Promise.try(() => zlib.zstdCompressSync(text))
+  const params = { [zlib.constants.ZSTD_c_contentSizeFlag]: 0 }
+  return Promise.try(() => zlib.zstdCompressSync(text, { params }))
 }
 
 export async function decompress(frames: Buffer): Promise<Buffer> {

@@ -28,6 +28,10 @@ describe.for([
     }
   })
 
+  test('writes a frame header of the same form for any length of text', async () => {
+    for (const text of TEXTS.filter(({ length }) => length > 0)) expect((await backend.compress(text))[4]).toBe(0)
+  })
+
   test('reads every frame', async () => {
     const frames = await Promise.all(TEXTS.map((text) => makeFrame(text)))
     const run = handMadeFrame({ blocks: [{ run: 100 }, { raw: Buffer.alloc(0) }, { run: 200 }] })
